@@ -1,0 +1,195 @@
+//! What a kernel takes from the function around it: values, and the shapes of mapped arrays.
+
+use std::num::Wrapping;
+use std::ops::RangeBounds;
+
+use crate::Value;
+use crate::formula::Term;
+use crate::gpu::{self, ON_GPU};
+use crate::kernel::Iteration;
+use crate::memory::{Array, Linear, Shape};
+use crate::space::{Base, Elements, resolve};
+
+/// One capture, or a list `(first, rest)` of them.
+pub trait Capture: Value {
+    /// The size of the largest element of a mapped array.
+    const WIDEST: usize = 0;
+
+    /// Runs in every thread of a GPU block before its iterations.
+    ///
+    /// # Safety
+    /// The whole block makes this call.
+    #[inline(always)]
+    unsafe fn open(&self, _launch: Iteration<'_>) {}
+
+    /// Runs in every thread of a GPU block after them.
+    ///
+    /// # Safety
+    /// The whole block makes this call.
+    #[inline(always)]
+    unsafe fn close(&self, _launch: Iteration<'_>) {}
+}
+
+impl Capture for () {}
+
+impl<A: Capture, B: Capture> Capture for (A, B) {
+    const WIDEST: usize = if A::WIDEST > B::WIDEST { A::WIDEST } else { B::WIDEST };
+
+    #[inline(always)]
+    unsafe fn open(&self, launch: Iteration<'_>) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.0.open(launch);
+            self.1.open(launch);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn close(&self, launch: Iteration<'_>) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.0.close(launch);
+            self.1.close(launch);
+        }
+    }
+}
+
+/// A copy of a value; with `REFERENCE`, of the value behind a reference.
+#[derive(Clone, Copy)]
+pub struct Copied<T, const REFERENCE: bool> {
+    captured: T,
+}
+
+impl<T: Value, const REFERENCE: bool> Capture for Copied<T, REFERENCE> {}
+
+impl<T: Value, const REFERENCE: bool> Copied<T, REFERENCE> {
+    /// A capture of `captured`.
+    pub fn new(captured: T) -> Self {
+        Self { captured }
+    }
+
+    /// The value, for a formula.
+    #[inline(always)]
+    pub fn value(&self) -> T {
+        self.captured
+    }
+
+    /// Values have no bounds that a tile could check ahead.
+    #[inline(always)]
+    pub fn holds(&self, _index: Term) -> bool {
+        true
+    }
+}
+
+impl<T: Value, const N: usize, const REFERENCE: bool> Copied<[T; N], REFERENCE> {
+    /// The length, for a formula.
+    #[inline(always)]
+    pub fn length(&self) -> usize {
+        N
+    }
+}
+
+impl<T: Value> Copied<T, false> {
+    /// What the body sees.
+    #[inline(always)]
+    pub fn view(&self, _: Iteration<'_>, _name: &'static str) -> T {
+        self.captured
+    }
+}
+
+impl<T: Value> Copied<T, true> {
+    /// What the body sees.
+    #[inline(always)]
+    pub fn view<'k>(&'k self, _: Iteration<'k>, _name: &'static str) -> &'k T {
+        &self.captured
+    }
+}
+
+/// An array whose address will be in slot `SLOT`.
+#[derive(Clone, Copy)]
+pub struct Span<T, S, const SLOT: usize, const WRITTEN: bool> {
+    pub(crate) shape: S,
+    /// Shows the PTX step the type, which it searches for pointers.
+    element: [T; 0],
+}
+
+impl<T: Value, S: Shape, const SLOT: usize, const WRITTEN: bool> Capture
+    for Span<T, S, SLOT, WRITTEN>
+{
+    const WIDEST: usize = size_of::<T>();
+}
+
+/// Finds an array through the launch's table.
+#[derive(Clone, Copy)]
+pub struct InSlot<const SLOT: usize, const WRITTEN: bool>;
+
+impl<const SLOT: usize, const WRITTEN: bool> Base for InSlot<SLOT, WRITTEN> {
+    #[inline(always)]
+    fn address(self, iteration: Iteration<'_>) -> *mut u8 {
+        let base = iteration.slots[SLOT].base;
+        if ON_GPU { gpu::array(base, SLOT as u32, !WRITTEN) } else { base }
+    }
+}
+
+impl<T: Value, S: Shape, const SLOT: usize, const WRITTEN: bool> Span<T, S, SLOT, WRITTEN> {
+    /// # Safety
+    /// The span is used only in a launch that maps such an array in this slot.
+    pub unsafe fn new(shape: S) -> Self {
+        Self { shape, element: [] }
+    }
+
+    /// The length, for a formula.
+    #[inline(always)]
+    pub fn length(&self) -> usize {
+        self.shape.length()
+    }
+
+    /// Whether `index` will pass its bounds check.
+    #[inline(always)]
+    pub fn holds(&self, Wrapping(index): Term) -> bool {
+        let window = self.shape.window();
+        (index < self.shape.length()) & (index >= window.start) & (index < window.end)
+    }
+
+    /// The raw handle.
+    #[inline(always)]
+    pub fn memory(&self, iteration: Iteration<'_>, name: &'static str) -> Array<T, S> {
+        Array { base: InSlot::<SLOT, WRITTEN>.address(iteration).cast(), shape: self.shape, name }
+    }
+
+    /// The elements that `iter` or `iter_mut` visits.
+    #[track_caller]
+    pub fn elements<const MUTABLE: bool>(
+        &self,
+        name: &'static str,
+    ) -> Elements<T, InSlot<SLOT, WRITTEN>, MUTABLE> {
+        const { assert!(WRITTEN || !MUTABLE) };
+        self.shape.require(0..self.shape.length(), name);
+        Elements::new(InSlot, 0..self.shape.length())
+    }
+
+    /// Those that it visits in the part `bounds`.
+    #[track_caller]
+    pub fn elements_in<const MUTABLE: bool>(
+        &self,
+        bounds: impl RangeBounds<usize>,
+        name: &'static str,
+    ) -> Elements<T, InSlot<SLOT, WRITTEN>, MUTABLE>
+    where
+        S: Linear,
+    {
+        const { assert!(WRITTEN || !MUTABLE) };
+        let range = resolve(&bounds, self.shape.length());
+        self.shape.require(range.clone(), name);
+        Elements::new(InSlot, range)
+    }
+}
+
+impl<T: Value, S: Shape, const SLOT: usize> Span<T, S, SLOT, false> {
+    /// What the body sees.
+    #[inline(always)]
+    pub fn view<'k>(&self, iteration: Iteration<'k>, name: &'static str) -> S::Shared<'k, T> {
+        // SAFETY: the launch holds a shared borrow of the array.
+        unsafe { S::shared(self.memory(iteration, name)) }
+    }
+}

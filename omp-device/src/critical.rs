@@ -1,0 +1,118 @@
+//! `#[critical]`: one lock for each name, for the whole launch.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use crate::abi::Control;
+use crate::gpu::{self, ON_GPU};
+use crate::kernel::Iteration;
+use crate::memory::{Array, Shape};
+use crate::{Value, group, team};
+
+/// Takes `lock` on a GPU. If a thread has failed, perhaps while holding it, this one exits too.
+#[inline(always)]
+pub(crate) fn acquire(control: &Control, lock: &AtomicU32) {
+    while lock.swap(1, Relaxed) != 0 {
+        while lock.load(Relaxed) != 0 {
+            if control.fault.load(Relaxed) != 0 {
+                gpu::exit();
+            }
+        }
+    }
+    gpu::fence();
+}
+
+/// Gives `lock` back on a GPU.
+#[inline(always)]
+pub(crate) fn release(lock: &AtomicU32) {
+    gpu::fence();
+    lock.store(0, Relaxed);
+}
+
+fn on_host<R>(lock: &AtomicU32, section: impl FnOnce() -> R) -> R {
+    struct Unlock<'a>(&'a AtomicU32);
+    impl Drop for Unlock<'_> {
+        fn drop(&mut self) {
+            self.0.store(0, Release);
+        }
+    }
+    while lock.swap(1, Acquire) != 0 {
+        std::thread::yield_now();
+    }
+    let _unlock = Unlock(lock);
+    section()
+}
+
+/// Runs `section` under the lock number `name`.
+///
+/// On a GPU the lanes of a warp that arrive together take the lock once, then take turns: far fewer
+/// contend, and no lane waits for one that is not there.
+#[inline(never)]
+pub fn critical<R>(iteration: Iteration<'_>, name: usize, section: impl FnOnce() -> R) -> R {
+    let lock = &iteration.control.locks[name];
+    if !ON_GPU {
+        return on_host(lock, section);
+    }
+    let (mask, lane) = (gpu::active_lanes(), gpu::lane());
+    let leads = lane == mask.trailing_zeros();
+    if leads {
+        acquire(iteration.control, lock);
+    }
+    let (mut section, mut result) = (Some(section), None);
+    let mut waiting = mask;
+    while waiting != 0 {
+        group::meet(mask);
+        if lane == waiting.trailing_zeros() {
+            result = section.take().map(|section| section());
+        }
+        waiting &= waiting.wrapping_sub(1);
+    }
+    group::meet(mask);
+    if leads {
+        release(lock);
+    }
+    // SAFETY: this lane is in `mask`, so it had a turn.
+    unsafe { result.unwrap_unchecked() }
+}
+
+/// The same in a team's serial part, where the team holds the lock as one.
+///
+/// # Safety
+/// The call is in a team's serial part.
+#[inline(always)]
+pub unsafe fn team_critical<R>(
+    iteration: Iteration<'_>,
+    name: usize,
+    section: impl FnOnce() -> R,
+) -> R {
+    #[inline(never)]
+    fn pass(control: &Control, lock: &AtomicU32, entering: bool) {
+        gpu::per_lane();
+        team::meet();
+        if gpu::thread_x() == 0 {
+            if entering { acquire(control, lock) } else { release(lock) }
+        }
+        team::meet();
+    }
+    let lock = &iteration.control.locks[name];
+    if !ON_GPU {
+        return on_host(lock, section);
+    }
+    pass(iteration.control, lock, true);
+    let result = section();
+    pass(iteration.control, lock, false);
+    result
+}
+
+/// The view of `array` inside a critical section, which `_scope` keeps from leaving it.
+///
+/// # Safety
+/// The caller holds the lock that guards the array, and makes no other view of it meanwhile.
+#[inline(always)]
+pub unsafe fn guarded<T: Value, S: Shape>(
+    array: Array<T, S>,
+    _scope: &mut (),
+) -> S::Exclusive<'_, T> {
+    // SAFETY: the caller's promise.
+    unsafe { S::exclusive(array) }
+}

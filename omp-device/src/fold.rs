@@ -1,0 +1,112 @@
+//! Scalar reductions and `lastprivate`: what each thread accumulates, and how the parts join.
+
+use std::ops::Mul;
+
+use crate::Value;
+
+/// One reduction, or a list `(first, rest)` of them.
+pub trait Folds: Value {
+    /// A thread's accumulators.
+    type State: Value;
+    /// What they start as.
+    fn identity(&self) -> Self::State;
+    /// Joins two threads' accumulators.
+    fn combine(&self, a: Self::State, b: Self::State) -> Self::State;
+}
+
+impl Folds for () {
+    type State = ();
+
+    #[inline(always)]
+    fn identity(&self) {}
+
+    #[inline(always)]
+    fn combine(&self, (): (), (): ()) {}
+}
+
+impl<A: Folds, B: Folds> Folds for (A, B) {
+    type State = (A::State, B::State);
+
+    #[inline(always)]
+    fn identity(&self) -> Self::State {
+        (self.0.identity(), self.1.identity())
+    }
+
+    #[inline(always)]
+    fn combine(&self, a: Self::State, b: Self::State) -> Self::State {
+        (self.0.combine(a.0, b.0), self.1.combine(a.1, b.1))
+    }
+}
+
+/// A reduction of one variable.
+#[derive(Clone, Copy)]
+pub struct Fold<T, F> {
+    captured: T,
+    combine: F,
+}
+
+impl<T: Value, F: Fn(T, T) -> T + Value> Fold<T, F> {
+    /// A reduction that starts from `identity`. `_variable` gives the type.
+    #[inline(always)]
+    pub fn new(_variable: &T, identity: T, combine: F) -> Self {
+        Self { captured: identity, combine }
+    }
+
+    /// Joins the loop's result to the variable's earlier value.
+    #[inline(always)]
+    pub fn finish(&self, variable: &mut T, result: T) {
+        *variable = (self.combine)(*variable, result);
+    }
+}
+
+impl<T: Value, F: Fn(T, T) -> T + Value> Folds for Fold<T, F> {
+    type State = T;
+
+    #[inline(always)]
+    fn identity(&self) -> T {
+        self.captured
+    }
+
+    #[inline(always)]
+    fn combine(&self, a: T, b: T) -> T {
+        (self.combine)(a, b)
+    }
+}
+
+/// The identity of `*`.
+#[inline(always)]
+pub fn one<T: num_traits::One + Mul<Output = T>>() -> T {
+    T::one()
+}
+
+/// A `lastprivate` variable, as a reduction in which only the last iteration has a value.
+#[derive(Clone, Copy)]
+pub struct Last<T>([T; 0]);
+
+impl<T: Value> Last<T> {
+    /// `_variable` gives the type.
+    #[inline(always)]
+    pub fn new(_variable: &T) -> Self {
+        Self([])
+    }
+
+    /// Stores the last iteration's value.
+    #[inline(always)]
+    pub fn finish(&self, variable: &mut T, result: Option<T>) {
+        *variable = result.unwrap_or(*variable);
+    }
+}
+
+impl<T: Value> Folds for Last<T> {
+    type State = Option<T>;
+
+    #[inline(always)]
+    fn identity(&self) -> Option<T> {
+        None
+    }
+
+    #[inline(always)]
+    fn combine(&self, a: Option<T>, b: Option<T>) -> Option<T> {
+        b.or(a)
+    }
+}

@@ -1,0 +1,79 @@
+//! The arithmetic in which the macro restates an index.
+//!
+//! A formula has the shape of the user's expression, so the optimiser sees that the two are equal.
+//! But it is pure, never panics, and is affine in the loop's counters modulo 2⁶⁴, so evaluating it
+//! at a few points tells everything about it.
+
+use std::num::Wrapping;
+
+/// A value in a formula.
+pub type Term = Wrapping<usize>;
+
+/// A primitive that a formula can mention. No other type can, so no user code runs in a formula.
+#[diagnostic::on_unimplemented(
+    message = "an index that depends on the loop's counter cannot also depend on a `{Self}`",
+    note = "compute the offset or stride as a `usize` before the loop"
+)]
+pub trait Leaf: Copy + sealed::Sealed {
+    /// The value as `as` casts it.
+    fn term(self) -> Term;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl<T: Sealed> Sealed for &T {}
+}
+
+macro_rules! leaves {
+    ($($primitive:ty)*) => {$(
+        impl sealed::Sealed for $primitive {}
+        impl Leaf for $primitive {
+            #[inline(always)]
+            fn term(self) -> Term { Wrapping(self as usize) }
+        }
+    )*};
+}
+leaves!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+
+impl<T: Leaf> Leaf for &T {
+    #[inline(always)]
+    fn term(self) -> Term {
+        (*self).term()
+    }
+}
+
+/// `value` as a term.
+#[inline(always)]
+pub fn term(value: impl Leaf) -> Term {
+    value.term()
+}
+
+/// `a / b`, or 0.
+#[inline(always)]
+pub fn quotient(a: Term, b: Term) -> Term {
+    Wrapping(a.0.checked_div(b.0).unwrap_or(0))
+}
+
+/// `a % b`, or 0.
+#[inline(always)]
+pub fn remainder(a: Term, b: Term) -> Term {
+    Wrapping(a.0.checked_rem(b.0).unwrap_or(0))
+}
+
+/// Whether rows that are `pitches` apart keep the alignment that `mask` tests. With `known`, tells
+/// the optimiser that they do.
+///
+/// # Safety
+/// With `known`, they must.
+#[inline(always)]
+pub unsafe fn keep_alignment<const N: usize>(pitches: [Term; N], mask: usize, known: bool) -> bool {
+    let mut all = true;
+    for pitch in pitches {
+        if known {
+            // SAFETY: the caller's promise.
+            unsafe { std::hint::assert_unchecked(pitch.0 & mask == 0) };
+        }
+        all &= pitch.0 & mask == 0;
+    }
+    all
+}

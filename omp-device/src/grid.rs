@@ -1,0 +1,63 @@
+//! The shape of a contiguous `ndarray` array.
+
+use ndarray::{ArrayView, ArrayViewMut, Dim, Dimension};
+
+use crate::Value;
+use crate::fault::fail;
+use crate::memory::{Array, Inline, Linear, Memory, Shape};
+
+/// The lengths of `N` axes, in row-major order.
+#[derive(Clone, Copy)]
+pub struct Axes<const N: usize>(pub Dim<[usize; N]>);
+
+impl<const N: usize> Shape for Axes<N>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    type Shared<'k, T: Value> = ArrayView<'k, T, Dim<[usize; N]>>;
+    type Exclusive<'k, T: Value> = Inline<ArrayViewMut<'k, T, Dim<[usize; N]>>>;
+
+    #[inline(always)]
+    fn length(self) -> usize {
+        self.0.size()
+    }
+
+    #[inline(always)]
+    unsafe fn shared<'k, T: Value>(array: Array<T, Self>) -> Self::Shared<'k, T> {
+        // SAFETY: the caller's promise, and the layout was checked when the array was mapped.
+        unsafe { ArrayView::from_shape_ptr(array.shape.0, array.base) }
+    }
+
+    #[inline(always)]
+    unsafe fn exclusive<'k, T: Value>(array: Array<T, Self>) -> Self::Exclusive<'k, T> {
+        // SAFETY: the caller's promise, and the layout was checked when the array was mapped.
+        Inline(unsafe { ArrayViewMut::from_shape_ptr(array.shape.0, array.base) })
+    }
+}
+
+impl Linear for Axes<1> {}
+
+/// Subscripts for each rank. A blanket impl would overlap those for arrays of arrays.
+macro_rules! ranks {
+    ($($rank:literal)*) => {$(
+        // SAFETY: each subscript is checked against its axis.
+        unsafe impl<T: Value> Memory<[usize; $rank]> for Array<T, Axes<$rank>> {
+            type Output = T;
+
+            #[inline(always)]
+            fn locate(self, index: [usize; $rank]) -> *mut T {
+                let mut offset = 0usize;
+                for (axis, &subscript) in index.iter().enumerate() {
+                    let length = self.shape.0[axis];
+                    if subscript >= length {
+                        let pattern = "index out of bounds: axis $2 of `$n` has length $1 but the index is $0";
+                        fail(pattern, self.name, [subscript, length, axis]);
+                    }
+                    offset = offset.wrapping_mul(length).wrapping_add(subscript);
+                }
+                self.base.wrapping_add(offset)
+            }
+        }
+    )*};
+}
+ranks!(1 2 3 4 5 6);

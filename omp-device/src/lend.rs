@@ -1,0 +1,128 @@
+//! How an iteration lends its variables to an inner parallel loop.
+//!
+//! The loop's body gets raw handles, which any lane may use. A [`Loan`] stays behind until the loop
+//! ends, so that the borrow checker still sees each borrow.
+
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use crate::Value;
+use crate::memory::{Array, Handle, Reader, Single, Whole, Writer};
+use crate::space::{Direct, Elements};
+
+/// A borrow, and the handle that stands for it.
+pub struct Loan<'a, H>(H, PhantomData<&'a mut ()>);
+
+impl<H: Copy> Loan<'_, H> {
+    /// # Safety
+    /// The handle is not used after [`Self::end`].
+    #[inline(always)]
+    pub unsafe fn handle(&self) -> H {
+        self.0
+    }
+
+    /// Ends the borrow.
+    #[inline(always)]
+    pub fn end(self) {}
+}
+
+/// An array that an inner loop writes.
+pub trait LendArray {
+    /// Its handle.
+    type Memory: Handle;
+    /// Lends it.
+    fn __omp_lend(&mut self, name: &'static str) -> Loan<'_, Self::Memory>;
+}
+
+impl<T: Value> LendArray for [T] {
+    type Memory = Array<T, Whole>;
+
+    #[inline(always)]
+    fn __omp_lend(&mut self, name: &'static str) -> Loan<'_, Self::Memory> {
+        Loan(Array { base: self.as_mut_ptr(), shape: Whole(self.len()), name }, PhantomData)
+    }
+}
+
+impl<M: Handle> LendArray for Writer<M> {
+    type Memory = M;
+
+    #[inline(always)]
+    fn __omp_lend(&mut self, _: &'static str) -> Loan<'_, M> {
+        Loan(self.0, PhantomData)
+    }
+}
+
+/// Lends a variable that an inner loop writes as a whole.
+#[inline(always)]
+pub fn variable<'a, T: Value>(
+    variable: &'a mut T,
+    name: &'static str,
+) -> Loan<'a, Array<T, Single>> {
+    Loan(Array { base: variable, shape: Single, name }, PhantomData)
+}
+
+/// Lends an iteration's own part of an array for reading.
+#[inline(always)]
+pub fn part<M: Handle>(view: &impl AsReader<M>) -> Loan<'_, Reader<M>> {
+    Loan(view.as_reader(), PhantomData)
+}
+
+/// A view of an iteration's own part.
+pub trait AsReader<M> {
+    #[doc(hidden)]
+    fn as_reader(&self) -> Reader<M>;
+}
+
+impl<M: Handle> AsReader<M> for Writer<M> {
+    #[inline(always)]
+    fn as_reader(&self) -> Reader<M> {
+        Reader(self.0)
+    }
+}
+
+impl<M: Handle> AsReader<M> for Reader<M> {
+    #[inline(always)]
+    fn as_reader(&self) -> Reader<M> {
+        *self
+    }
+}
+
+/// A reference without a lifetime.
+pub struct Pointer<T: ?Sized>(*const T);
+
+impl<T: ?Sized> Clone for Pointer<T> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Pointer<T> {}
+
+impl<T: ?Sized> Deref for Pointer<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: a pointer is used only during its loan.
+        unsafe { &*self.0 }
+    }
+}
+
+/// Lends for reading what is not on a lane's stack: team memory, or an item of `iter_mut`.
+#[inline(always)]
+pub fn shared<T: ?Sized + Sync>(value: &T) -> Loan<'_, Pointer<T>> {
+    Loan(Pointer(value), PhantomData)
+}
+
+/// Lends the slice that an inner loop runs over.
+#[inline(always)]
+pub fn elements<T: Value>(slice: &[T]) -> Loan<'_, Elements<T, Direct, false>> {
+    Loan(Elements::new(Direct(slice.as_ptr().cast_mut().cast()), 0..slice.len()), PhantomData)
+}
+
+/// Lends the slice that an inner loop runs over and writes.
+#[inline(always)]
+pub fn elements_mut<T: Value>(slice: &mut [T]) -> Loan<'_, Elements<T, Direct, true>> {
+    Loan(Elements::new(Direct(slice.as_mut_ptr().cast()), 0..slice.len()), PhantomData)
+}

@@ -1,0 +1,309 @@
+//! `#[parallel]` inside a kernel: split over a team, or over the lanes of a warp.
+//!
+//! The functions with barriers and shuffles are `#[inline(never)]`, or rustc's jump threading would
+//! duplicate those. The PTX step inlines them once it has marked them convergent.
+
+use crate::fault::fail;
+use crate::fold::Folds;
+use crate::gpu::{self, ON_GPU};
+use crate::group::{self, WARP};
+use crate::kernel::{Counters, Items, Iteration, IterationEnd};
+use crate::query::{self, Context};
+use crate::schedule::Schedule;
+use crate::space::{Nest, Space};
+use crate::team;
+
+/// The clauses of an inner loop, and what it borrows.
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// How iterations are dealt.
+    pub schedule: Schedule,
+    /// The most threads to use.
+    pub threads: u64,
+    /// Whether it writes a variable that is on this GPU thread's stack.
+    pub writes_stack: bool,
+}
+
+/// An inner loop: everything that differs between the lanes that reach it.
+#[derive(Clone, Copy)]
+pub struct Inner<S, R, F> {
+    options: Options,
+    nest: S,
+    folds: R,
+    body: F,
+}
+
+impl<A: Space, B: Space, C: Space, R: Folds, F: Copy> Inner<Nest<A, B, C>, R, F> {
+    /// Puts the parts of a loop together. The body may run on another lane, so it is `Copy` and
+    /// holds no reference shorter than `'k`.
+    #[inline(always)]
+    pub fn new<'k, V: 'k>(
+        _: (Iteration<'k>, &'k V),
+        options: Options,
+        nest: Nest<A, B, C>,
+        folds: R,
+        body: F,
+    ) -> Self
+    where
+        F: for<'i> Fn(
+                Iteration<'k>,
+                Counters<A, B, C>,
+                Items<'i, A, B, C>,
+                &'k V,
+                &mut R::State,
+                &'i (),
+            ) -> IterationEnd
+            + 'k,
+    {
+        Self { options, nest, folds, body }
+    }
+}
+
+/// The part of [`Inner`] that the three ways of running it share.
+pub trait Run<'k, V>: Copy {
+    /// The reductions.
+    type Folds: Folds;
+    #[doc(hidden)]
+    fn parts(&self) -> (Options, u64, &Self::Folds, (bool, bool));
+    /// # Safety
+    /// The iterations exist, and run only once.
+    #[doc(hidden)]
+    unsafe fn run(&self, outer: (Iteration<'k>, &'k V), flat: u64, state: &mut State<'k, V, Self>);
+}
+
+type State<'k, V, L> = <<L as Run<'k, V>>::Folds as Folds>::State;
+
+impl<'k, V: 'k, A: Space, B: Space, C: Space, R: Folds, F> Run<'k, V> for Inner<Nest<A, B, C>, R, F>
+where
+    F: for<'i> Fn(
+            Iteration<'k>,
+            Counters<A, B, C>,
+            Items<'i, A, B, C>,
+            &'k V,
+            &mut R::State,
+            &'i (),
+        ) -> IterationEnd
+        + Copy,
+{
+    type Folds = R;
+
+    #[inline(always)]
+    fn parts(&self) -> (Options, u64, &R, (bool, bool)) {
+        (self.options, self.nest.trips(), &self.folds, self.nest.2.on_stack())
+    }
+
+    #[inline(always)]
+    unsafe fn run(
+        &self,
+        (outer, captures): (Iteration<'k>, &'k V),
+        flat: u64,
+        state: &mut R::State,
+    ) {
+        let position = self.nest.position(flat);
+        let iteration = Iteration { position, last: self.nest.is_last(position), ..outer };
+        // SAFETY: the caller's promise. The body takes items of any lifetime, so it keeps none.
+        let items = unsafe { self.nest.items(position, iteration) };
+        (self.body)(iteration, self.nest.counters(position), items, captures, state, &());
+    }
+}
+
+/// Runs the iterations that fall to `thread`, of `threads`.
+///
+/// # Safety
+/// Each thread makes this call once.
+#[inline(always)]
+unsafe fn share<'k, V, L: Run<'k, V>>(
+    inner: &L,
+    outer: (Iteration<'k>, &'k V),
+    level: u32,
+    (thread, threads): (u32, u32),
+) -> State<'k, V, L> {
+    let (options, trips, folds, _) = inner.parts();
+    let threads = options.threads.min(threads.into());
+    let mut state = folds.identity();
+    if u64::from(thread) >= threads {
+        return state;
+    }
+    query::set_on_gpu(level, thread, threads as u32);
+    // SAFETY: each iteration is dealt once.
+    unsafe {
+        if matches!(options.schedule, Schedule::Auto) {
+            let mut flat = u64::from(thread);
+            while flat < trips {
+                inner.run(outer, flat, &mut state);
+                flat = flat.wrapping_add(threads);
+            }
+        } else {
+            options.schedule.deal(trips, (thread.into(), threads), None, |start, end| {
+                (start..end).for_each(|flat| inner.run(outer, flat, &mut state));
+            });
+        }
+    }
+    state
+}
+
+/// Runs the whole loop on this host thread, as if `threads` shared it.
+#[inline(always)]
+fn on_host<'k, V, L: Run<'k, V>>(
+    inner: &L,
+    outer: (Iteration<'k>, &'k V),
+    threads: u64,
+) -> State<'k, V, L> {
+    let (options, trips, folds, _) = inner.parts();
+    let threads = options.threads.min(threads);
+    let context = Context::current();
+    let _restore =
+        Context { level: context.level + 1, thread: 0, threads: threads as usize, ..context }
+            .enter();
+    let mut state = folds.identity();
+    let mut turn = 0;
+    for flat in 0..trips {
+        let thread = match options.schedule {
+            Schedule::Auto => turn,
+            schedule => schedule.owner(flat, trips, threads),
+        };
+        Context::set_thread(thread as usize);
+        turn = if turn + 1 == threads { 0 } else { turn + 1 };
+        // SAFETY: each iteration runs once.
+        unsafe { inner.run(outer, flat, &mut state) };
+    }
+    state
+}
+
+/// Splits the loop over the team.
+///
+/// # Safety
+/// The call is in a team's serial part.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn over_team<'k, V, L: Run<'k, V>>(
+    outer: (Iteration<'k>, &'k V),
+    inner: L,
+) -> State<'k, V, L> {
+    #[inline(never)]
+    unsafe fn on_gpu<'k, V, L: Run<'k, V>>(
+        outer: (Iteration<'k>, &'k V),
+        inner: L,
+    ) -> State<'k, V, L> {
+        gpu::per_lane();
+        // A slow lane may still be reading what this loop is about to write.
+        team::meet();
+        // SAFETY: every lane runs the serial part, so the whole team is here.
+        unsafe {
+            let mut state = share(&inner, outer, 1, (gpu::thread_x(), gpu::threads_x()));
+            query::set_on_gpu(0, 0, 1);
+            team::meet();
+            if const { size_of::<State<'k, V, L>>() > 0 } {
+                state = team::reduce(state, &|a, b| inner.parts().2.combine(a, b));
+            }
+            state
+        }
+    }
+    if !ON_GPU {
+        return on_host(&inner, outer, outer.0.team_threads);
+    }
+    let (options, _, _, (_, writes_items_on_stack)) = inner.parts();
+    if options.writes_stack || writes_items_on_stack {
+        fail(
+            "a team's `#[parallel]` loop writes a local array; declare it `#[shared]`",
+            "",
+            [0; 3],
+        );
+    }
+    // SAFETY: the caller's promise.
+    unsafe { on_gpu(outer, inner) }
+}
+
+/// Runs the loop at `level`, with the other lanes of the warp that reach it at the same time.
+#[inline(always)]
+pub fn over_warp<'k, V, L: Run<'k, V>>(
+    outer: (Iteration<'k>, &'k V),
+    inner: L,
+    level: u32,
+) -> State<'k, V, L> {
+    #[inline(never)]
+    fn on_gpu<'k, V, L: Run<'k, V>>(
+        outer: (Iteration<'k>, &'k V),
+        mine: L,
+        level: u32,
+    ) -> State<'k, V, L> {
+        let (options, _, folds, (items_on_stack, _)) = mine.parts();
+        let lane = gpu::lane();
+        // A lane cannot reach another's stack, so one that lends its own works alone.
+        let alone = options.writes_stack || items_on_stack;
+        let together = gpu::ballot(gpu::active_lanes(), !alone);
+        let mask = if alone { 1 << lane } else { together };
+        let (rank, lanes) = ((mask & group::first_lanes(lane)).count_ones(), mask.count_ones());
+        let context = gpu::saved_context();
+        let mut result = folds.identity();
+        let mut waiting = mask;
+        while waiting != 0 {
+            let owner = waiting.trailing_zeros();
+            waiting &= waiting.wrapping_sub(1);
+            // SAFETY: the lanes of `mask` run this loop in step, and have just been counted.
+            unsafe {
+                group::meet(mask);
+                let inner = group::shuffle(mask, mine, owner);
+                let mut state = share(&inner, outer, level, (rank, lanes));
+                if const { size_of::<State<'k, V, L>>() > 0 } {
+                    state = reduce_among(mask, rank, state, &|a, b| inner.parts().2.combine(a, b));
+                }
+                if lane == owner {
+                    result = state;
+                }
+            }
+        }
+        group::meet(mask);
+        gpu::set_context(context);
+        result
+    }
+    if ON_GPU { on_gpu(outer, inner, level) } else { on_host(&inner, outer, 1) }
+}
+
+/// Runs the loop at `level` on this thread alone.
+#[inline(always)]
+pub fn serially<'k, V, L: Run<'k, V>>(
+    outer: (Iteration<'k>, &'k V),
+    inner: L,
+    level: u32,
+) -> State<'k, V, L> {
+    if !ON_GPU {
+        return on_host(&inner, outer, 1);
+    }
+    let context = gpu::saved_context();
+    // SAFETY: there is one thread.
+    let state = unsafe { share(&inner, outer, level, (0, 1)) };
+    gpu::set_context(context);
+    state
+}
+
+/// Combines the values of any set of lanes, and gives each the result.
+///
+/// # Safety
+/// The lanes of `mask` make this call together, and `rank` is the caller's place among them.
+#[inline(always)]
+unsafe fn reduce_among<T: Copy>(
+    mask: u32,
+    rank: u32,
+    mut value: T,
+    combine: &impl Fn(T, T) -> T,
+) -> T {
+    // SAFETY: the caller's promise; every source is a lane of `mask`.
+    unsafe {
+        if mask == !0 {
+            value = group::reduce_lanes(mask, WARP, value, combine);
+        } else {
+            let mut others = mask & mask.wrapping_sub(1);
+            while others != 0 {
+                group::meet_quietly(mask);
+                let other = group::shuffle(mask, value, others.trailing_zeros());
+                if rank == 0 {
+                    value = combine(value, other);
+                }
+                others &= others.wrapping_sub(1);
+            }
+        }
+        group::meet_quietly(mask);
+        group::shuffle(mask, value, mask.trailing_zeros())
+    }
+}

@@ -1,0 +1,153 @@
+//! `omp::println!`: the kernel stores raw values, and the host formats them when it has ended.
+
+use std::fmt;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::abi::Report;
+use crate::gpu::{self, ON_GPU};
+
+/// The most lines that one launch prints.
+pub const CAPACITY: usize = 16384;
+
+/// The most values in a line.
+pub const MAX_VALUES: usize = 8;
+
+/// The host's half of one `omp::println!`.
+pub struct Format {
+    /// A hash of the call's text; never 0.
+    pub id: u64,
+    /// Prints the line.
+    pub print: fn(&[Printed; MAX_VALUES]),
+}
+
+inventory::collect!(Format);
+
+/// One call's record.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Line {
+    /// The [`Format`]'s, or 0 where no line was written.
+    pub id: u64,
+    /// Its arguments.
+    pub values: [Printed; MAX_VALUES],
+}
+
+impl Line {
+    /// Prints the line.
+    pub fn print(&self) {
+        if let Some(format) =
+            inventory::iter::<Format>.into_iter().find(|format| format.id == self.id)
+        {
+            (format.print)(&self.values);
+        }
+    }
+}
+
+/// Prints a line, now or when the launch has ended.
+#[inline(always)]
+pub fn line<const N: usize>(id: u64, arguments: [Printed; N], print: fn(&[Printed; MAX_VALUES])) {
+    let mut values = [Printed::Bool(false); MAX_VALUES];
+    values[..N].copy_from_slice(&arguments);
+    if ON_GPU { __omp_print(&Line { id, values }) } else { print(&values) }
+}
+
+/// The PTX step looks for this name to learn that a kernel needs a log.
+#[inline(never)]
+#[cfg_attr(omp_device, unsafe(no_mangle))]
+fn __omp_print(line: &Line) {
+    // SAFETY: the runtime gave the launch a log, and the counter gives each line its own place.
+    unsafe {
+        let control = &*gpu::control();
+        let report = control.report as *mut Report;
+        let full = control.printed.load(Relaxed) as usize >= CAPACITY;
+        match if full { CAPACITY } else { control.printed.fetch_add(1, Relaxed) as usize } {
+            index @ ..CAPACITY => ((*report).log as *mut Line).add(index).write(*line),
+            _ => (&raw mut (*report).log_overflowed).write_volatile(1),
+        }
+    }
+}
+
+/// The start of a string.
+#[derive(Clone, Copy)]
+pub struct Excerpt {
+    len: u8,
+    bytes: [u8; 46],
+}
+
+/// What `omp::println!` accepts.
+#[diagnostic::on_unimplemented(
+    message = "`omp::println!` cannot print a `{Self}`",
+    note = "it prints numbers, `bool`, `char` and `&str`; print the fields one by one"
+)]
+pub trait Printable {
+    /// The value, with its type.
+    fn printed(&self) -> Printed;
+}
+
+impl<T: Printable + ?Sized> Printable for &T {
+    #[inline(always)]
+    fn printed(&self) -> Printed {
+        (**self).printed()
+    }
+}
+
+impl<T: Printable + ?Sized> Printable for &mut T {
+    #[inline(always)]
+    fn printed(&self) -> Printed {
+        (**self).printed()
+    }
+}
+
+impl Printable for str {
+    #[inline]
+    fn printed(&self) -> Printed {
+        let mut bytes = [0; 46];
+        let len = self.floor_char_boundary(bytes.len());
+        bytes[..len].copy_from_slice(&self.as_bytes()[..len]);
+        Printed::Str(Excerpt { len: len as u8, bytes })
+    }
+}
+
+macro_rules! printed {
+    (integers: $($int:ident $i:ty),*; floats: $($float:ident $f:ty),*; others: $($other:ident $o:ty),*) => {
+        printed!(@types $($int $i,)* $($float $f,)* $($other $o),*);
+        printed!(@traits [Display Debug] [$($int)* $($float)* $($other)*]);
+        printed!(@traits [LowerExp UpperExp] [$($int)* $($float)*]);
+        printed!(@traits [LowerHex UpperHex Binary Octal] [$($int)*]);
+    };
+    (@types $($variant:ident $type:ty),*) => {
+        /// A value on its way to the host.
+        #[derive(Clone, Copy)]
+        #[allow(missing_docs)]
+        pub enum Printed {
+            $($variant($type),)*
+            Str(Excerpt),
+        }
+
+        $(impl Printable for $type {
+            #[inline(always)]
+            fn printed(&self) -> Printed {
+                Printed::$variant(*self)
+            }
+        })*
+    };
+    (@traits [$($trait:ident)*] $variants:tt) => { $(printed!(@trait $trait $variants);)* };
+    (@trait $trait:ident [$($variant:ident)*]) => {
+        impl fmt::$trait for Printed {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                #[allow(unreachable_patterns)]
+                match self {
+                    $(Self::$variant(value) => fmt::$trait::fmt(value, formatter),)*
+                    Self::Str(text) => formatter.pad(&String::from_utf8_lossy(&text.bytes[..text.len.into()])),
+                    other => fmt::Display::fmt(other, formatter),
+                }
+            }
+        }
+    };
+}
+printed! {
+    integers: U8 u8, U16 u16, U32 u32, U64 u64, U128 u128, Usize usize,
+        I8 i8, I16 i16, I32 i32, I64 i64, I128 i128, Isize isize;
+    floats: F32 f32, F64 f64;
+    others: Bool bool, Char char
+}

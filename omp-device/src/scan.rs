@@ -1,0 +1,258 @@
+//! Prefix sums in one pass over memory.
+//!
+//! A block sums a tile and publishes that sum. It then looks back over its predecessors, adding
+//! their sums until it meets one that has published its whole prefix, and publishes its own.
+//! Tiles are taken from a counter, so every predecessor is already running.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::abi::{Header, Site, Slot};
+use crate::gpu;
+use crate::group::{self, WARP};
+use crate::kernel::{Program, Share};
+use crate::launch::stop_if_a_producer_failed;
+use crate::number::Number;
+
+/// The threads in a block.
+const THREADS: u32 = 256;
+/// The vectors that each thread holds.
+const ROUNDS: usize = 8;
+/// The elements in a vector.
+const WIDTH: usize = 4;
+/// The elements in a tile.
+pub const TILE: usize = THREADS as usize * ROUNDS * WIDTH;
+
+const SUM: u64 = 1 << 32;
+const PREFIX: u64 = 2 << 32;
+
+/// A scan. Slot 0 is the input, 1 the output, and 2 [`status_words`] zeroed words.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Scan<T, const INCLUSIVE: bool> {
+    header: Header,
+    slots: [Slot; 3],
+    len: usize,
+    element: PhantomData<T>,
+}
+
+/// How many words a scan of `len` elements publishes through; the first is the tile counter.
+pub fn status_words<T>(len: usize) -> usize {
+    1 + len.div_ceil(TILE) * size_of::<T>().div_ceil(4)
+}
+
+/// Writes the running sums of `input`, counted on from `total`, and returns the last.
+pub fn serial<T: Number, const INCLUSIVE: bool>(input: &[T], output: &mut [T], mut total: T) -> T {
+    for (to, &value) in output.iter_mut().zip(input) {
+        let before = total;
+        total = total.sum(value);
+        *to = if INCLUSIVE { total } else { before };
+    }
+    total
+}
+
+/// A tile's published value. Each word holds 32 bits of it beside the flag, so no fence is needed.
+struct Status<T>(*const AtomicU64, PhantomData<T>);
+
+impl<T: Number> Status<T> {
+    const WORDS: usize = size_of::<T>().div_ceil(4);
+
+    #[inline(always)]
+    unsafe fn publish(&self, tile: usize, flag: u64, value: T) {
+        let mut words = [0u32; 4];
+        // SAFETY: a number has at most 16 bytes and no padding, and the tile has its words.
+        unsafe {
+            words.as_mut_ptr().cast::<T>().write_unaligned(value);
+            for (index, &word) in words[..Self::WORDS].iter().enumerate() {
+                (*self.0.add(tile * Self::WORDS + index)).store(flag | u64::from(word), Relaxed);
+            }
+        }
+    }
+
+    /// Waits for the tile to publish; says whether the value is its whole prefix.
+    #[inline(always)]
+    unsafe fn wait(&self, tile: usize) -> (T, bool) {
+        loop {
+            let (mut words, mut all, mut any) = ([0u32; 4], SUM | PREFIX, 0);
+            for (index, word) in words[..Self::WORDS].iter_mut().enumerate() {
+                // SAFETY: the tile has its words.
+                let found = unsafe { (*self.0.add(tile * Self::WORDS + index)).load(Relaxed) };
+                (*word, all, any) = (found as u32, all & found, any | found);
+            }
+            if all != 0 {
+                // SAFETY: all words are from one value, and any bits are a number.
+                return (unsafe { words.as_ptr().cast::<T>().read_unaligned() }, any & PREFIX != 0);
+            }
+        }
+    }
+
+    /// The sum of all tiles before `tile`, in lane 0 of the calling warp.
+    #[inline(always)]
+    unsafe fn look_back(&self, mut tile: usize) -> T {
+        let lane = gpu::lane();
+        let mut total = T::default();
+        loop {
+            // SAFETY: the whole warp is here, and earlier tiles exist.
+            unsafe {
+                let (value, whole) = match tile.checked_sub(lane as usize + 1) {
+                    Some(earlier) => self.wait(earlier),
+                    None => (T::default(), true),
+                };
+                let nearest = gpu::ballot(!0, whole).trailing_zeros();
+                let value = if lane <= nearest { value } else { T::default() };
+                total = group::shuffle(!0, warp_scan(value), WARP - 1).sum(total);
+                if nearest < WARP {
+                    return total;
+                }
+            }
+            tile -= WARP as usize;
+        }
+    }
+}
+
+/// The inclusive sum over a whole warp.
+#[inline(always)]
+unsafe fn warp_scan<T: Number>(mut value: T) -> T {
+    let lane = gpu::lane();
+    for distance in [1, 2, 4, 8, 16] {
+        // SAFETY: the whole warp is here.
+        let earlier = unsafe { group::shuffle(!0, value, lane.wrapping_sub(distance) % WARP) };
+        if lane >= distance {
+            value = earlier.sum(value);
+        }
+    }
+    value
+}
+
+impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
+    /// A scan of `len` elements, whose iterations are its tiles.
+    pub fn new(len: usize) -> Self {
+        let header = Header { end: len.div_ceil(TILE) as u64, ..Header::BLANK };
+        Self { header, slots: [Slot::BLANK; 3], len, element: PhantomData }
+    }
+
+    /// Scans one tile, which with `FULL` has no element past the end.
+    #[inline(always)]
+    unsafe fn tile<const FULL: bool>(&self, tile: usize, sums: *mut T) {
+        let input = gpu::array(self.slots[0].base, 0, true).cast::<T>();
+        let output = gpu::array(self.slots[1].base, 1, false).cast::<T>();
+        let status =
+            Status::<T>(self.slots[2].base.cast::<AtomicU64>().wrapping_add(1), PhantomData);
+        let (warp, lane) = ((gpu::thread_x() / WARP) as usize, gpu::lane() as usize);
+        let warps = (THREADS / WARP) as usize;
+        let index = |round: usize, at: usize| {
+            tile * TILE + ((warp * ROUNDS + round) * WARP as usize + lane) * WIDTH + at
+        };
+        let mut values = [[T::default(); WIDTH]; ROUNDS];
+        let mut offsets = [T::default(); ROUNDS];
+        // SAFETY: indices are checked unless the tile is full; barriers order the uses of `sums`.
+        unsafe {
+            for (round, vector) in values.iter_mut().enumerate() {
+                for (at, value) in vector.iter_mut().enumerate() {
+                    if FULL || index(round, at) < self.len {
+                        *value = input.add(index(round, at)).read();
+                    }
+                }
+            }
+            let mut total = T::default();
+            for (&[a, b, c, d], offset) in values.iter().zip(&mut offsets) {
+                let inclusive = warp_scan(a.sum(b).sum(c).sum(d));
+                let before = group::shuffle(!0, inclusive, (lane as u32).wrapping_sub(1) % WARP);
+                *offset = if lane == 0 { total } else { total.sum(before) };
+                total = total.sum(group::shuffle(!0, inclusive, WARP - 1));
+            }
+            if lane == 0 {
+                sums.add(warp).write(total);
+            }
+            group::meet_block();
+            if warp == 0 {
+                let total =
+                    (0..warps).fold(T::default(), |total, warp| total.sum(sums.add(warp).read()));
+                if lane == 0 {
+                    status.publish(tile, SUM, total);
+                }
+                let before = status.look_back(tile);
+                if lane == 0 {
+                    status.publish(tile, PREFIX, before.sum(total));
+                    sums.add(warps).write(before);
+                    if tile as u64 + 1 == self.header.end {
+                        ((*self.header.control).report as *mut T).write(before.sum(total));
+                    }
+                }
+            }
+            group::meet_block();
+            let start = (0..warp)
+                .fold(sums.add(warps).read(), |total, warp| total.sum(sums.add(warp).read()));
+            for (round, (vector, &offset)) in values.iter().zip(&offsets).enumerate() {
+                let mut running = start.sum(offset);
+                for (at, &value) in vector.iter().enumerate() {
+                    let before = running;
+                    running = running.sum(value);
+                    if FULL || index(round, at) < self.len {
+                        output.add(index(round, at)).write(if INCLUSIVE {
+                            running
+                        } else {
+                            before
+                        });
+                    }
+                }
+            }
+        }
+    }
+}
+
+// SAFETY: see the type's definition.
+unsafe impl<T: Number, const INCLUSIVE: bool> Program for Scan<T, INCLUSIVE> {
+    const SITE: &'static Site = &Site {
+        function: "scan",
+        file: file!(),
+        line: line!(),
+        column: 1,
+        flags: Site::TEAMS | Site::OWN_RESULT,
+        threads: THREADS,
+    };
+    type State = T;
+
+    fn identity(&self) -> T {
+        T::default()
+    }
+
+    fn combine(&self, a: T, b: T) -> T {
+        a.sum(b)
+    }
+
+    #[inline(always)]
+    unsafe fn run_on_gpu(&self) {
+        let sums = gpu::block_memory(16 * 16, 16).cast::<T>();
+        let taken = gpu::block_memory(8, 8).cast::<MaybeUninit<u64>>();
+        // SAFETY: the runtime has filled the slots, and started one block for each tile.
+        unsafe {
+            stop_if_a_producer_failed(&self.header);
+            if gpu::thread_x() == 0 {
+                (*taken).write((*self.slots[2].base.cast::<AtomicU64>()).fetch_add(1, Relaxed));
+            }
+            group::meet_block();
+            let tile = (*taken).assume_init() as usize;
+            if (tile + 1) * TILE <= self.len {
+                self.tile::<true>(tile, sums)
+            } else {
+                self.tile::<false>(tile, sums)
+            }
+        }
+    }
+
+    /// The share with the first tile does all the work. The host back end has its own scan.
+    unsafe fn run_on_host(&self, share: &Share) -> T {
+        if share.range.start != 0 {
+            return T::default();
+        }
+        // SAFETY: the runtime has mapped both arrays.
+        let (input, output) = unsafe {
+            let input = std::slice::from_raw_parts(self.slots[0].base.cast(), self.len);
+            (input, std::slice::from_raw_parts_mut(self.slots[1].base.cast(), self.len))
+        };
+        serial::<T, INCLUSIVE>(input, output, T::default())
+    }
+}

@@ -1,0 +1,155 @@
+//! Gives each GPU thread a small aligned tile of iterations.
+//!
+//! A bounds check is an exit that loads cannot be moved across. So a thread first asks whether all
+//! of its tile is in bounds. If so, the checks in the unrolled body fold away, and the optimiser
+//! batches the loads and widens them to 16 bytes. If not, the iterations run one by one and fail
+//! exactly where the serial loop would.
+
+use crate::Value;
+use crate::abi::{Header, Site};
+use crate::capture::Capture;
+use crate::fold::Folds;
+use crate::kernel::{Counters, Items, Iteration, IterationEnd, Kernel, Query, Source};
+use crate::space::{Nest, Space};
+
+/// Calls `step` with each number below `count`, which is at most 4, in straight-line code.
+#[inline(always)]
+fn unrolled(count: u64, mut step: impl FnMut(u64)) {
+    step(0);
+    if count > 1 {
+        step(1);
+    }
+    if count > 2 {
+        step(2);
+        step(3);
+    }
+}
+
+impl<D, const N: usize, A, B, C, V, R, Q, F> Kernel<D, N, Nest<A, B, C>, V, R, Q, F>
+where
+    D: Source,
+    A: Space,
+    B: Space,
+    C: Space,
+    V: Capture,
+    R: Folds,
+    Q: Fn(Query<Counters<A, B, C>>, &V) -> bool + Value,
+    F: for<'k> Fn(
+            Iteration<'k>,
+            Counters<A, B, C>,
+            Items<'k, A, B, C>,
+            &'k V,
+            &mut R::State,
+        ) -> IterationEnd
+        + Value,
+{
+    /// A tile's rows and columns.
+    pub(crate) const TILE: [u64; 2] = if D::SITE.has(Site::TILES) && C::CONTIGUOUS {
+        let columns = match V::WIDEST {
+            1 | 2 | 4 => 4,
+            8 => 2,
+            _ => 1,
+        };
+        [if B::PRESENT { 4 } else { 1 }, columns]
+    } else {
+        [1, 1]
+    };
+
+    /// If tiles can serve this loop: how many iterations one has, and where iteration 0 falls in it.
+    pub fn tiling(&self) -> Option<(u64, u8)> {
+        let [rows, columns] = Self::TILE;
+        let mask = columns - 1;
+        let [_, height, width] = self.nest.extents();
+        // Narrow nests would be all edge.
+        let roomy =
+            rows * columns > 1 && width >= 32 * columns && (rows == 1 || height >= 4 * rows);
+        if !roomy
+            || !(self.oracle)(Query::Aligned { mask: mask as usize, known: false }, &self.captures)
+        {
+            return None;
+        }
+        Some((rows * columns, self.nest.2.phase(mask)? as u8))
+    }
+
+    /// # Safety
+    /// Each worker makes this call once, and the header is as [`Self::tiling`] allows.
+    #[inline(always)]
+    pub(crate) unsafe fn work_in_tiles<'k>(
+        &'k self,
+        launch: Iteration<'k>,
+        (worker, workers): (u64, u64),
+        state: &mut R::State,
+    ) {
+        let [rows, columns] = Self::TILE;
+        let mask = columns - 1;
+        (self.oracle)(Query::Aligned { mask: mask as usize, known: true }, &self.captures);
+        let Header { first, end, lead, .. } = self.header;
+        let lead = u64::from(lead);
+        // In `aligned`, column `x` of the loop is `x + lead`.
+        let aligned = Nest(self.nest.0, self.nest.1, self.nest.2.aligned(mask));
+        let [depth, height, width] = self.nest.extents();
+        let (left, right) = if B::PRESENT { (0, width) } else { (first, end) };
+        let (left, right) = (left.wrapping_add(lead), right.wrapping_add(lead));
+        let tiles = [depth, height.div_ceil(rows), right.wrapping_add(mask) / columns];
+        let count = tiles[0].wrapping_mul(tiles[1]).wrapping_mul(tiles[2]);
+
+        let mut tile = worker.wrapping_add(left / columns);
+        while tile < count {
+            let [z, y, x] = Nest::<A, B, C>::split(tile, tiles);
+            let (y, x) = (y.wrapping_mul(rows), x.wrapping_mul(columns));
+            let mut run = std::convert::identity(
+                #[inline(always)]
+                |row: u64, column: u64| {
+                    let at = [z, y | row, x | column];
+                    // SAFETY: both callers stay inside the loop, and tiles are disjoint.
+                    unsafe {
+                        self.iterate(
+                            launch,
+                            [z, at[1], at[2].wrapping_sub(lead)],
+                            (&aligned, at),
+                            state,
+                        )
+                    };
+                },
+            );
+            let mut whole = (x >= left) & (x | mask < right) & (y | (rows - 1) < height);
+            unrolled(
+                rows,
+                #[inline(always)]
+                |row| {
+                    unrolled(
+                        columns,
+                        #[inline(always)]
+                        |column| {
+                            let counters = aligned.counters([z, y | row, x | column]);
+                            whole &= (self.oracle)(Query::InBounds(counters), &self.captures);
+                        },
+                    );
+                },
+            );
+            if whole {
+                unrolled(
+                    rows,
+                    #[inline(always)]
+                    |row| {
+                        unrolled(
+                            columns,
+                            #[inline(always)]
+                            |column| run(row, column),
+                        )
+                    },
+                );
+            } else {
+                let mut cell = 0;
+                while cell < crate::gpu::opaque(rows * columns) {
+                    let (row, column) = (cell / columns, cell % columns);
+                    if y | row < height && x | column >= left && x | column < right {
+                        run(row, column);
+                    }
+                    cell = cell.wrapping_add(1);
+                }
+            }
+            tile = tile.wrapping_add(workers);
+        }
+    }
+}
