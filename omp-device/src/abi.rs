@@ -8,7 +8,8 @@ use bytemuck::{Pod, Zeroable};
 /// The function whose calls tell the PTX step which kernels exist.
 pub const MARKER: &str = "__omp_kernel";
 
-/// The linker section that holds a program's kernels: an [`ImageHeader`] and its text for each.
+/// The linker section that holds a program's kernels: a [`SectionHeader`], then an [`ImageHeader`]
+/// and its text for each, with no padding.
 pub const SECTION: &str = "omp_ptx";
 
 /// The version of this module. The tool and the library must agree on it.
@@ -156,6 +157,20 @@ impl Key {
     pub fn new(type_id: [u8; 16], facts: &Facts) -> Self {
         Self { type_id, place_and_layout: [facts.line, facts.column, facts.size, facts.align] }
     }
+}
+
+/// Starts [`SECTION`], even in a program with no kernels.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct SectionHeader {
+    /// [`VERSION`].
+    pub version: u32,
+    /// The oldest architecture that runs the PTX, such as 75.
+    pub arch: u32,
+    /// The oldest driver that reads it, as `cuDriverGetVersion` counts: 11080 for CUDA 11.8.
+    pub driver: u32,
+    /// How many kernels follow.
+    pub kernels: u32,
 }
 
 /// Precedes a kernel's entry name and PTX in [`SECTION`]. Both end in a zero byte.

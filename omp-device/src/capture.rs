@@ -7,7 +7,7 @@ use crate::Value;
 use crate::formula::Term;
 use crate::gpu::{self, ON_GPU};
 use crate::kernel::Iteration;
-use crate::memory::{Array, Linear, Shape};
+use crate::memory::{Array, Inline, Linear, Shape};
 use crate::space::{Base, Elements, resolve};
 
 /// One capture, or a list `(first, rest)` of them.
@@ -92,16 +92,16 @@ impl<T: Value, const N: usize, const REFERENCE: bool> Copied<[T; N], REFERENCE> 
 impl<T: Value> Copied<T, false> {
     /// What the body sees.
     #[inline(always)]
-    pub fn view(&self, _: Iteration<'_>, _name: &'static str) -> T {
-        self.captured
+    pub fn view<'k>(&'k self, _: Iteration<'k>, _name: &'static str) -> &'k T {
+        &self.captured
     }
 }
 
 impl<T: Value> Copied<T, true> {
     /// What the body sees.
     #[inline(always)]
-    pub fn view<'k>(&'k self, _: Iteration<'k>, _name: &'static str) -> &'k T {
-        &self.captured
+    pub fn view<'k>(&'k self, _: Iteration<'k>, _name: &'static str) -> Inline<&'k T> {
+        Inline(&self.captured)
     }
 }
 
@@ -188,8 +188,12 @@ impl<T: Value, S: Shape, const SLOT: usize, const WRITTEN: bool> Span<T, S, SLOT
 impl<T: Value, S: Shape, const SLOT: usize> Span<T, S, SLOT, false> {
     /// What the body sees.
     #[inline(always)]
-    pub fn view<'k>(&self, iteration: Iteration<'k>, name: &'static str) -> S::Shared<'k, T> {
+    pub fn view<'k>(
+        &self,
+        iteration: Iteration<'k>,
+        name: &'static str,
+    ) -> Inline<S::Shared<'k, T>> {
         // SAFETY: the launch holds a shared borrow of the array.
-        unsafe { S::shared(self.memory(iteration, name)) }
+        Inline(unsafe { S::shared(self.memory(iteration, name)) })
     }
 }

@@ -68,6 +68,17 @@ pub struct Share {
     pub logical: bool,
 }
 
+/// How tiles of iterations cover a loop.
+#[derive(Clone, Copy)]
+pub struct Tiling {
+    /// The iterations in a tile.
+    pub size: u64,
+    /// The tiles in the loop.
+    pub count: u64,
+    /// How far into its tile iteration 0 falls.
+    pub lead: u8,
+}
+
 /// A value that is a whole launch.
 ///
 /// # Safety
@@ -83,6 +94,11 @@ pub unsafe trait Program: Copy + 'static {
 
     /// Joins the results of two parts.
     fn combine(&self, a: Self::State, b: Self::State) -> Self::State;
+
+    /// How tiles cover the loop, if GPU threads can take its iterations that way.
+    fn tiling(&self) -> Option<Tiling> {
+        None
+    }
 
     /// Runs one thread of a GPU launch.
     ///
@@ -314,6 +330,10 @@ where
 
     fn combine(&self, a: R::State, b: R::State) -> R::State {
         self.folds.combine(a, b)
+    }
+
+    fn tiling(&self) -> Option<Tiling> {
+        self.tiles()
     }
 
     #[inline(always)]

@@ -385,6 +385,7 @@ impl<Ix, M: Memory<Ix>> IndexMut<Ix> for Writer<M> {
 }
 
 /// A view in the place of a reference to it.
+#[derive(Clone, Copy)]
 pub struct Inline<V>(pub(crate) V);
 
 impl<V> Deref for Inline<V> {

@@ -9,7 +9,7 @@ use crate::Value;
 use crate::abi::{Header, Site};
 use crate::capture::Capture;
 use crate::fold::Folds;
-use crate::kernel::{Counters, Items, Iteration, IterationEnd, Kernel, Query, Source};
+use crate::kernel::{Counters, Items, Iteration, IterationEnd, Kernel, Query, Source, Tiling};
 use crate::space::{Nest, Space};
 
 /// Calls `step` with each number below `count`, which is at most 4, in straight-line code.
@@ -55,11 +55,11 @@ where
         [1, 1]
     };
 
-    /// If tiles can serve this loop: how many iterations one has, and where iteration 0 falls in it.
-    pub fn tiling(&self) -> Option<(u64, u8)> {
+    /// How tiles cover this loop, if they can.
+    pub(crate) fn tiles(&self) -> Option<Tiling> {
         let [rows, columns] = Self::TILE;
         let mask = columns - 1;
-        let [_, height, width] = self.nest.extents();
+        let [depth, height, width] = self.nest.extents();
         // Narrow nests would be all edge.
         let roomy =
             rows * columns > 1 && width >= 32 * columns && (rows == 1 || height >= 4 * rows);
@@ -68,11 +68,13 @@ where
         {
             return None;
         }
-        Some((rows * columns, self.nest.2.phase(mask)? as u8))
+        let lead = self.nest.2.phase(mask)?;
+        let count = depth * height.div_ceil(rows) * (width + lead).div_ceil(columns);
+        Some(Tiling { size: rows * columns, count, lead: lead as u8 })
     }
 
     /// # Safety
-    /// Each worker makes this call once, and the header is as [`Self::tiling`] allows.
+    /// Each worker makes this call once, and the header is as [`Self::tiles`] allows.
     #[inline(always)]
     pub(crate) unsafe fn work_in_tiles<'k>(
         &'k self,
