@@ -110,6 +110,7 @@ impl<T: Value> Copied<T, true> {
 pub struct Span<T, S, const SLOT: usize, const WRITTEN: bool> {
     pub(crate) shape: S,
     /// Shows the PTX step the type, which it searches for pointers.
+    #[allow(dead_code)]
     element: [T; 0],
 }
 

@@ -19,6 +19,7 @@ macro_rules! primitives {
         primitives!(@absent $safety $name($($ty),*) $(-> $out)?);
     )*};
     (@absent safe $name:ident($($ty:ty),*) $(-> $out:ty)?) => {
+        #[allow(dead_code)]
         pub(crate) fn $name($(_: $ty),*) $(-> $out)? { unreachable!("only on a GPU") }
     };
     (@absent unsafe $name:ident($($ty:ty),*) $(-> $out:ty)?) => {

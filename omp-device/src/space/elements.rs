@@ -44,6 +44,7 @@ pub struct Elements<T, B, const MUTABLE: bool> {
     base: B,
     first: usize,
     count: usize,
+    #[allow(dead_code)]
     element: [T; 0],
 }
 

@@ -1,0 +1,176 @@
+//! Which device runs a region, and why.
+
+use std::fmt;
+use std::sync::{LazyLock, Once, OnceLock};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::gpu::Gpu;
+use crate::gpu::driver::Driver;
+use crate::raise::or_raise;
+use crate::settings::{Policy, settings};
+
+/// The most GPUs that a process uses; an array has one bit for each.
+pub(crate) const MAX_GPUS: usize = 62;
+
+/// Opens a GPU by its number, or says why it is unusable.
+pub(crate) type Open = fn(usize) -> std::result::Result<Box<dyn Driver>, String>;
+
+/// How many GPUs a driver has, or why it has none.
+pub(crate) type Found = std::result::Result<(usize, Open), String>;
+
+struct Platform {
+    found: Found,
+    gpus: Vec<OnceLock<std::result::Result<Gpu, String>>>,
+}
+
+static PLATFORM: LazyLock<Platform> = LazyLock::new(|| {
+    let found = find();
+    let count = found.as_ref().map_or(0, |(count, _)| MAX_GPUS.min(*count));
+    Platform { found, gpus: (0..count).map(|_| OnceLock::new()).collect() }
+});
+
+fn find() -> Found {
+    if settings().is_ok_and(|settings| settings.policy == Policy::Disabled) {
+        return Err("OMP_TARGET_OFFLOAD is `disabled`".into());
+    }
+    #[cfg(feature = "simulator")]
+    if let Some(found) = crate::simulator::find() {
+        return found;
+    }
+    #[cfg(omp_cuda)]
+    return crate::cuda::find();
+    #[cfg(not(omp_cuda))]
+    Err(NO_PTX.into())
+}
+
+pub(crate) const NO_PTX: &str = "the program has no GPU code; build it with `cargo omp`";
+
+/// Where regions run: a GPU, or the host's threads. It displays which, and why if the host.
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) gpu: Option<&'static Gpu>,
+    reason: &'static str,
+}
+
+impl Device {
+    const fn host(reason: &'static str) -> Self {
+        Self { gpu: None, reason }
+    }
+
+    /// Whether it is a GPU.
+    pub fn is_gpu(&self) -> bool {
+        self.gpu.is_some()
+    }
+
+    /// Its number for `device(n)`. The host's is [`num_devices`].
+    pub fn number(&self) -> usize {
+        self.gpu.map_or(PLATFORM.gpus.len(), |gpu| gpu.number)
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.gpu {
+            Some(gpu) => write!(formatter, "GPU {} ({})", gpu.number, gpu.facts.name),
+            None => write!(formatter, "the host, because {}", self.reason),
+        }
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+/// The device that runs a region without an `if` or `device` clause.
+///
+/// # Panics
+/// If such a region would: an `OMP_*` variable makes no sense, or a GPU is mandatory and missing.
+#[track_caller]
+pub fn default_device() -> Device {
+    or_raise(choose(true, None))
+}
+
+/// How many GPUs there are. They are numbered from 0, and the host has this number.
+#[inline]
+pub fn num_devices() -> usize {
+    omp_device::by_side! {
+        host { PLATFORM.gpus.len() }
+        nohost { omp_device::query::devices_seen_from_gpu().unwrap_or(0) }
+    }
+}
+
+/// Gives the memory that the runtime keeps for later use back to the GPUs' driver.
+pub fn release_memory() {
+    open_gpus().for_each(Gpu::release_memory);
+}
+
+/// The default GPU's free and total memory in bytes, for tests and benchmarks.
+#[track_caller]
+pub fn memory_info() -> Option<(usize, usize)> {
+    default_device().gpu.map(|gpu| or_raise(gpu.check(gpu.driver.memory())))
+}
+
+/// The GPUs that have been used.
+pub(crate) fn open_gpus() -> impl Iterator<Item = &'static Gpu> {
+    PLATFORM.gpus.iter().filter_map(|slot| slot.get()?.as_ref().ok())
+}
+
+/// The device for a region with these clauses.
+pub(crate) fn choose(condition: bool, clause: Option<usize>) -> Result<Device> {
+    let settings = settings()?;
+    crate::trace::start(settings)?;
+    if !condition {
+        return Ok(Device::host("the `if` clause is false"));
+    }
+    let Platform { found, gpus } = &*PLATFORM;
+    let number = clause.or(settings.default_device).unwrap_or(0);
+    let open = match found {
+        Ok((_, open)) => open,
+        Err(_) if clause == Some(0) => return Ok(Device::host("its number was asked for")),
+        Err(reason) => return fall_back(settings.policy, reason, is_gpu_present),
+    };
+    if number == gpus.len() {
+        return Ok(Device::host("its number was asked for"));
+    }
+    let Some(slot) = gpus.get(number) else {
+        let source = if clause.is_some() { "the `device` clause" } else { "OMP_DEFAULT_DEVICE" };
+        let host = gpus.len();
+        let message = format!(
+            "{source} asks for device {number}, but the last GPU is {} and the host is {host}",
+            host - 1
+        );
+        return Err(Error::new(ErrorKind::NoDevice, message));
+    };
+    match slot.get_or_init(|| Gpu::open(number, gpus.len(), open(number)?)) {
+        Ok(gpu) => match gpu.lost.get() {
+            None => Ok(Device { gpu: Some(gpu), reason: "" }),
+            Some((error, _)) if settings.policy == Policy::Mandatory => Err(error.clone()),
+            Some((_, reason)) => fall_back(settings.policy, reason, || true),
+        },
+        Err(reason) => fall_back(settings.policy, reason, || true),
+    }
+}
+
+fn fall_back(policy: Policy, reason: &'static str, present: fn() -> bool) -> Result<Device> {
+    static WARNING: Once = Once::new();
+    match policy {
+        Policy::Mandatory => {
+            let message = format!("OMP_TARGET_OFFLOAD is `mandatory`, but {reason}");
+            return Err(Error::new(ErrorKind::NoDevice, message));
+        }
+        Policy::Default => WARNING.call_once(|| {
+            if present() {
+                eprintln!("omp: a GPU is present, but regions run on the host, because {reason}");
+            }
+        }),
+        Policy::Disabled => {}
+    }
+    Ok(Device::host(reason))
+}
+
+/// Whether the system has an NVIDIA GPU, which a program without the driver can also tell.
+fn is_gpu_present() -> bool {
+    std::path::Path::new("/dev/nvidiactl").exists()
+}

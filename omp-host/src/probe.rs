@@ -1,0 +1,207 @@
+//! Tells arrays from values, which a macro cannot.
+//!
+//! `(&&&Probe::of(&x)).__omp_kind()` finds the first of three impls that applies, as method calls
+//! take references off one by one. The kind that it returns then takes hold of `x`.
+
+use std::marker::PhantomData;
+use std::ops::{Range, RangeInclusive};
+
+use omp_device::Value;
+use omp_device::capture::Copied;
+use omp_device::memory::{Shape, Single, Whole};
+use omp_device::space::{Count, IntRange};
+
+use crate::buffer::Buffer;
+use crate::launch::Use;
+use crate::mapped::{self, Mapped};
+
+/// An array that kernels read in place.
+pub trait Source {
+    /// Its element.
+    type Element;
+    /// Its shape.
+    type Shape: Shape;
+    /// Takes hold of it.
+    #[track_caller]
+    fn __omp_source(&self) -> Mapped<'_, Self::Element, Self::Shape, false>;
+}
+
+/// An array that kernels write.
+pub trait Sink: Source {
+    /// Takes hold of it.
+    #[track_caller]
+    fn __omp_sink(&mut self) -> Mapped<'_, Self::Element, Self::Shape, true>;
+}
+
+/// Implements `Source` and `Sink` with one expression each.
+macro_rules! arrays {
+    ($([$($generics:tt)*] $type:ty: $element:ty, $shape:ty, |$this:ident| $source:expr $(, [$($bounds:tt)*] $sink:expr)?;)*) => {$(
+        impl<$($generics)*> Source for $type {
+            type Element = $element;
+            type Shape = $shape;
+
+            fn __omp_source(&self) -> Mapped<'_, $element, $shape, false> {
+                let $this = self;
+                $source
+            }
+        }
+        $(impl<$($bounds)*> Sink for $type {
+            fn __omp_sink(&mut self) -> Mapped<'_, $element, $shape, true> {
+                let $this = self;
+                $sink
+            }
+        })?
+    )*};
+}
+
+arrays! {
+    // SAFETY: each hold has the borrow that it was made from.
+    [T] [T]: T, Whole, |a| unsafe { Mapped::over(a.as_ptr().cast_mut(), Whole(a.len())) },
+        [T] unsafe { Mapped::over(a.as_mut_ptr(), Whole(a.len())) };
+    [T, L] Buffer<T, L>: T, Whole, |a| unsafe { Mapped::stored(&a.storage, Whole(a.len)) },
+        [T, L] unsafe { Mapped::stored(&a.storage, Whole(a.len)) };
+    [T] Vec<T>: T, Whole, |a| a[..].__omp_source(), [T] a[..].__omp_sink();
+    [T, const N: usize] Box<[T; N]>: T, Whole, |a| a[..].__omp_source(),
+        [T, const N: usize] a[..].__omp_sink();
+    [T: Clone] std::borrow::Cow<'_, [T]>: T, Whole, |a| a[..].__omp_source();
+    [T, S: Shape] Mapped<'_, T, S, false>: T, S, |a| a.reborrow();
+    [T, S: Shape] Mapped<'_, T, S, true>: T, S, |a| a.reborrow(), [T, S: Shape] a.reborrow_mut();
+    [A: Source + ?Sized] &A: A::Element, A::Shape, |a| A::__omp_source(a);
+    [A: Source + ?Sized] std::rc::Rc<A>: A::Element, A::Shape, |a| A::__omp_source(a);
+    [A: Source + ?Sized] std::sync::Arc<A>: A::Element, A::Shape, |a| A::__omp_source(a);
+    [A: Source + ?Sized] &mut A: A::Element, A::Shape, |a| A::__omp_source(a),
+        [A: Sink + ?Sized] A::__omp_sink(a);
+    [A: Source + ?Sized] Box<A>: A::Element, A::Shape, |a| A::__omp_source(a),
+        [A: Sink + ?Sized] A::__omp_sink(a);
+}
+
+/// The type of a captured place.
+pub struct Probe<P: ?Sized>(PhantomData<P>);
+
+impl<P: ?Sized> Probe<P> {
+    /// The type of `_place`.
+    pub fn of(_place: &P) -> Self {
+        Self(PhantomData)
+    }
+}
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $trait:ident::$method:ident $kind:ident for $([$($generics:tt)*] $type:ty),*;)*) => {$(
+        $(#[$doc])*
+        pub trait $trait {
+            /// The kind.
+            fn $method(&self) -> $kind {
+                $kind
+            }
+        }
+        $(impl<$($generics)*> $trait for $type {})*
+    )*};
+}
+
+/// A place that is an array.
+pub struct AnArray;
+/// A reference to a value.
+pub struct AReference;
+/// Any other place.
+pub struct AValue;
+/// A range that a loop runs over.
+pub struct ARange;
+
+/// The traits whose methods give the kinds. Generated code imports them all.
+pub mod kinds {
+    use super::*;
+
+    kinds! {
+        /// First choice for a place that is read.
+        ReadArray::__omp_kind AnArray for [P: Source + ?Sized] &&Probe<P>;
+        /// Second choice.
+        ReadReference::__omp_kind AReference for [T] &Probe<&T>, [T] &Probe<&mut T>;
+        /// Last choice.
+        ReadValue::__omp_kind AValue for [P: ?Sized] Probe<P>;
+        /// First choice for a place that a critical section writes.
+        WriteArray::__omp_written_kind AnArray for [P: Sink + ?Sized] &&Probe<P>;
+        /// Last choice.
+        WriteValue::__omp_written_kind AValue for [P: ?Sized] Probe<P>;
+        /// First choice for a name after `in`.
+        OverRange::__omp_iterable_kind ARange
+            for [I] &&Probe<Range<I>>, [I] &&Probe<RangeInclusive<I>>;
+    }
+}
+
+impl AnArray {
+    /// Takes hold of `place` for a kernel.
+    #[track_caller]
+    pub fn hold<P: Source + ?Sized>(self, place: &P) -> Mapped<'_, P::Element, P::Shape, false> {
+        place.__omp_source()
+    }
+
+    /// Takes hold of `place` for several kernels.
+    #[track_caller]
+    pub fn keep<P: Source + ?Sized>(self, place: &P) -> Mapped<'_, P::Element, P::Shape, false> {
+        place.__omp_source()
+    }
+
+    /// Takes hold of `place` for a critical section.
+    #[track_caller]
+    pub fn hold_mut<P: Sink + ?Sized>(
+        self,
+        place: &mut P,
+    ) -> Mapped<'_, P::Element, P::Shape, true> {
+        place.__omp_sink()
+    }
+}
+
+impl AReference {
+    /// Copies the value behind `place` for a kernel.
+    pub fn hold<T: Value>(self, place: &impl std::ops::Deref<Target = T>) -> Plain<T, true> {
+        Plain(**place)
+    }
+
+    /// Borrows it for several kernels.
+    pub fn keep<'a, T: 'a>(self, place: &'a impl std::ops::Deref<Target = T>) -> &'a T {
+        place
+    }
+}
+
+impl AValue {
+    /// Copies `place` for a kernel.
+    pub fn hold<T: Value>(self, place: &T) -> Plain<T, false> {
+        Plain(*place)
+    }
+
+    /// Borrows it for several kernels.
+    pub fn keep<T>(self, place: &T) -> &T {
+        place
+    }
+
+    /// Takes hold of `place` for a critical section.
+    pub fn hold_mut<T: Value>(self, place: &mut T) -> Mapped<'_, T, Single, true> {
+        mapped::variable(place)
+    }
+}
+
+impl ARange {
+    /// The range as a space.
+    #[track_caller]
+    pub fn space<R: IntRange>(self, range: &R) -> Count<R::Int> {
+        range.space()
+    }
+}
+
+/// A value that a kernel copies; it has the methods of [`Mapped`] that generated code calls.
+pub struct Plain<T, const REFERENCE: bool>(T);
+
+impl<T: Value, const REFERENCE: bool> Plain<T, REFERENCE> {
+    /// What the kernel keeps.
+    ///
+    /// # Safety
+    /// There is no condition.
+    pub unsafe fn capture<const SLOT: usize>(&self) -> Copied<T, REFERENCE> {
+        Copied::new(self.0)
+    }
+
+    /// An empty slot.
+    pub fn usage(&self, _name: &'static str) -> Use<'static> {
+        Use::NONE
+    }
+}

@@ -1,0 +1,145 @@
+//! One call of a `#[target]` function.
+
+use std::sync::Arc;
+
+use omp_device::Value;
+use omp_device::kernel::Program;
+use omp_device::memory::Whole;
+
+use crate::device::choose;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::gpu::flight::Flight;
+use crate::gpu::streams::Lease;
+use crate::launch::{Clauses, Launch, Use};
+use crate::mapped::Mapped;
+use crate::raise::or_raise;
+use crate::task::{Pending, Task};
+use crate::threads;
+
+/// A call that waits for each of its kernels.
+pub struct Region(pub(crate) Option<&'static Gpu>);
+
+impl Region {
+    /// Chooses the device from the `if` and `device` clauses.
+    #[track_caller]
+    pub fn new(condition: bool, device: Option<usize>) -> Self {
+        Self(or_raise(choose(condition, device)).gpu)
+    }
+
+    /// Runs `kernel`, and returns its scalar results.
+    ///
+    /// # Safety
+    /// `uses` are those of the kernel's slots, in order.
+    #[track_caller]
+    pub unsafe fn launch<K: Program>(
+        &self,
+        mut kernel: K,
+        clauses: Clauses,
+        uses: &[Use<'_>],
+    ) -> K::State {
+        let mut state = kernel.identity();
+        // SAFETY: the caller's promise.
+        or_raise(self.run(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) }));
+        state
+    }
+
+    fn run(&self, launch: &Launch<'_>) -> Result {
+        match self.0 {
+            _ if launch.trips == 0 => Ok(()),
+            Some(gpu) => gpu.run(launch),
+            None => threads::run(launch),
+        }
+    }
+}
+
+/// A call of a `nowait` function. It keeps its failures for the task.
+pub struct Deferred {
+    gpu: Option<&'static Gpu>,
+    stream: Option<Arc<Lease>>,
+    pending: Pending,
+}
+
+/// The scalar results of a kernel that may still be running.
+pub struct Promise<S> {
+    /// The results, unless a flight succeeds.
+    state: S,
+    flight: Option<Arc<Flight>>,
+}
+
+impl<S: Value> Promise<S> {
+    /// Waits for the results. If the kernel failed, its task says so.
+    pub fn get(self) -> S {
+        match self.flight.as_deref().map(Flight::wait) {
+            // SAFETY: the flight is that of a kernel with this state.
+            Some(Ok(result)) => unsafe { result.start().cast::<S>().read() },
+            _ => self.state,
+        }
+    }
+}
+
+impl Deferred {
+    /// Chooses the device from the `if` and `device` clauses.
+    pub fn new(condition: bool, device: Option<usize>) -> Self {
+        let mut pending = Pending::default();
+        let chosen = choose(condition, device).map_err(|error| pending.work.error = Some(error));
+        Self { gpu: chosen.ok().and_then(|device| device.gpu), stream: None, pending }
+    }
+
+    /// Starts `kernel`.
+    ///
+    /// # Safety
+    /// `uses` are those of the kernel's slots, in order.
+    pub unsafe fn launch<K: Program>(
+        &mut self,
+        mut kernel: K,
+        clauses: Clauses,
+        uses: &[Use<'_>],
+    ) -> Promise<K::State> {
+        let mut state = kernel.identity();
+        // SAFETY: the caller's promise.
+        let flight = self.start(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) });
+        Promise { state, flight }
+    }
+
+    fn start(&mut self, launch: &Launch<'_>) -> Option<Arc<Flight>> {
+        let work = &mut self.pending.work;
+        let started = match (&work.error, self.gpu) {
+            (Some(error), _) => Err(error.clone()),
+            _ if launch.trips == 0 => Ok(None),
+            (None, Some(gpu)) => gpu.start(launch, &mut self.stream, work.flights.last()),
+            (None, None) => threads::run(launch).map(|()| None),
+        };
+        match started {
+            Ok(flight) => {
+                work.flights.extend(flight.clone());
+                flight
+            }
+            Err(error) => {
+                for (_, usage, array) in launch.arrays() {
+                    if usage.written && array.is_stored() {
+                        array.storage().poison(&error);
+                    }
+                }
+                work.error = Some(error);
+                None
+            }
+        }
+    }
+
+    /// Leaves the copy back into a parameter to the task.
+    ///
+    /// # Safety
+    /// The task's type borrows the parameter, and `hold` is not used again.
+    pub unsafe fn lend<T>(&mut self, hold: &mut Mapped<'_, T, Whole, true>) {
+        self.pending.loans.extend(hold.take_storage());
+    }
+
+    /// The task, whose value `finish` makes when the kernels have ended.
+    pub fn into_task<T, Loans>(
+        self,
+        finish: impl FnOnce(Result) -> T + Send + 'static,
+    ) -> Task<T, Loans> {
+        Task::new(self.pending, Box::new(finish))
+    }
+}
