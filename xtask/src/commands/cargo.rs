@@ -1,0 +1,80 @@
+//! Running cargo with this tool as the compiler's wrapper.
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use crate::arch::{self, Arch};
+use crate::toolchain::output_of;
+use crate::wrapper;
+
+/// Where a workspace is.
+#[derive(Deserialize)]
+pub struct Workspace {
+    /// The folder of its manifest.
+    pub workspace_root: PathBuf,
+    target_directory: PathBuf,
+}
+
+fn cargo() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+impl Workspace {
+    /// The workspace that cargo would use, given its `options`.
+    pub fn find(options: &[OsString]) -> Result<Self> {
+        let mut metadata = cargo();
+        metadata.args(["metadata", "--no-deps", "--format-version=1"]);
+        for name in ["--manifest-path", "--config"] {
+            let mut options = options.to_vec();
+            while let Some(value) = take_option(&mut options, name) {
+                metadata.arg(name).arg(value);
+            }
+        }
+        Ok(serde_json::from_str(&output_of(&mut metadata)?)?)
+    }
+}
+
+/// Removes the first `name value` or `name=value` that is meant for cargo, and returns the value.
+fn take_option(arguments: &mut Vec<OsString>, name: &str) -> Option<OsString> {
+    let joined = |argument: &OsString| Some(argument.to_str()?.strip_prefix(name)?.strip_prefix('=')?.into());
+    let mut options = arguments.iter().take_while(|argument| *argument != "--");
+    let at = options.position(|argument| argument == name || joined(argument).is_some())?;
+    if let Some(value) = joined(&arguments[at]) {
+        arguments.remove(at);
+        return Some(value);
+    }
+    (at + 1 < arguments.len()).then(|| arguments.drain(at..=at + 1).next_back())?
+}
+
+/// The wrapper that the user has configured, such as sccache, unless it is this tool.
+pub fn users_wrapper() -> Result<Option<PathBuf>> {
+    let config = cargo_config2::Config::load().context("cannot read cargo's configuration")?;
+    let is_foreign = |path: &PathBuf| !path.as_os_str().is_empty() && !path.ends_with("cargo-omp");
+    Ok(config.build.rustc_wrapper.filter(is_foreign))
+}
+
+/// The command `cargo subcommand arguments` with the PTX step, and the folder that it builds in.
+pub fn command(subcommand: &[&str], mut arguments: Vec<OsString>, arch: Arch) -> Result<(Command, PathBuf)> {
+    let target = match take_option(&mut arguments, "--target-dir") {
+        Some(folder) => std::path::absolute(Path::new(&folder))?,
+        None => Workspace::find(&arguments)?.target_directory,
+    };
+    // In a folder of their own, these builds and plain ones do not replace each other's programs.
+    let target = target.join("omp");
+    let mut command = cargo();
+    command.args(subcommand).args(arguments);
+    command.env("CARGO_TARGET_DIR", &target).env(arch::VARIABLE, arch.to_string());
+    command.env("RUSTC_WRAPPER", std::env::current_exe()?);
+    command.envs(users_wrapper()?.map(|path| (wrapper::INNER_VARIABLE, path)));
+    Ok((command, target))
+}
+
+/// Becomes that command, so that its output, signals and exit status are the user's.
+pub fn hand_over(subcommand: &str, arguments: Vec<OsString>, arch: Arch) -> Result<ExitCode> {
+    Err(command(&[subcommand], arguments, arch)?.0.exec()).context("cannot run cargo")
+}

@@ -1,0 +1,99 @@
+//! The attributes of functions and calls.
+
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+
+use super::{Type, Value};
+
+/// What an attribute describes.
+#[derive(Clone, Copy)]
+pub enum Place {
+    /// The function or the call as a whole.
+    Whole,
+    /// A parameter, counted from 0.
+    Parameter(usize),
+}
+
+impl Place {
+    fn index(self) -> u32 {
+        match self {
+            Self::Whole => llvm_sys::LLVMAttributeFunctionIndex,
+            Self::Parameter(index) => index as u32 + 1,
+        }
+    }
+}
+
+fn kind(name: &str) -> u32 {
+    let kind = ffi!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()));
+    assert!(kind != 0, "this LLVM has no attribute `{name}`");
+    kind
+}
+
+impl Value {
+    fn attach(self, place: Place, attribute: LLVMAttributeRef) {
+        if self.is_function() {
+            ffi!(LLVMAddAttributeAtIndex(self.0, place.index(), attribute));
+        } else {
+            ffi!(LLVMAddCallSiteAttribute(self.0, place.index(), attribute));
+        }
+    }
+
+    /// Whether a function has this attribute.
+    pub fn has(self, name: &str) -> bool {
+        !ffi!(LLVMGetEnumAttributeAtIndex(self.0, Place::Whole.index(), kind(name))).is_null()
+    }
+
+    /// Adds an attribute that takes no argument to a function or a call.
+    pub fn mark(self, name: &str) {
+        self.add_attribute(Place::Whole, name, 0);
+    }
+
+    /// Removes an attribute from a function or a call.
+    pub fn unmark(self, name: &str) {
+        self.remove_attribute(Place::Whole, name);
+    }
+
+    /// Adds an attribute that takes a number.
+    pub fn add_attribute(self, place: Place, name: &str, number: u64) {
+        self.attach(place, ffi!(LLVMCreateEnumAttribute(self.context().0, kind(name), number)));
+    }
+
+    /// Adds an attribute that takes a type.
+    pub fn add_type_attribute(self, place: Place, name: &str, ty: Type) {
+        self.attach(place, ffi!(LLVMCreateTypeAttribute(self.context().0, kind(name), ty.0)));
+    }
+
+    /// Adds an attribute that is written in quotes.
+    pub fn add_text_attribute(self, place: Place, key: &str, text: &str) {
+        let attribute = ffi!(LLVMCreateStringAttribute(
+            self.context().0,
+            key.as_ptr().cast(),
+            key.len() as u32,
+            text.as_ptr().cast(),
+            text.len() as u32,
+        ));
+        self.attach(place, attribute);
+    }
+
+    /// Removes an attribute that is not written in quotes.
+    pub fn remove_attribute(self, place: Place, name: &str) {
+        if self.is_function() {
+            ffi!(LLVMRemoveEnumAttributeAtIndex(self.0, place.index(), kind(name)));
+        } else {
+            ffi!(LLVMRemoveCallSiteEnumAttribute(self.0, place.index(), kind(name)));
+        }
+    }
+
+    /// Removes a function's attribute that is.
+    pub fn remove_text_attribute(self, key: &str) {
+        let (start, len) = (key.as_ptr().cast(), key.len() as u32);
+        ffi!(LLVMRemoveStringAttributeAtIndex(self.0, Place::Whole.index(), start, len));
+    }
+
+    /// Has the next inlining pass copy a function into all of its callers.
+    pub fn force_inline(self) {
+        self.unmark("noinline");
+        self.mark("alwaysinline");
+        self.calls().into_iter().for_each(|call| call.unmark("noinline"));
+    }
+}

@@ -1,0 +1,151 @@
+//! Making instructions.
+
+use std::ffi::c_char;
+
+use llvm_sys::core::*;
+use llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
+use llvm_sys::prelude::*;
+
+use super::{Context, Opcode, Ordering, Predicate, Type, Value, list};
+
+const UNNAMED: *const c_char = c"".as_ptr();
+
+/// A basic block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Block(pub(super) LLVMBasicBlockRef);
+
+impl Block {
+    /// A new block at the end of `function`.
+    pub fn append(function: Value) -> Self {
+        Self(ffi!(LLVMAppendBasicBlockInContext(function.context().0, function.0, UNNAMED)))
+    }
+
+    /// Its instructions.
+    pub fn instructions(self) -> Vec<Value> {
+        list(ffi!(LLVMGetFirstInstruction(self.0)), LLVMGetNextInstruction, Value)
+    }
+}
+
+/// Inserts instructions at one place. Each method makes the instruction of its name.
+pub struct Builder(LLVMBuilderRef, Context);
+
+impl Builder {
+    /// Inserts before `instruction`, with its source line.
+    pub fn before(instruction: Value) -> Self {
+        let context = instruction.context();
+        let builder = ffi!(LLVMCreateBuilderInContext(context.0));
+        ffi!(LLVMPositionBuilderBefore(builder, instruction.0));
+        ffi!(LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction.0)));
+        Self(builder, context)
+    }
+
+    /// Inserts at the start of `function`, after the `alloca`s, which must stay first.
+    pub fn at_start(function: Value) -> Self {
+        let entry = Block(ffi!(LLVMGetEntryBasicBlock(function.0))).instructions();
+        let first = entry.into_iter().find(|first| first.opcode() != Some(Opcode::LLVMAlloca));
+        Self::before(first.expect("a block ends in a terminator"))
+    }
+
+    /// Inserts at the end of `block`.
+    pub fn at_end(block: Block) -> Self {
+        let context = Value(ffi!(LLVMBasicBlockAsValue(block.0))).context();
+        let builder = ffi!(LLVMCreateBuilderInContext(context.0));
+        ffi!(LLVMPositionBuilderAtEnd(builder, block.0));
+        Self(builder, context)
+    }
+
+    /// A copy of `instruction`.
+    pub fn copy(&self, instruction: Value) -> Value {
+        let copy = ffi!(LLVMInstructionClone(instruction.0));
+        ffi!(LLVMInsertIntoBuilder(self.0, copy));
+        Value(copy)
+    }
+
+    /// `call`.
+    pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
+        let (start, len) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
+        let signature = function.content_type();
+        Value(ffi!(LLVMBuildCall2(self.0, signature.0, function.0, start, len, UNNAMED)))
+    }
+
+    /// Any operation on two numbers.
+    pub fn binary(&self, operation: Opcode, a: Value, b: Value) -> Value {
+        Value(ffi!(LLVMBuildBinOp(self.0, operation, a.0, b.0, UNNAMED)))
+    }
+
+    /// `icmp`.
+    pub fn compare(&self, predicate: Predicate, a: Value, b: Value) -> Value {
+        Value(ffi!(LLVMBuildICmp(self.0, predicate, a.0, b.0, UNNAMED)))
+    }
+
+    /// Any cast.
+    pub fn cast(&self, operation: Opcode, value: Value, to: Type) -> Value {
+        Value(ffi!(LLVMBuildCast(self.0, operation, value.0, to.0, UNNAMED)))
+    }
+
+    /// `addrspacecast` to a generic pointer.
+    pub fn generic(&self, pointer: Value) -> Value {
+        self.cast(Opcode::LLVMAddrSpaceCast, pointer, self.1.pointer())
+    }
+
+    /// `getelementptr`, to element `index` of an array of `element`.
+    pub fn offset(&self, element: Type, pointer: Value, mut index: Value) -> Value {
+        Value(ffi!(LLVMBuildGEP2(self.0, element.0, pointer.0, &mut index.0, 1, UNNAMED)))
+    }
+
+    /// `alloca`.
+    pub fn alloca(&self, ty: Type) -> Value {
+        Value(ffi!(LLVMBuildAlloca(self.0, ty.0, UNNAMED)))
+    }
+
+    /// `load`.
+    pub fn load(&self, ty: Type, address: Value) -> Value {
+        Value(ffi!(LLVMBuildLoad2(self.0, ty.0, address.0, UNNAMED)))
+    }
+
+    /// `store`.
+    pub fn store(&self, value: Value, address: Value) {
+        ffi!(LLVMBuildStore(self.0, value.0, address.0));
+    }
+
+    /// `fence`.
+    pub fn fence(&self, ordering: Ordering, scope: u32) {
+        ffi!(LLVMBuildFenceSyncScope(self.0, ordering, scope, UNNAMED));
+    }
+
+    /// `extractelement`.
+    pub fn lane(&self, vector: Value, lane: u32) -> Value {
+        let lane = self.1.int(32).constant(lane.into());
+        Value(ffi!(LLVMBuildExtractElement(self.0, vector.0, lane.0, UNNAMED)))
+    }
+
+    /// `insertelement`.
+    pub fn with_lane(&self, vector: Value, lane: u32, value: Value) -> Value {
+        let lane = self.1.int(32).constant(lane.into());
+        Value(ffi!(LLVMBuildInsertElement(self.0, vector.0, value.0, lane.0, UNNAMED)))
+    }
+
+    /// `br`, without a condition.
+    pub fn jump(&self, to: Block) {
+        ffi!(LLVMBuildBr(self.0, to.0));
+    }
+
+    /// `br`, with one.
+    pub fn branch(&self, condition: Value, then: Block, otherwise: Block) {
+        ffi!(LLVMBuildCondBr(self.0, condition.0, then.0, otherwise.0));
+    }
+
+    /// `ret`.
+    pub fn leave(&self, result: Option<Value>) {
+        match result {
+            Some(result) => ffi!(LLVMBuildRet(self.0, result.0)),
+            None => ffi!(LLVMBuildRetVoid(self.0)),
+        };
+    }
+}
+
+impl Drop for Builder {
+    fn drop(&mut self) {
+        ffi!(LLVMDisposeBuilder(self.0));
+    }
+}

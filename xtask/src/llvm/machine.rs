@@ -1,0 +1,94 @@
+//! The NVPTX target: its optimiser and its code generator.
+
+use std::ffi::CStr;
+use std::ptr::null_mut;
+use std::sync::Once;
+
+use anyhow::{Result, bail, ensure};
+use llvm_sys::core::{LLVMGetVersion, LLVMSetTarget};
+use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
+use llvm_sys::target::*;
+use llvm_sys::target_machine::*;
+use llvm_sys::transforms::pass_builder::*;
+
+use super::module::take_buffer;
+use super::{Module, c_string, take_message};
+use crate::arch::Arch;
+
+const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
+
+/// The loaded library's version, such as 22.
+pub fn major_version() -> u32 {
+    let [mut major, mut minor, mut patch] = [0; 3];
+    ffi!(LLVMGetVersion(&mut major, &mut minor, &mut patch));
+    major
+}
+
+/// One thread's code generator for one architecture.
+pub struct Machine(LLVMTargetMachineRef);
+
+impl Machine {
+    /// The code generator for `arch`.
+    pub fn new(arch: Arch) -> Result<Self> {
+        static REGISTER: Once = Once::new();
+        REGISTER.call_once(|| {
+            ffi!(LLVMInitializeNVPTXTargetInfo());
+            ffi!(LLVMInitializeNVPTXTarget());
+            ffi!(LLVMInitializeNVPTXTargetMC());
+            ffi!(LLVMInitializeNVPTXAsmPrinter());
+        });
+        let (mut target, mut error) = (null_mut(), null_mut());
+        let failed = ffi!(LLVMGetTargetFromTriple(TRIPLE.as_ptr(), &mut target, &mut error));
+        ensure!(failed == 0, "{}", take_message(error));
+        let (processor, features) = (arch.to_string(), format!("+ptx{}", arch.ptx_version()));
+        Ok(Self(ffi!(LLVMCreateTargetMachine(
+            target,
+            TRIPLE.as_ptr(),
+            c_string(&processor).as_ptr(),
+            c_string(&features).as_ptr(),
+            LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
+            LLVMRelocMode::LLVMRelocDefault,
+            LLVMCodeModel::LLVMCodeModelDefault,
+        ))))
+    }
+
+    /// Gives `module` this target's triple and data layout.
+    pub fn adopt(&self, module: &Module) {
+        let layout = ffi!(LLVMCreateTargetDataLayout(self.0));
+        ffi!(LLVMSetTarget(module.0, TRIPLE.as_ptr()));
+        ffi!(LLVMSetModuleDataLayout(module.0, layout));
+        ffi!(LLVMDisposeTargetData(layout));
+    }
+
+    /// Runs a pipeline written as for `opt -passes`.
+    pub fn run(&self, module: &Module, pipeline: &str) -> Result<()> {
+        let options = ffi!(LLVMCreatePassBuilderOptions());
+        // Threads are a GPU's vector lanes.
+        ffi!(LLVMPassBuilderOptionsSetLoopVectorization(options, 0));
+        ffi!(LLVMPassBuilderOptionsSetLoopInterleaving(options, 0));
+        ffi!(LLVMPassBuilderOptionsSetSLPVectorization(options, 0));
+        let error = ffi!(LLVMRunPasses(module.0, c_string(pipeline).as_ptr(), self.0, options));
+        ffi!(LLVMDisposePassBuilderOptions(options));
+        if !error.is_null() {
+            let message = ffi!(LLVMGetErrorMessage(error));
+            let copy = ffi!(CStr::from_ptr(message)).to_string_lossy().into_owned();
+            ffi!(LLVMDisposeErrorMessage(message));
+            bail!("LLVM cannot run `{pipeline}`: {copy}");
+        }
+        Ok(())
+    }
+
+    /// The PTX of `module`.
+    pub fn emit(&self, module: &Module) -> Result<String> {
+        let (kind, mut error, mut ptx) = (LLVMCodeGenFileType::LLVMAssemblyFile, null_mut(), null_mut());
+        let failed = ffi!(LLVMTargetMachineEmitToMemoryBuffer(self.0, module.0, kind, &mut error, &mut ptx));
+        ensure!(failed == 0, "{}", take_message(error));
+        Ok(String::from_utf8(take_buffer(ptx))?)
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        ffi!(LLVMDisposeTargetMachine(self.0));
+    }
+}

@@ -1,0 +1,97 @@
+//! Types, and the constants made from them.
+
+use llvm_sys::LLVMTypeKind::*;
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+
+use super::{Context, Value};
+
+/// A type of the IR.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Type(pub(super) LLVMTypeRef);
+
+impl Context {
+    /// `void`.
+    pub fn void(self) -> Type {
+        Type(ffi!(LLVMVoidTypeInContext(self.0)))
+    }
+
+    /// The integer of this width.
+    pub fn int(self, bits: u32) -> Type {
+        Type(ffi!(LLVMIntTypeInContext(self.0, bits)))
+    }
+
+    /// A generic pointer.
+    pub fn pointer(self) -> Type {
+        self.pointer_in(0)
+    }
+
+    /// A pointer into an address space.
+    pub fn pointer_in(self, space: u32) -> Type {
+        Type(ffi!(LLVMPointerTypeInContext(self.0, space)))
+    }
+}
+
+impl Type {
+    /// An array of this type.
+    pub fn array(self, len: u64) -> Self {
+        Self(ffi!(LLVMArrayType2(self.0, len)))
+    }
+
+    /// A function that returns this type.
+    pub fn function(self, parameters: &[Self]) -> Self {
+        let (start, len) = (parameters.as_ptr().cast_mut().cast(), parameters.len() as u32);
+        Self(ffi!(LLVMFunctionType(self.0, start, len, 0)))
+    }
+
+    /// Whether this is `void`.
+    pub fn is_void(self) -> bool {
+        ffi!(LLVMGetTypeKind(self.0)) == LLVMVoidTypeKind
+    }
+
+    /// The width, if this is an integer.
+    pub fn int_bits(self) -> Option<u32> {
+        ffi!((LLVMGetTypeKind(self.0) == LLVMIntegerTypeKind).then(|| LLVMGetIntTypeWidth(self.0)))
+    }
+
+    /// The width, if this is `float` or `double`.
+    pub fn float_bits(self) -> Option<u32> {
+        match ffi!(LLVMGetTypeKind(self.0)) {
+            LLVMFloatTypeKind => Some(32),
+            LLVMDoubleTypeKind => Some(64),
+            _ => None,
+        }
+    }
+
+    /// The number of lanes, if this is a vector.
+    pub fn lanes(self) -> Option<u32> {
+        ffi!((LLVMGetTypeKind(self.0) == LLVMVectorTypeKind).then(|| LLVMGetVectorSize(self.0)))
+    }
+
+    /// The type of a vector's lanes; any other type itself.
+    pub fn scalar(self) -> Self {
+        self.lanes().map_or(self, |_| Self(ffi!(LLVMGetElementType(self.0))))
+    }
+
+    /// An integer constant.
+    pub fn constant(self, value: u64) -> Value {
+        Value(ffi!(LLVMConstInt(self.0, value, 0)))
+    }
+
+    /// A constant array of elements of this type.
+    pub fn constants(self, elements: &[Value]) -> Value {
+        let start = elements.as_ptr().cast_mut().cast();
+        Value(ffi!(LLVMConstArray2(self.0, start, elements.len() as u64)))
+    }
+
+    /// The constant with no bit set.
+    pub fn zero(self) -> Value {
+        Value(ffi!(LLVMConstNull(self.0)))
+    }
+
+    /// `undef`.
+    pub fn undefined(self) -> Value {
+        Value(ffi!(LLVMGetUndef(self.0)))
+    }
+}

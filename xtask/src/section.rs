@@ -1,0 +1,110 @@
+//! The linker section that carries a program's PTX.
+
+use anyhow::{Context, Result, bail, ensure};
+use bytemuck::{Pod, bytes_of, pod_read_unaligned};
+use object::{Architecture, BinaryFormat, Endianness, Object, ObjectSection, SectionFlags, SectionKind, elf};
+use omp_device::abi::{self, ImageHeader, SectionHeader};
+
+use crate::arch::Arch;
+
+/// One kernel's PTX.
+pub struct Image {
+    /// What the runtime needs to know of it. [`encode`] fills in the lengths.
+    pub header: ImageHeader,
+    /// The name of its entry.
+    pub name: String,
+    /// Its module.
+    pub ptx: String,
+}
+
+/// What starts the first line of a module; the kernel's place in the source follows.
+pub const SOURCE_COMMENT: &str = "// Source: ";
+
+impl Image {
+    /// The kernel's file, line and column.
+    pub fn source(&self) -> &str {
+        self.ptx.lines().next().and_then(|line| line.strip_prefix(SOURCE_COMMENT)).unwrap_or("")
+    }
+}
+
+/// The contents of the section.
+pub fn encode(arch: Arch, images: &[Image]) -> Vec<u8> {
+    let (version, kernels) = (abi::VERSION, images.len() as u32);
+    let header = SectionHeader { version, arch: arch.number(), driver: arch.driver(), kernels };
+    let mut data = bytes_of(&header).to_vec();
+    for Image { header, name, ptx } in images {
+        let (name_len, ptx_len) = (name.len() as u32 + 1, ptx.len() as u32 + 1);
+        data.extend(bytes_of(&ImageHeader { name_len, ptx_len, ..*header }));
+        for text in [name, ptx] {
+            data.extend(text.as_bytes());
+            data.push(0);
+        }
+    }
+    data
+}
+
+/// An object file for the target `triple` that holds `contents` in the section.
+pub fn object_file(triple: &str, contents: &[u8]) -> Result<Vec<u8>> {
+    let architecture = match triple.split('-').next() {
+        Some("x86_64") if triple.contains("linux") => Architecture::X86_64,
+        Some("aarch64") if triple.contains("linux") => Architecture::Aarch64,
+        _ => bail!(
+            "cannot offload from `{triple}`, only from Linux on x86_64 or aarch64; \
+             plain `cargo build` gives a program that runs on the host's threads"
+        ),
+    };
+    let mut file = object::write::Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
+    let id = file.add_section(Vec::new(), abi::SECTION.into(), SectionKind::ReadOnlyData);
+    let section = file.section_mut(id);
+    section.set_data(contents, 1);
+    section.flags = SectionFlags::Elf { sh_flags: (elf::SHF_ALLOC | elf::SHF_GNU_RETAIN).into() };
+    // Without this note the linker makes the stack executable.
+    file.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
+    // GNU ld honours the flag that retains the section only for this ABI.
+    file.flags = object::FileFlags::Elf { os_abi: elf::ELFOSABI_GNU, abi_version: 0, e_flags: 0 };
+    Ok(file.write()?)
+}
+
+/// The architecture and kernels in a linked `program`, if it has the section.
+pub fn read(program: &[u8]) -> Result<Option<(SectionHeader, Vec<Image>)>> {
+    let file = object::File::parse(program)?;
+    let data = file.section_by_name(abi::SECTION).map(|section| section.data()).transpose()?;
+    data.filter(|data| !data.is_empty()).map(decode).transpose()
+}
+
+fn decode(mut data: &[u8]) -> Result<(SectionHeader, Vec<Image>)> {
+    fn take<'a>(data: &mut &'a [u8], len: usize) -> Result<&'a [u8]> {
+        data.split_off(..len).context("the PTX section is cut short")
+    }
+    fn plain<T: Pod>(data: &mut &[u8]) -> Result<T> {
+        take(data, size_of::<T>()).map(pod_read_unaligned)
+    }
+    fn text(data: &mut &[u8], len: u32) -> Result<String> {
+        Ok(str::from_utf8(take(data, len as usize)?)?.trim_end_matches('\0').to_owned())
+    }
+    let section: SectionHeader = plain(&mut data)?;
+    ensure!(section.version == abi::VERSION, "another version of cargo-omp wrote the PTX section");
+    let mut images = Vec::new();
+    for _ in 0..section.kernels {
+        let header: ImageHeader = plain(&mut data)?;
+        let name = text(&mut data, header.name_len)?;
+        images.push(Image { header, name, ptx: text(&mut data, header.ptx_len)? });
+    }
+    Ok((section, images))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn kernels_come_back_out_of_an_object_file() {
+        let ptx = format!("{SOURCE_COMMENT}a b.rs:1:2\n.version 7.8\n");
+        let image = Image { header: bytemuck::Zeroable::zeroed(), name: "add".into(), ptx };
+        let contents = encode("sm_90".parse().unwrap(), &[image]);
+        let file = object_file("x86_64-unknown-linux-gnu", &contents).unwrap();
+        let (header, images) = read(&file).unwrap().unwrap();
+        assert_eq!((header.arch, header.kernels), (90, 1));
+        assert_eq!((images[0].name.as_str(), images[0].source()), ("add", "a b.rs:1:2"));
+    }
+}

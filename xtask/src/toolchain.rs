@@ -1,0 +1,80 @@
+//! The Rust toolchain in use, and its LLVM.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+/// Where one rustc keeps its files.
+pub struct Toolchain {
+    sysroot: PathBuf,
+    /// The target's name, such as `x86_64-unknown-linux-gnu`.
+    pub triple: String,
+    standard_library: PathBuf,
+}
+
+/// Runs `command` to its end, and returns what it printed.
+pub fn output_of(command: &mut Command) -> Result<String> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    let output = command.output().with_context(|| format!("cannot run `{program}`"))?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    let errors = errors.trim().trim_start_matches("error: ");
+    ensure!(output.status.success(), "`{program}` failed ({}): {errors}", output.status);
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// The files in `folder`, which need not exist.
+fn files_in(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()))
+}
+
+impl Toolchain {
+    /// Asks `rustc` about itself. `options` may choose a target and a sysroot.
+    pub fn query(rustc: &OsStr, options: &[String]) -> Result<Self> {
+        let questions = ["--print=sysroot", "--print=target-libdir"];
+        let answers = output_of(Command::new(rustc).args(options).args(questions))?;
+        let (sysroot, library) = answers.trim_end().split_once('\n').context("rustc named no sysroot")?;
+        let standard_library = PathBuf::from(library);
+        let triple = standard_library.parent().and_then(Path::file_name).unwrap_or_default();
+        let triple = triple.to_string_lossy().into_owned();
+        Ok(Self { sysroot: sysroot.into(), triple, standard_library })
+    }
+
+    /// The rlibs of the standard library that kernels may draw on. The compiler's built-ins are
+    /// left out, since they implement for a CPU what the GPU has its own versions of.
+    pub fn standard_libraries(&self) -> Vec<PathBuf> {
+        let files = files_in(&self.standard_library);
+        let usable = files.filter(|(name, _)| name.ends_with(".rlib") && !name.contains("_builtins-"));
+        let mut libraries: Vec<_> = usable.map(|(_, path)| path).collect();
+        libraries.sort();
+        libraries
+    }
+
+    /// The shared library of LLVM. Beside it lies a linker script of a similar name.
+    pub fn llvm(&self) -> Result<PathBuf> {
+        let folder = self.sysroot.join("lib");
+        let candidates = files_in(&folder).filter(|(name, _)| name.starts_with("libLLVM"));
+        let size = |path: &PathBuf| path.metadata().map_or(0, |metadata| metadata.len());
+        candidates.map(|(_, path)| path).max_by_key(size).with_context(|| {
+            format!(
+                "this Rust toolchain has no libLLVM in {}, and PTX comes from that library; \
+                 use a toolchain from rustup (`rustup toolchain install stable`)",
+                folder.display()
+            )
+        })
+    }
+
+    /// Runs one of this tool's own subcommands where it can use LLVM. The command works as long as
+    /// the returned folder exists.
+    pub fn with_llvm(&self, subcommand: &str) -> Result<(Command, tempfile::TempDir)> {
+        // The bindings load the first `libLLVM*` on the path, so they are shown only the right one.
+        let (library, folder) = (self.llvm()?, tempfile::tempdir()?);
+        std::os::unix::fs::symlink(&library, folder.path().join("libLLVM.so"))?;
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg(subcommand).env("LD_LIBRARY_PATH", folder.path()).env_remove("PATH");
+        Ok((command, folder))
+    }
+}
