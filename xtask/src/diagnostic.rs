@@ -24,7 +24,7 @@ impl fmt::Display for Location {
 }
 
 /// One error.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Diagnostic {
     /// What is wrong.
     pub message: String,
@@ -59,7 +59,8 @@ impl Diagnostic {
         let location = self.location.as_ref()?;
         let source = std::fs::read_to_string(&location.file).ok()?;
         let mut lines = source.split_inclusive('\n');
-        let offset = lines.by_ref().take(location.line.checked_sub(1)? as usize).map(str::len).sum();
+        let offset =
+            lines.by_ref().take(location.line.checked_sub(1)? as usize).map(str::len).sum();
         Some((lines.next()?.trim_end().to_owned(), offset))
     }
 
@@ -76,7 +77,8 @@ impl Diagnostic {
                 "text": [{"text": text, "highlight_start": column, "highlight_end": column + 1}],
             })
         };
-        let child = |(level, text)| json!({"level": level, "message": text, "spans": [], "children": []});
+        let child =
+            |(level, text)| json!({"level": level, "message": text, "spans": [], "children": []});
         json!({
             "$message_type": "diagnostic", "level": "error", "code": null,
             "message": self.message,

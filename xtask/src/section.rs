@@ -2,7 +2,9 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use bytemuck::{Pod, bytes_of, pod_read_unaligned};
-use object::{Architecture, BinaryFormat, Endianness, Object, ObjectSection, SectionFlags, SectionKind, elf};
+use object::{
+    Architecture, BinaryFormat, Endianness, Object, ObjectSection, SectionFlags, SectionKind, elf,
+};
 use omp_device::abi::{self, ImageHeader, SectionHeader};
 
 use crate::arch::Arch;

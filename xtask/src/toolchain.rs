@@ -36,7 +36,8 @@ impl Toolchain {
     pub fn query(rustc: &OsStr, options: &[String]) -> Result<Self> {
         let questions = ["--print=sysroot", "--print=target-libdir"];
         let answers = output_of(Command::new(rustc).args(options).args(questions))?;
-        let (sysroot, library) = answers.trim_end().split_once('\n').context("rustc named no sysroot")?;
+        let (sysroot, library) =
+            answers.trim_end().split_once('\n').context("rustc named no sysroot")?;
         let standard_library = PathBuf::from(library);
         let triple = standard_library.parent().and_then(Path::file_name).unwrap_or_default();
         let triple = triple.to_string_lossy().into_owned();
@@ -47,7 +48,8 @@ impl Toolchain {
     /// left out, since they implement for a CPU what the GPU has its own versions of.
     pub fn standard_libraries(&self) -> Vec<PathBuf> {
         let files = files_in(&self.standard_library);
-        let usable = files.filter(|(name, _)| name.ends_with(".rlib") && !name.contains("_builtins-"));
+        let usable =
+            files.filter(|(name, _)| name.ends_with(".rlib") && !name.contains("_builtins-"));
         let mut libraries: Vec<_> = usable.map(|(_, path)| path).collect();
         libraries.sort();
         libraries

@@ -41,7 +41,9 @@ impl Workspace {
 
 /// Removes the first `name value` or `name=value` that is meant for cargo, and returns the value.
 fn take_option(arguments: &mut Vec<OsString>, name: &str) -> Option<OsString> {
-    let joined = |argument: &OsString| Some(argument.to_str()?.strip_prefix(name)?.strip_prefix('=')?.into());
+    let joined = |argument: &OsString| {
+        Some(argument.to_str()?.strip_prefix(name)?.strip_prefix('=')?.into())
+    };
     let mut options = arguments.iter().take_while(|argument| *argument != "--");
     let at = options.position(|argument| argument == name || joined(argument).is_some())?;
     if let Some(value) = joined(&arguments[at]) {
@@ -59,7 +61,11 @@ pub fn users_wrapper() -> Result<Option<PathBuf>> {
 }
 
 /// The command `cargo subcommand arguments` with the PTX step, and the folder that it builds in.
-pub fn command(subcommand: &[&str], mut arguments: Vec<OsString>, arch: Arch) -> Result<(Command, PathBuf)> {
+pub fn command(
+    subcommand: &[&str],
+    mut arguments: Vec<OsString>,
+    arch: Arch,
+) -> Result<(Command, PathBuf)> {
     let target = match take_option(&mut arguments, "--target-dir") {
         Some(folder) => std::path::absolute(Path::new(&folder))?,
         None => Workspace::find(&arguments)?.target_directory,

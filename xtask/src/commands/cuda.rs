@@ -52,7 +52,11 @@ impl Driver {
             if let Ok(get_name) = self.0.get::<GetName>("cuGetErrorName") {
                 get_name(status, &mut name);
             }
-            if name.is_null() { format!("error {status}") } else { CStr::from_ptr(name).to_string_lossy().into() }
+            if name.is_null() {
+                format!("error {status}")
+            } else {
+                CStr::from_ptr(name).to_string_lossy().into()
+            }
         }
     }
 

@@ -52,7 +52,8 @@ fn cuda_version(number: u32) -> String {
 fn toolchain() -> Result<(Toolchain, String)> {
     let rustc = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
     let version = output_of(Command::new(&rustc).arg("--version"))?;
-    let numbers = |text: &str| -> Vec<u32> { text.split(['.', '-']).map_while(|n| n.parse().ok()).collect() };
+    let numbers =
+        |text: &str| -> Vec<u32> { text.split(['.', '-']).map_while(|n| n.parse().ok()).collect() };
     let (found, needed) = (version.split(' ').nth(1).unwrap_or(""), env!("CARGO_PKG_RUST_VERSION"));
     ensure!(numbers(found) >= numbers(needed), "rustc {found} is older than {needed}");
     let toolchain = Toolchain::query(&rustc, &[])?;
@@ -84,8 +85,10 @@ fn gpus(driver: &Driver) -> Result<(Vec<Gpu>, String)> {
 }
 
 fn variables() -> Result<((), String)> {
-    let all = std::env::vars_os().map(|(name, value)| format!("{}={}", name.display(), value.display()));
-    let relevant = |pair: &String| pair.starts_with("OMP_") || pair.starts_with("CUDA_VISIBLE_DEVICES=");
+    let all =
+        std::env::vars_os().map(|(name, value)| format!("{}={}", name.display(), value.display()));
+    let relevant =
+        |pair: &String| pair.starts_with("OMP_") || pair.starts_with("CUDA_VISIBLE_DEVICES=");
     let mut set: Vec<_> = all.filter(relevant).collect();
     set.sort();
     let policy = std::env::var("OMP_TARGET_OFFLOAD").unwrap_or_default().trim().to_lowercase();
@@ -96,7 +99,14 @@ fn variables() -> Result<((), String)> {
     );
     let visible = std::env::var("CUDA_VISIBLE_DEVICES").ok();
     ensure!(!matches!(visible.as_deref(), Some("" | "-1")), "CUDA_VISIBLE_DEVICES hides every GPU");
-    Ok(((), if set.is_empty() { "no CUDA_VISIBLE_DEVICES or OMP_* is set".into() } else { set.join(" ") }))
+    Ok((
+        (),
+        if set.is_empty() {
+            "no CUDA_VISIBLE_DEVICES or OMP_* is set".into()
+        } else {
+            set.join(" ")
+        },
+    ))
 }
 
 fn trial(driver: &Driver, gpu: &Gpu, ptx: &str, arch: Arch) -> Result<((), String)> {
@@ -111,7 +121,8 @@ pub fn run(arch: Arch) -> ExitCode {
     let mut findings = Findings::default();
     let rustup = "install a current toolchain from rustup: `rustup toolchain install stable`";
     let toolchain = findings.report("toolchain", rustup, toolchain());
-    let ptx = toolchain.and_then(|found| findings.report("libLLVM", rustup, trial_ptx(&found, arch)));
+    let ptx =
+        toolchain.and_then(|found| findings.report("libLLVM", rustup, trial_ptx(&found, arch)));
     findings.report("variables", "unset the variable, or correct it", variables());
 
     let install = format!(
@@ -122,7 +133,8 @@ pub fn run(arch: Arch) -> ExitCode {
     if let Some(driver) = findings.report("driver", &install, driver(arch)) {
         let look = "check that `nvidia-smi` lists a GPU, and that CUDA_VISIBLE_DEVICES includes it";
         let gpus = findings.report("GPUs", look, gpus(&driver)).unwrap_or_default();
-        let retry = "pass an --arch no newer than the GPU, and see with `nvidia-smi` that it is free";
+        let retry =
+            "pass an --arch no newer than the GPU, and see with `nvidia-smi` that it is free";
         for (gpu, ptx) in gpus.iter().zip(ptx.iter().cycle()) {
             findings.report("trial kernel", retry, trial(&driver, gpu, ptx, arch));
         }

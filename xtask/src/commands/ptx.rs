@@ -45,7 +45,8 @@ impl Artifact {
     /// A name that tells it from the package's other targets.
     fn label(&self) -> String {
         let kind = self.target.kind.first().map_or("", String::as_str);
-        let harness = if self.profile.test && !matches!(kind, "test" | "bench") { "-test" } else { "" };
+        let harness =
+            if self.profile.test && !matches!(kind, "test" | "bench") { "-test" } else { "" };
         format!("{kind}{harness}-{}", self.target.name)
     }
 }
@@ -91,7 +92,8 @@ pub fn run(folder: Option<PathBuf>, arguments: Vec<OsString>, arch: Arch) -> Res
         writeln!(stdout(), "{}", program.display())?;
         for image in images {
             let path = folder.join(format!("{}.ptx", image.name.replace('$', "-")));
-            fs::write(&path, &image.ptx).with_context(|| format!("cannot write {}", path.display()))?;
+            fs::write(&path, &image.ptx)
+                .with_context(|| format!("cannot write {}", path.display()))?;
             let usage = match ptxas.as_ref().map(|ptxas| ptxas.assemble(&path, arch)) {
                 Some(Ok(usage)) => format!("  {usage}"),
                 Some(Err(error)) => {
@@ -101,7 +103,13 @@ pub fn run(folder: Option<PathBuf>, arguments: Vec<OsString>, arch: Arch) -> Res
                 }
                 None => String::new(),
             };
-            writeln!(stdout(), "  {}  {}{usage}\n    {}", image.name, image.source(), path.display())?;
+            writeln!(
+                stdout(),
+                "  {}  {}{usage}\n    {}",
+                image.name,
+                image.source(),
+                path.display()
+            )?;
         }
     }
     if folders.is_empty() {

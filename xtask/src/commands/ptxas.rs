@@ -33,7 +33,8 @@ impl Ptxas {
         let mut command = Command::new(&self.0);
         command.args(["--verbose", "--gpu-name", &arch.to_string()]).arg(ptx);
         command.arg("--output-file").arg(folder.path().join("kernel.cubin"));
-        let output = command.output().with_context(|| format!("cannot run {}", self.0.display()))?;
+        let output =
+            command.output().with_context(|| format!("cannot run {}", self.0.display()))?;
         let report = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success(), "ptxas rejects {}:\n{report}", ptx.display());
         Ok(Usage::from_report(&report))
@@ -58,7 +59,10 @@ impl Usage {
 impl fmt::Display for Usage {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { registers, stack_bytes, spilled_bytes } = self;
-        write!(formatter, "{registers} registers, {stack_bytes} B of stack, {spilled_bytes} B spilled")
+        write!(
+            formatter,
+            "{registers} registers, {stack_bytes} B of stack, {spilled_bytes} B spilled"
+        )
     }
 }
 

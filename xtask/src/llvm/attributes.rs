@@ -90,6 +90,12 @@ impl Value {
         ffi!(LLVMRemoveStringAttributeAtIndex(self.0, Place::Whole.index(), start, len));
     }
 
+    /// Keeps a function out of its callers.
+    pub fn forbid_inlining(self) {
+        self.unmark("alwaysinline");
+        self.mark("noinline");
+    }
+
     /// Has the next inlining pass copy a function into all of its callers.
     pub fn force_inline(self) {
         self.unmark("noinline");

@@ -64,7 +64,8 @@ impl Node {
             return self.operands(1).next().map(Self::function_name).unwrap_or_default();
         }
         let mut len = 0;
-        let start = self.operands(2).next().map(|name| ffi!(LLVMGetMDString(name.value().0, &mut len)));
+        let start =
+            self.operands(2).next().map(|name| ffi!(LLVMGetMDString(name.value().0, &mut len)));
         start.map(|start| text(start, len as usize)).unwrap_or_default()
     }
 
@@ -112,7 +113,8 @@ impl Value {
 
     /// The first type argument of a generic function.
     pub fn type_argument(self) -> Option<DebugType> {
-        let is_parameter = |node: &Node| matches!(node.kind(), LLVMDITemplateTypeParameterMetadataKind);
+        let is_parameter =
+            |node: &Node| matches!(node.kind(), LLVMDITemplateTypeParameterMetadataKind);
         self.subprogram()?.listed().find(is_parameter)?.operands(0).find_map(Node::as_type)
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Once;
 use anyhow::{Result, bail, ensure};
 use llvm_sys::core::{LLVMGetVersion, LLVMSetTarget};
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
+use llvm_sys::support::LLVMParseCommandLineOptions;
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
@@ -36,6 +37,9 @@ impl Machine {
             ffi!(LLVMInitializeNVPTXTarget());
             ffi!(LLVMInitializeNVPTXTargetMC());
             ffi!(LLVMInitializeNVPTXAsmPrinter());
+            // Otherwise each module with debug information is verified as it is read.
+            let options = [c"cargo-omp", c"-disable-auto-upgrade-debug-info"].map(CStr::as_ptr);
+            ffi!(LLVMParseCommandLineOptions(options.len() as i32, options.as_ptr(), c"".as_ptr()));
         });
         let (mut target, mut error) = (null_mut(), null_mut());
         let failed = ffi!(LLVMGetTargetFromTriple(TRIPLE.as_ptr(), &mut target, &mut error));
@@ -80,8 +84,10 @@ impl Machine {
 
     /// The PTX of `module`.
     pub fn emit(&self, module: &Module) -> Result<String> {
-        let (kind, mut error, mut ptx) = (LLVMCodeGenFileType::LLVMAssemblyFile, null_mut(), null_mut());
-        let failed = ffi!(LLVMTargetMachineEmitToMemoryBuffer(self.0, module.0, kind, &mut error, &mut ptx));
+        let (kind, mut error, mut ptx) =
+            (LLVMCodeGenFileType::LLVMAssemblyFile, null_mut(), null_mut());
+        let failed =
+            ffi!(LLVMTargetMachineEmitToMemoryBuffer(self.0, module.0, kind, &mut error, &mut ptx));
         ensure!(failed == 0, "{}", take_message(error));
         Ok(String::from_utf8(take_buffer(ptx))?)
     }

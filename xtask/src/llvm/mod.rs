@@ -26,8 +26,8 @@ use std::ffi::{CStr, CString, c_char};
 // Defines the API's symbols, as calls into the library that it finds at run time.
 use aya_rustc_llvm_proxy as _;
 pub use llvm_sys::{
-    LLVMAtomicOrdering as Ordering, LLVMIntPredicate as Predicate, LLVMLinkage as Linkage,
-    LLVMOpcode as Opcode,
+    LLVMAtomicOrdering as Ordering, LLVMCallConv as Convention, LLVMIntPredicate as Predicate,
+    LLVMLinkage as Linkage, LLVMOpcode as Opcode,
 };
 
 pub use self::attributes::Place;
@@ -59,7 +59,11 @@ fn take_message(message: *mut c_char) -> String {
 }
 
 /// The items of one of LLVM's linked lists. The caller may erase them as it goes.
-fn list<T, U>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T, wrap: fn(*mut T) -> U) -> Vec<U> {
+fn list<T, U>(
+    first: *mut T,
+    next: unsafe extern "C" fn(*mut T) -> *mut T,
+    wrap: fn(*mut T) -> U,
+) -> Vec<U> {
     let present = |item: *mut T| (!item.is_null()).then_some(item);
     std::iter::successors(present(first), |&item| present(ffi!(next(item)))).map(wrap).collect()
 }

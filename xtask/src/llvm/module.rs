@@ -15,7 +15,7 @@ use llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout};
 
 use super::{Linkage, Type, Value, bytes, c_string, list, take_message};
 
-/// Owns one thread's types, constants and metadata, until the process ends.
+/// Owns one thread's types, constants and metadata.
 #[derive(Clone, Copy)]
 pub struct Context(pub(super) LLVMContextRef);
 
@@ -34,9 +34,17 @@ pub(super) fn take_buffer(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
 }
 
 impl Context {
-    /// A context for the calling thread.
+    /// A context for the calling thread, which lasts until the process ends.
     pub fn create() -> Self {
         Self(ffi!(LLVMContextCreate()))
+    }
+
+    /// Runs `work` in a context that is freed afterwards. No handle may outlive the call.
+    pub fn scoped<T: Send>(work: impl FnOnce(Self) -> T) -> T {
+        let context = Self::create();
+        let result = work(context);
+        ffi!(LLVMContextDispose(context.0));
+        result
     }
 
     /// An empty module.
@@ -78,7 +86,8 @@ impl Context {
 
     /// A metadata tuple.
     pub fn node(self, items: &[Value]) -> Value {
-        let mut items: Vec<_> = items.iter().map(|item| ffi!(LLVMValueAsMetadata(item.0))).collect();
+        let mut items: Vec<_> =
+            items.iter().map(|item| ffi!(LLVMValueAsMetadata(item.0))).collect();
         let node = ffi!(LLVMMDNodeInContext2(self.0, items.as_mut_ptr(), items.len()));
         Value(ffi!(LLVMMetadataAsValue(self.0, node)))
     }
@@ -128,6 +137,14 @@ impl Module {
     /// The function of this name.
     pub fn function(&self, name: &str) -> Option<Value> {
         Value::new(ffi!(LLVMGetNamedFunctionWithLength(self.0, name.as_ptr().cast(), name.len())))
+    }
+
+    /// The function, variable or alias of this name.
+    pub fn symbol(&self, name: &str) -> Option<Value> {
+        let (start, len) = (name.as_ptr().cast(), name.len());
+        let variable = || Value::new(ffi!(LLVMGetNamedGlobalWithLength(self.0, start, len)));
+        let alias = || Value::new(ffi!(LLVMGetNamedGlobalAlias(self.0, start, len)));
+        self.function(name).or_else(variable).or_else(alias)
     }
 
     /// The calls of the function of this name.

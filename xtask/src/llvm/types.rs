@@ -22,6 +22,15 @@ impl Context {
         Type(ffi!(LLVMIntTypeInContext(self.0, bits)))
     }
 
+    /// `float` for 32 bits, or else `double`.
+    pub fn float(self, bits: u32) -> Type {
+        Type(ffi!(if bits == 32 {
+            LLVMFloatTypeInContext(self.0)
+        } else {
+            LLVMDoubleTypeInContext(self.0)
+        }))
+    }
+
     /// A generic pointer.
     pub fn pointer(self) -> Type {
         self.pointer_in(0)
@@ -43,6 +52,11 @@ impl Type {
     pub fn function(self, parameters: &[Self]) -> Self {
         let (start, len) = (parameters.as_ptr().cast_mut().cast(), parameters.len() as u32);
         Self(ffi!(LLVMFunctionType(self.0, start, len, 0)))
+    }
+
+    /// What a function of this signature returns.
+    pub fn result(self) -> Self {
+        Self(ffi!(LLVMGetReturnType(self.0)))
     }
 
     /// Whether this is `void`.
@@ -77,12 +91,6 @@ impl Type {
     /// An integer constant.
     pub fn constant(self, value: u64) -> Value {
         Value(ffi!(LLVMConstInt(self.0, value, 0)))
-    }
-
-    /// A constant array of elements of this type.
-    pub fn constants(self, elements: &[Value]) -> Value {
-        let start = elements.as_ptr().cast_mut().cast();
-        Value(ffi!(LLVMConstArray2(self.0, start, elements.len() as u64)))
     }
 
     /// The constant with no bit set.

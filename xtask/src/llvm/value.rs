@@ -32,6 +32,7 @@ impl Value {
         is_variable LLVMIsAGlobalVariable "a global variable";
         is_symbol LLVMIsAGlobalValue "a function, a global variable or an alias";
         is_constant LLVMIsAConstant "a constant or a symbol";
+        is_undefined LLVMIsAUndefValue "`undef` or `poison`";
         is_assembly LLVMIsAInlineAsm "inline assembly";
         is_instruction LLVMIsAInstruction "an instruction";
         is_call LLVMIsACallInst "a call";
@@ -138,8 +139,9 @@ impl Value {
     /// The contents of a constant array of numbers.
     pub fn as_bytes(self) -> Option<Vec<u8>> {
         Self::new(ffi!(LLVMIsAConstantDataSequential(self.0)))?;
-        let mut len = 0;
-        let start = ffi!(LLVMGetRawDataValues(self.0, &mut len));
+        let mut len = 0usize;
+        // The bindings declare this pointer as an integer.
+        let start = ffi!(LLVMGetRawDataValues(self.0, (&raw mut len).expose_provenance()));
         Some(bytes(start, len).to_vec())
     }
 
@@ -211,8 +213,12 @@ impl Value {
 
     /// A function's instructions.
     pub fn instructions(self) -> Vec<Self> {
-        let blocks = list(ffi!(LLVMGetFirstBasicBlock(self.0)), LLVMGetNextBasicBlock, Block);
-        blocks.into_iter().flat_map(Block::instructions).collect()
+        self.blocks().into_iter().flat_map(Block::instructions).collect()
+    }
+
+    /// A function's blocks.
+    pub fn blocks(self) -> Vec<Block> {
+        list(ffi!(LLVMGetFirstBasicBlock(self.0)), LLVMGetNextBasicBlock, Block)
     }
 
     /// The direct calls of a function.
@@ -259,6 +265,11 @@ impl Value {
             .then(|| Self(ffi!(LLVMGetCalledValue(self.0))))
     }
 
+    /// The signature that a call expects.
+    pub fn called_type(self) -> Type {
+        Type(ffi!(LLVMGetCalledFunctionType(self.0)))
+    }
+
     /// Whether it is a direct call of the function of this name.
     pub fn calls_named(self, name: &str) -> bool {
         self.callee().is_some_and(|callee| callee.name() == name)
@@ -294,7 +305,17 @@ impl Value {
     pub fn is_plain_access(self) -> bool {
         matches!(self.opcode(), Some(Opcode::LLVMLoad | Opcode::LLVMStore))
             && !self.is_atomic()
-            && ffi!(LLVMGetVolatile(self.0)) == 0
+            && !self.is_volatile()
+    }
+
+    /// Whether a load or a store is volatile.
+    pub fn is_volatile(self) -> bool {
+        ffi!(LLVMGetVolatile(self.0)) != 0
+    }
+
+    /// Lets the optimiser change a volatile access.
+    pub fn clear_volatile(self) {
+        ffi!(LLVMSetVolatile(self.0, 0));
     }
 
     /// An atomic's orderings: on success, and on failure.
@@ -316,7 +337,12 @@ impl Value {
         }
     }
 
-    /// Sets the threads that an atomic is atomic for.
+    /// The threads that an atomic is atomic for.
+    pub fn sync_scope(self) -> u32 {
+        ffi!(LLVMGetAtomicSyncScopeID(self.0))
+    }
+
+    /// Sets them.
     pub fn set_sync_scope(self, scope: u32) {
         ffi!(LLVMSetAtomicSyncScopeID(self.0, scope));
     }

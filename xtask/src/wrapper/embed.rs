@@ -15,7 +15,11 @@ use crate::section;
 use crate::toolchain::Toolchain;
 
 /// Lowers the kernels in the crate's own `twin` and in its `libraries`. Gives the file's path.
-pub fn object_file(call: &Invocation, twin: &Path, libraries: &[PathBuf]) -> Result<PathBuf, Errors> {
+pub fn object_file(
+    call: &Invocation,
+    twin: &Path,
+    libraries: &[PathBuf],
+) -> Result<PathBuf, Errors> {
     let choice = |name| Some(format!("{name}={}", call.value(name)?));
     let options: Vec<_> = ["--target", "--sysroot"].into_iter().filter_map(choice).collect();
     let toolchain = Toolchain::query(call.rustc(), &options)?;
@@ -51,9 +55,12 @@ fn errors_of(outcome: &Output) -> Vec<Diagnostic> {
         }
     }
     if errors.is_empty() {
-        let mut notes: Vec<_> = unfinished.iter().map(|kernel| format!("it was compiling {kernel}")).collect();
+        let mut notes: Vec<_> =
+            unfinished.iter().map(|kernel| format!("it was compiling {kernel}")).collect();
         let said = String::from_utf8_lossy(&outcome.stderr);
-        notes.extend((!said.is_empty()).then(|| said.lines().take(20).collect::<Vec<_>>().join("\n")));
+        notes.extend(
+            (!said.is_empty()).then(|| said.lines().take(20).collect::<Vec<_>>().join("\n")),
+        );
         errors.push(Diagnostic {
             message: format!("the PTX step stopped unexpectedly ({})", outcome.status),
             location: None,

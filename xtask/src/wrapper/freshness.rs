@@ -24,7 +24,8 @@ pub fn add_dependencies(call: &Invocation) -> Result<()> {
         return Ok(());
     }
     let path = call.output("", ".d");
-    let listed = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let listed =
+        fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
     // Cargo reads only the first rule.
     let (rule, rest) = listed.split_once('\n').unwrap_or((&listed, ""));
     let tool = std::env::current_exe()?.display().to_string().replace(' ', "\\ ");

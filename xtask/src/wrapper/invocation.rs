@@ -10,9 +10,30 @@ use super::INNER_VARIABLE;
 
 /// The options whose value may be the next word.
 const WITH_VALUE: [&str; 24] = [
-    "-A", "-C", "-D", "-F", "-L", "-W", "-Z", "-l", "-o", "--cap-lints", "--cfg", "--check-cfg",
-    "--codegen", "--crate-name", "--crate-type", "--edition", "--emit", "--error-format",
-    "--extern", "--json", "--out-dir", "--print", "--sysroot", "--target",
+    "-A",
+    "-C",
+    "-D",
+    "-F",
+    "-L",
+    "-W",
+    "-Z",
+    "-l",
+    "-o",
+    "--cap-lints",
+    "--cfg",
+    "--check-cfg",
+    "--codegen",
+    "--crate-name",
+    "--crate-type",
+    "--edition",
+    "--emit",
+    "--error-format",
+    "--extern",
+    "--json",
+    "--out-dir",
+    "--print",
+    "--sysroot",
+    "--target",
 ];
 
 /// An option with its value, or a word that has none.
@@ -74,8 +95,10 @@ impl Invocation {
     /// Reads the wrapper's own arguments.
     pub fn parse(mut compiler: Vec<OsString>) -> Result<Self> {
         let programs = if compiler.get(1).is_some_and(|word| is_rustc(word)) { 2 } else { 1 };
-        let words: Result<Vec<_>, _> = compiler.drain(programs..).map(OsString::into_string).collect();
-        let mut words = words.map_err(|word| anyhow!("rustc needs UTF-8, not {word:?}"))?.into_iter();
+        let words: Result<Vec<_>, _> =
+            compiler.drain(programs..).map(OsString::into_string).collect();
+        let mut words =
+            words.map_err(|word| anyhow!("rustc needs UTF-8, not {word:?}"))?.into_iter();
         let arguments = std::iter::from_fn(|| Some(Argument::parse(words.next()?, &mut words)));
         Ok(Self { compiler, arguments: arguments.collect() })
     }
@@ -131,7 +154,8 @@ impl Invocation {
 
     /// Whether the linker runs, and so can add the PTX.
     pub fn is_linked(&self) -> bool {
-        self.is_executable() || ["cdylib", "dylib"].iter().any(|kind| self.lists("--crate-type", kind))
+        self.is_executable()
+            || ["cdylib", "dylib"].iter().any(|kind| self.lists("--crate-type", kind))
     }
 
     /// The call as cargo would make it, through the user's own wrapper if there is one.

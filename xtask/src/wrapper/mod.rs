@@ -85,7 +85,10 @@ impl<E: Into<anyhow::Error>> From<E> for Errors {
     }
 }
 
-fn compile_twice(mut call: Invocation, libraries: &[std::path::PathBuf]) -> Result<ExitCode, Errors> {
+fn compile_twice(
+    mut call: Invocation,
+    libraries: &[std::path::PathBuf],
+) -> Result<ExitCode, Errors> {
     // The twin comes first, because cargo starts on dependants as soon as the host's metadata exists.
     let twin = match twin::compile(&call)? {
         Ok(twin) => twin,

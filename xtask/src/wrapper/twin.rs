@@ -15,10 +15,28 @@ const FOLDER: &str = "device";
 
 /// The options that the twin sets for itself or does without.
 const REPLACED: [&str; 22] = [
-    "--out-dir", "--emit", "--crate-type", "--cap-lints", "--json", "-O", "-g", "-Copt-level",
-    "-Cdebuginfo", "-Csplit-debuginfo", "-Cstrip", "-Cdebug-assertions", "-Coverflow-checks",
-    "-Ccodegen-units", "-Cincremental", "-Clto", "-Clinker-plugin-lto", "-Cprefer-dynamic",
-    "-Cinstrument-coverage", "-Cprofile-generate", "-Cprofile-use", "-Zsanitizer",
+    "--out-dir",
+    "--emit",
+    "--crate-type",
+    "--cap-lints",
+    "--json",
+    "-O",
+    "-g",
+    "-Copt-level",
+    "-Cdebuginfo",
+    "-Csplit-debuginfo",
+    "-Cstrip",
+    "-Cdebug-assertions",
+    "-Coverflow-checks",
+    "-Ccodegen-units",
+    "-Cincremental",
+    "-Clto",
+    "-Clinker-plugin-lto",
+    "-Cprefer-dynamic",
+    "-Cinstrument-coverage",
+    "-Cprofile-generate",
+    "-Cprofile-use",
+    "-Zsanitizer",
 ];
 
 /// rustc optimises the MIR and states all it knows in attributes, but LLVM does nothing yet.
@@ -43,13 +61,16 @@ pub fn of(file: &Path) -> Option<PathBuf> {
 
 /// Whether the crate can hold kernels or variants.
 pub fn is_needed(call: &Invocation) -> bool {
-    call.value("--crate-name") == Some("omp_device") || call.externs().any(|file| of(file).is_some())
+    call.value("--crate-name") == Some("omp_device")
+        || call.externs().any(|file| of(file).is_some())
 }
 
 /// Compiles the twin. Gives its rlib, or a program's bitcode; or else rustc's messages.
 pub fn compile(call: &Invocation) -> Result<Result<PathBuf, Vec<u8>>> {
     let mut rustc = Command::new(call.rustc());
-    for argument in call.arguments.iter().filter(|argument| !REPLACED.contains(&argument.name.as_str())) {
+    for argument in
+        call.arguments.iter().filter(|argument| !REPLACED.contains(&argument.name.as_str()))
+    {
         let pair = argument.value.as_deref().and_then(|value| value.split_once('='));
         match (argument.name.as_str(), pair) {
             ("--extern", Some((name, file))) if let Some(twin) = of(Path::new(file)) => {
@@ -63,10 +84,14 @@ pub fn compile(call: &Invocation) -> Result<Result<PathBuf, Vec<u8>>> {
     }
     // These follow the level of optimisation unless they are given, and must be as on the host.
     let optimised = call.value("-Copt-level").map_or(call.has("-O"), |level| level != "0");
-    let assertions = call.value("-Cdebug-assertions").unwrap_or(if optimised { "no" } else { "yes" });
+    let assertions =
+        call.value("-Cdebug-assertions").unwrap_or(if optimised { "no" } else { "yes" });
     let overflow = call.value("-Coverflow-checks").unwrap_or(assertions);
     rustc.args(ADDED);
-    rustc.args([format!("-Cdebug-assertions={assertions}"), format!("-Coverflow-checks={overflow}")]);
+    rustc.args([
+        format!("-Cdebug-assertions={assertions}"),
+        format!("-Coverflow-checks={overflow}"),
+    ]);
 
     let output = if call.is_executable() {
         rustc.arg("--emit=llvm-bc");
@@ -77,6 +102,7 @@ pub fn compile(call: &Invocation) -> Result<Result<PathBuf, Vec<u8>>> {
     };
     let folder = output.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let result = rustc.arg("--out-dir").arg(folder).output().with_context(|| super::cannot_run(&rustc))?;
+    let result =
+        rustc.arg("--out-dir").arg(folder).output().with_context(|| super::cannot_run(&rustc))?;
     Ok(if result.status.success() { Ok(output) } else { Err(result.stderr) })
 }

@@ -1,0 +1,124 @@
+//! Which symbols mention which.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::llvm::{Module, Value};
+
+/// One mention of a symbol.
+#[derive(Clone, Copy)]
+pub struct Edge {
+    /// The function or variable that mentions it.
+    pub from: Value,
+    /// The symbol.
+    pub to: Value,
+    /// The instruction in `from`, if that is a function.
+    pub instruction: Option<Value>,
+}
+
+impl Edge {
+    /// Whether the mention is a direct call.
+    pub fn is_call(&self) -> bool {
+        self.instruction.and_then(Value::callee) == Some(self.to)
+    }
+}
+
+/// The mentions in a module, at the time that it was made.
+pub struct Graph(HashMap<Value, Vec<Edge>>);
+
+/// The symbols that some roots lead to.
+#[derive(Default)]
+pub struct Reach {
+    /// All of them, nearest first.
+    pub symbols: Vec<Value>,
+    arrivals: HashMap<Value, Option<Edge>>,
+}
+
+/// The instructions and symbols that use `value`, directly or inside a constant.
+pub fn mentions(value: Value) -> Vec<Edge> {
+    let (mut edges, mut users) = (Vec::new(), value.users());
+    while let Some(user) = users.pop() {
+        if user.is_instruction() {
+            edges.push(Edge { from: user.function(), to: value, instruction: Some(user) });
+        } else if user.is_symbol() {
+            edges.push(Edge { from: user, to: value, instruction: None });
+        } else {
+            users.extend(user.users());
+        }
+    }
+    edges
+}
+
+/// The functions that call one of `functions`, however indirectly, and those themselves.
+pub fn with_callers(functions: impl IntoIterator<Item = Value>) -> HashSet<Value> {
+    let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(functions));
+    while let Some(function) = pending.pop() {
+        if found.insert(function) {
+            pending.extend(function.calls().into_iter().map(Value::function));
+        }
+    }
+    found
+}
+
+impl Graph {
+    /// The graph of `module`.
+    pub fn of(module: &Module) -> Self {
+        let mut edges = HashMap::<_, Vec<_>>::new();
+        for edge in module.symbols().into_iter().flat_map(mentions) {
+            edges.entry(edge.from).or_default().push(edge);
+        }
+        Self(edges)
+    }
+
+    /// What `symbol` mentions.
+    pub fn edges(&self, symbol: Value) -> &[Edge] {
+        self.0.get(&symbol).map_or(&[], Vec::as_slice)
+    }
+
+    /// What `roots` lead to, along the edges that `follow` accepts.
+    pub fn reach(
+        &self,
+        roots: impl IntoIterator<Item = Value>,
+        mut follow: impl FnMut(&Edge) -> bool,
+    ) -> Reach {
+        let mut reach = Reach::default();
+        roots.into_iter().for_each(|root| reach.add(root, None));
+        let mut visited = 0;
+        while let Some(&symbol) = reach.symbols.get(visited) {
+            for edge in self.edges(symbol) {
+                if !reach.contains(edge.to) && follow(edge) {
+                    reach.add(edge.to, Some(*edge));
+                }
+            }
+            visited += 1;
+        }
+        reach
+    }
+
+    /// Whether `symbol` leads back to itself, along the edges that `follow` accepts.
+    pub fn is_on_cycle(&self, symbol: Value, follow: impl Fn(&Edge) -> bool) -> bool {
+        let next = self.edges(symbol).iter().filter(|edge| follow(edge)).map(|edge| edge.to);
+        self.reach(next, &follow).contains(symbol)
+    }
+}
+
+impl Reach {
+    fn add(&mut self, symbol: Value, arrival: Option<Edge>) {
+        if self.arrivals.insert(symbol, arrival).is_none() {
+            self.symbols.push(symbol);
+        }
+    }
+
+    /// Whether `symbol` was reached.
+    pub fn contains(&self, symbol: Value) -> bool {
+        self.arrivals.contains_key(&symbol)
+    }
+
+    /// A shortest way from a root to `symbol`.
+    pub fn path(&self, symbol: Value) -> Vec<Edge> {
+        let arrival = |symbol| self.arrivals.get(&symbol).copied().flatten();
+        let mut path: Vec<_> =
+            std::iter::successors(arrival(symbol), |edge| arrival(edge.from)).collect();
+        path.reverse();
+        path
+    }
+}

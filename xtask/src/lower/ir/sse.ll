@@ -1,0 +1,112 @@
+; The SSE operations that `core::arch` does not express in portable IR, as x86 defines them.
+
+; Where either operand is NaN, or both are zero, the second wins.
+
+define linkonce_odr <4 x float> @__omp_x86.sse.min.ps(<4 x float> %a, <4 x float> %b) #0 {
+  %first = fcmp olt <4 x float> %a, %b
+  %result = select <4 x i1> %first, <4 x float> %a, <4 x float> %b
+  ret <4 x float> %result
+}
+
+define linkonce_odr <4 x float> @__omp_x86.sse.max.ps(<4 x float> %a, <4 x float> %b) #0 {
+  %first = fcmp ogt <4 x float> %a, %b
+  %result = select <4 x i1> %first, <4 x float> %a, <4 x float> %b
+  ret <4 x float> %result
+}
+
+define linkonce_odr <2 x double> @__omp_x86.sse2.min.pd(<2 x double> %a, <2 x double> %b) #0 {
+  %first = fcmp olt <2 x double> %a, %b
+  %result = select <2 x i1> %first, <2 x double> %a, <2 x double> %b
+  ret <2 x double> %result
+}
+
+define linkonce_odr <2 x double> @__omp_x86.sse2.max.pd(<2 x double> %a, <2 x double> %b) #0 {
+  %first = fcmp ogt <2 x double> %a, %b
+  %result = select <2 x i1> %first, <2 x double> %a, <2 x double> %b
+  ret <2 x double> %result
+}
+
+define linkonce_odr <4 x float> @__omp_x86.sse.min.ss(<4 x float> %a, <4 x float> %b) #0 {
+  %all = call <4 x float> @__omp_x86.sse.min.ps(<4 x float> %a, <4 x float> %b)
+  %result = shufflevector <4 x float> %all, <4 x float> %a, <4 x i32> <i32 0, i32 5, i32 6, i32 7>
+  ret <4 x float> %result
+}
+
+define linkonce_odr <4 x float> @__omp_x86.sse.max.ss(<4 x float> %a, <4 x float> %b) #0 {
+  %all = call <4 x float> @__omp_x86.sse.max.ps(<4 x float> %a, <4 x float> %b)
+  %result = shufflevector <4 x float> %all, <4 x float> %a, <4 x i32> <i32 0, i32 5, i32 6, i32 7>
+  ret <4 x float> %result
+}
+
+; For each predicate, whether it holds for less (1), equal (2), greater (4) and unordered (8).
+@outcomes = private constant [16 x i8] [i8 2, i8 1, i8 3, i8 8, i8 13, i8 14, i8 12, i8 7, i8 10, i8 9, i8 11, i8 0, i8 5, i8 6, i8 4, i8 15]
+
+define private i1 @holds(i8 %predicate, i8 %outcome) #0 {
+  %row = and i8 %predicate, 15
+  %place = getelementptr i8, ptr @outcomes, i8 %row
+  %outcomes = load i8, ptr %place
+  %bit = and i8 %outcomes, %outcome
+  %result = icmp ne i8 %bit, 0
+  ret i1 %result
+}
+
+define linkonce_odr <4 x float> @__omp_x86.sse.cmp.ps(<4 x float> %a, <4 x float> %b, i8 %predicate) #0 {
+  %less = fcmp olt <4 x float> %a, %b
+  %less.counts = call i1 @holds(i8 %predicate, i8 1)
+  %less.joined = or <4 x i1> zeroinitializer, %less
+  %less.result = select i1 %less.counts, <4 x i1> %less.joined, <4 x i1> zeroinitializer
+  %equal = fcmp oeq <4 x float> %a, %b
+  %equal.counts = call i1 @holds(i8 %predicate, i8 2)
+  %equal.joined = or <4 x i1> %less.result, %equal
+  %equal.result = select i1 %equal.counts, <4 x i1> %equal.joined, <4 x i1> %less.result
+  %greater = fcmp ogt <4 x float> %a, %b
+  %greater.counts = call i1 @holds(i8 %predicate, i8 4)
+  %greater.joined = or <4 x i1> %equal.result, %greater
+  %greater.result = select i1 %greater.counts, <4 x i1> %greater.joined, <4 x i1> %equal.result
+  %unordered = fcmp uno <4 x float> %a, %b
+  %unordered.counts = call i1 @holds(i8 %predicate, i8 8)
+  %unordered.joined = or <4 x i1> %greater.result, %unordered
+  %unordered.result = select i1 %unordered.counts, <4 x i1> %unordered.joined, <4 x i1> %greater.result
+  %mask = sext <4 x i1> %unordered.result to <4 x i32>
+  %result = bitcast <4 x i32> %mask to <4 x float>
+  ret <4 x float> %result
+}
+
+define linkonce_odr <2 x double> @__omp_x86.sse2.cmp.pd(<2 x double> %a, <2 x double> %b, i8 %predicate) #0 {
+  %less = fcmp olt <2 x double> %a, %b
+  %less.counts = call i1 @holds(i8 %predicate, i8 1)
+  %less.joined = or <2 x i1> zeroinitializer, %less
+  %less.result = select i1 %less.counts, <2 x i1> %less.joined, <2 x i1> zeroinitializer
+  %equal = fcmp oeq <2 x double> %a, %b
+  %equal.counts = call i1 @holds(i8 %predicate, i8 2)
+  %equal.joined = or <2 x i1> %less.result, %equal
+  %equal.result = select i1 %equal.counts, <2 x i1> %equal.joined, <2 x i1> %less.result
+  %greater = fcmp ogt <2 x double> %a, %b
+  %greater.counts = call i1 @holds(i8 %predicate, i8 4)
+  %greater.joined = or <2 x i1> %equal.result, %greater
+  %greater.result = select i1 %greater.counts, <2 x i1> %greater.joined, <2 x i1> %equal.result
+  %unordered = fcmp uno <2 x double> %a, %b
+  %unordered.counts = call i1 @holds(i8 %predicate, i8 8)
+  %unordered.joined = or <2 x i1> %greater.result, %unordered
+  %unordered.result = select i1 %unordered.counts, <2 x i1> %unordered.joined, <2 x i1> %greater.result
+  %mask = sext <2 x i1> %unordered.result to <2 x i64>
+  %result = bitcast <2 x i64> %mask to <2 x double>
+  ret <2 x double> %result
+}
+
+; What does not fit becomes the least integer.
+define linkonce_odr <4 x i32> @__omp_x86.sse2.cvttps2dq(<4 x float> %x) #0 {
+  %size = call <4 x float> @llvm.fabs.v4f32(<4 x float> %x)
+  %fits = fcmp olt <4 x float> %size, splat (float 2147483648.0)
+  %whole = fptosi <4 x float> %x to <4 x i32>
+  %result = select <4 x i1> %fits, <4 x i32> %whole, <4 x i32> splat (i32 -2147483648)
+  ret <4 x i32> %result
+}
+
+define linkonce_odr <4 x i32> @__omp_x86.sse2.cvtps2dq(<4 x float> %x) #0 {
+  %rounded = call <4 x float> @llvm.roundeven.v4f32(<4 x float> %x)
+  %result = call <4 x i32> @__omp_x86.sse2.cvttps2dq(<4 x float> %rounded)
+  ret <4 x i32> %result
+}
+
+attributes #0 = { alwaysinline nounwind }

@@ -1,0 +1,33 @@
+; Watches the depth of the stack. It grows down, and starts at the same local address in all threads.
+
+@lowest_stack_address = private addrspace(3) global i64 undef
+
+declare void @__omp_stack_overflow()
+
+define private i64 @stack_address() #0 {
+  %probe = alloca i8
+  %local = addrspacecast ptr %probe to ptr addrspace(5)
+  %address = ptrtoint ptr addrspace(5) %local to i64
+  ret i64 %address
+}
+
+define linkonce_odr void @__omp_limit_stack(i64 %bytes) #0 {
+  %top = call i64 @stack_address()
+  %lowest = sub i64 %top, %bytes
+  store i64 %lowest, ptr addrspace(3) @lowest_stack_address
+  ret void
+}
+
+define linkonce_odr void @__omp_check_stack() #0 {
+  %here = call i64 @stack_address()
+  %lowest = load i64, ptr addrspace(3) @lowest_stack_address
+  %too_deep = icmp slt i64 %here, %lowest
+  br i1 %too_deep, label %overflow, label %fine
+overflow:
+  call void @__omp_stack_overflow()
+  unreachable
+fine:
+  ret void
+}
+
+attributes #0 = { alwaysinline nounwind }

@@ -1,0 +1,142 @@
+//! From the twins' bitcode to one PTX module for each kernel.
+//!
+//! [`gather`] finds the kernels and links what they reach into one module, which [`refusal`]
+//! checks. Each kernel then goes through the passes that [`compile`] lists, on a thread of its own.
+
+mod arrays;
+mod atomics;
+mod compile;
+mod entry;
+mod fast_math;
+mod gather;
+mod graph;
+mod inlining;
+mod kernel;
+mod libraries;
+mod math;
+mod names;
+mod origin;
+mod panics;
+mod pointers;
+mod primitives;
+mod refusal;
+mod retarget;
+mod shared;
+mod stack;
+mod teams;
+mod thread_state;
+
+use std::ffi::CStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result, ensure};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use self::gather::Lines;
+use self::libraries::Libraries;
+use crate::arch::Arch;
+use crate::diagnostic::Diagnostic;
+use crate::llvm::{self, Context, Machine};
+use crate::section::{self, Image};
+
+/// The hidden subcommand that runs a [`Job`].
+pub const SUBCOMMAND: &str = "__lower";
+
+/// The hidden subcommand that prints the PTX of a trial kernel.
+pub const TRIAL_SUBCOMMAND: &str = "__trial";
+
+/// That kernel, in which each thread stores the square of its number.
+pub const TRIAL_ENTRY: &CStr = c"trial";
+
+const OLDEST_LLVM: u32 = 22;
+
+/// LLVM recurses deeply on long expressions.
+const STACK_BYTES: usize = 64 << 20;
+
+/// The inputs and the output for one program.
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    /// What to write PTX for.
+    pub arch: Arch,
+    /// The twins: the program's own, then its libraries'.
+    pub twins: Vec<PathBuf>,
+    /// The other rlibs that it links.
+    pub libraries: Vec<PathBuf>,
+    /// Where the contents of the section go.
+    pub output: PathBuf,
+}
+
+/// A line of JSON that tells the wrapper how a job is going, in case LLVM ends the process.
+#[derive(Serialize, Deserialize)]
+pub enum Event {
+    /// Work on this kernel has begun.
+    Started(String),
+    /// It has ended.
+    Finished(String),
+    /// The build must stop.
+    Failed(Diagnostic),
+}
+
+impl Event {
+    fn send(&self) {
+        println!("{}", serde_json::to_string(self).expect("paths came from UTF-8"));
+    }
+}
+
+fn check_version() -> Result<()> {
+    let version = llvm::major_version();
+    ensure!(
+        version >= OLDEST_LLVM,
+        "this Rust toolchain has LLVM {version}, and the PTX step needs {OLDEST_LLVM} or later; \
+         use a toolchain from rustup (`rustup toolchain install stable`)"
+    );
+    Ok(())
+}
+
+/// The program's kernels, or the reasons why some cannot run on a GPU.
+fn lower(job: &Job) -> Result<Result<Vec<Image>, Vec<Diagnostic>>> {
+    check_version()?;
+    let libraries = Libraries::open(job)?;
+    let program = gather::gather(&libraries, job.arch, Lines::Drop)?;
+    if !refusal::check(&program).is_empty() {
+        // Source lines slow every step down, and only errors need them.
+        return Ok(Err(refusal::check(&gather::gather(&libraries, job.arch, Lines::Keep)?)));
+    }
+    let (bitcode, kernels) = (program.bitcode()?, &program.kernels);
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+    let images = kernels.par_iter().map(|kernel| {
+        Event::Started(kernel.to_string()).send();
+        let image = compile::compile(&bitcode, kernel, job.arch);
+        Event::Finished(kernel.to_string()).send();
+        image.with_context(|| format!("cannot compile {kernel} for the GPU"))
+    });
+    threads.install(|| images.collect::<Result<_>>()).map(Ok)
+}
+
+/// Runs the job in `file`.
+pub fn serve(file: &Path) -> Result<ExitCode> {
+    let job: Job = serde_json::from_slice(&fs::read(file)?)?;
+    match lower(&job).unwrap_or_else(|error| Err(vec![error.into()])) {
+        Ok(images) => {
+            fs::write(&job.output, section::encode(job.arch, &images))?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Err(errors) => {
+            errors.into_iter().for_each(|error| Event::Failed(error).send());
+            Ok(ExitCode::FAILURE)
+        }
+    }
+}
+
+/// Prints the PTX of [`TRIAL_ENTRY`].
+pub fn print_trial(arch: Arch) -> Result<ExitCode> {
+    check_version()?;
+    let machine = Machine::new(arch)?;
+    let module = Context::create().parse(include_str!("ir/trial.ll"))?;
+    machine.adopt(&module);
+    print!("{}", machine.emit(&module)?);
+    Ok(ExitCode::SUCCESS)
+}
