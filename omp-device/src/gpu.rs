@@ -28,8 +28,12 @@ macro_rules! primitives {
 }
 
 primitives! {
-    /// Names a kernel to the PTX step.
-    safe fn kernel(entry: unsafe extern "C" fn(*const u8), identity: &'static Identity);
+    /// Names a kernel and its source file to the PTX step. The arguments must be constants.
+    safe fn kernel(
+        entry: unsafe extern "C" fn(*const u8),
+        identity: &'static Identity,
+        file: &'static &'static str
+    );
     /// Marks the calling function as a team's serial part.
     safe fn team_serial();
     /// Marks the calling function as one that every lane of a team runs for itself.

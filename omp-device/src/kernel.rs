@@ -124,7 +124,7 @@ pub fn identify<K: Program>() -> &'static Identity {
         unsafe { __omp_program.run_on_gpu() }
     }
     if ON_GPU {
-        gpu::kernel(entry::<K>, const { &Identity::of::<K>(K::SITE) });
+        gpu::kernel(entry::<K>, const { &Identity::of::<K>(K::SITE) }, const { &{ K::SITE.file } });
     }
     const { &Identity::of::<K>(K::SITE) }
 }
