@@ -18,6 +18,15 @@ use crate::arch::Arch;
 
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 
+/// LLVM's command line.
+const OPTIONS: [&CStr; 3] = [
+    c"cargo-omp",
+    // Otherwise each module with debug information is verified as it is read.
+    c"-disable-auto-upgrade-debug-info",
+    // A thread's arrays stay in registers only if the loops over them are unrolled in full.
+    c"-unroll-threshold=1000",
+];
+
 /// The loaded library's version, such as 22.
 pub fn major_version() -> u32 {
     let [mut major, mut minor, mut patch] = [0; 3];
@@ -37,8 +46,7 @@ impl Machine {
             ffi!(LLVMInitializeNVPTXTarget());
             ffi!(LLVMInitializeNVPTXTargetMC());
             ffi!(LLVMInitializeNVPTXAsmPrinter());
-            // Otherwise each module with debug information is verified as it is read.
-            let options = [c"cargo-omp", c"-disable-auto-upgrade-debug-info"].map(CStr::as_ptr);
+            let options = OPTIONS.map(CStr::as_ptr);
             ffi!(LLVMParseCommandLineOptions(options.len() as i32, options.as_ptr(), c"".as_ptr()));
         });
         let (mut target, mut error) = (null_mut(), null_mut());
@@ -66,12 +74,21 @@ impl Machine {
 
     /// Runs a pipeline written as for `opt -passes`.
     pub fn run(&self, module: &Module, pipeline: &str) -> Result<()> {
+        Self::run_for(self.0, module, pipeline)
+    }
+
+    /// The same, but the passes are not told that the target is a GPU.
+    pub fn run_untargeted(module: &Module, pipeline: &str) -> Result<()> {
+        Self::run_for(null_mut(), module, pipeline)
+    }
+
+    fn run_for(machine: LLVMTargetMachineRef, module: &Module, pipeline: &str) -> Result<()> {
         let options = ffi!(LLVMCreatePassBuilderOptions());
         // Threads are a GPU's vector lanes.
         ffi!(LLVMPassBuilderOptionsSetLoopVectorization(options, 0));
         ffi!(LLVMPassBuilderOptionsSetLoopInterleaving(options, 0));
         ffi!(LLVMPassBuilderOptionsSetSLPVectorization(options, 0));
-        let error = ffi!(LLVMRunPasses(module.0, c_string(pipeline).as_ptr(), self.0, options));
+        let error = ffi!(LLVMRunPasses(module.0, c_string(pipeline).as_ptr(), machine, options));
         ffi!(LLVMDisposePassBuilderOptions(options));
         if !error.is_null() {
             let message = ffi!(LLVMGetErrorMessage(error));

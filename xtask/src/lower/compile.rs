@@ -80,6 +80,7 @@ fn compile_in(context: Context, bitcode: &[u8], kernel: &Kernel, arch: Arch) -> 
     }
     inlining::plan(module);
     inlining::run(module, machine)?;
+    panics::trust_recorder(module);
     if kernel.has(Site::TEAMS) {
         teams::guard(module);
         release(module, &teams::GUARDS);
@@ -89,7 +90,7 @@ fn compile_in(context: Context, bitcode: &[u8], kernel: &Kernel, arch: Arch) -> 
     origin::settle(module, machine)?;
     thread_state::store_context(module, entry, kernel);
     arrays::tag(module, entry);
-    machine.run(module, "function(sroa,infer-address-spaces),default<O3>")?;
+    machine.run(module, "default<O3>")?;
 
     let frame_bytes = stack::guard(module, machine, entry)?;
     release(module, &[stack::OVERFLOW]);

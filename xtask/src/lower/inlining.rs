@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::graph::{self, Graph};
+use super::graph::{self, Edge, Graph};
 use super::{arrays, origin, panics, primitives, shared, teams, thread_state};
 use crate::llvm::{Machine, Module, Place, Value};
 
@@ -13,6 +13,10 @@ const SMALL_INSTRUCTIONS: usize = 100;
 /// Bottom-up, so that each function is tidied before it is copied.
 const PIPELINE: &str = "cgscc(devirt<2>(inline,function(sroa,early-cse,simplifycfg,\
                         instcombine<no-verify-fixpoint>))),globaldce";
+
+/// LLVM threads no jumps for a GPU. But until they are threaded, a `for` loop tests the `Option` from
+/// `next` twice, and has no trip count to unroll by. Convergent calls are never copied.
+const THREADING: &str = "function(jump-threading,simplifycfg,sroa)";
 
 /// Forgets that a function's parameters are its thread's alone, since other lanes act on them.
 pub fn share_parameters(function: Value) {
@@ -38,21 +42,27 @@ pub fn plan(module: &Module) {
     // These work best, or only, where the entry's variables can be seen.
     let markers = [arrays::MARKER, origin::IS_LOCAL, shared::DYNAMIC, thread_state::SET_CONTEXT];
     let runtime = graph::with_callers(named(&[&markers[..], &primitives::COLLECTIVE].concat()));
-    let graph = Graph::of(module);
+    let (graph, record) = (Graph::of(module), module.function(panics::RECORD));
+    let recording = graph.reach(record, Edge::is_call);
     for function in module.definitions() {
         let is_failure =
             function.has("noreturn") && function.instructions().len() <= SMALL_INSTRUCTIONS;
-        let is_wanted = is_failure || runtime.contains(&function);
-        if is_wanted && !graph.is_on_cycle(function, |edge| edge.is_call()) {
+        let is_wanted = is_failure || runtime.contains(&function) || recording.contains(function);
+        let is_open = |edge: &Edge| edge.is_call() && Some(edge.from) != record;
+        if is_wanted && !graph.is_on_cycle(function, is_open) {
             function.force_inline();
         }
     }
-    for function in named(&[panics::RECORD]).into_iter().chain(teams::skeletons(module)) {
-        function.forbid_inlining();
+    panics::stubs(module).for_each(Value::force_inline);
+    teams::skeletons(module).into_iter().for_each(Value::forbid_inlining);
+    if let Some(record) = record {
+        record.forbid_inlining();
+        ["cold", "optsize", "minsize"].into_iter().for_each(|name| record.mark(name));
     }
 }
 
 /// Inlines what is marked, and what else LLVM finds worthwhile.
 pub fn run(module: &Module, machine: &Machine) -> Result<()> {
-    machine.run(module, PIPELINE)
+    machine.run(module, PIPELINE)?;
+    Machine::run_untargeted(module, THREADING)
 }

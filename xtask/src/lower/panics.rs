@@ -38,11 +38,16 @@ pub fn stub_for(path: &str) -> Option<&'static str> {
     STUBS.iter().find(|(entry, _)| *entry == path).map(|(_, stub)| *stub)
 }
 
+/// The stubs that `module` has.
+pub fn stubs(module: &Module) -> impl Iterator<Item = Value> {
+    STUBS.iter().filter_map(|(_, stub)| module.function(stub))
+}
+
 /// Aborts where an entry point's parameters are not its stub's, as they may not be in another
 /// release of Rust.
 pub fn check_signatures(module: &Module) {
     let Some(abort) = module.function(ABORT) else { return };
-    for stub in STUBS.iter().filter_map(|(_, stub)| module.function(stub)) {
+    for stub in stubs(module) {
         for call in
             stub.calls().into_iter().filter(|call| call.called_type() != stub.content_type())
         {
@@ -53,6 +58,13 @@ pub fn check_signatures(module: &Module) {
             call.erase();
         }
     }
+}
+
+/// Removes the checks that a debug build puts into [`RECORD`] itself, once all that it calls is
+/// inlined. They cannot fail, and would make every kernel recursive.
+pub fn trust_recorder(module: &Module) {
+    let Some(record) = module.function(RECORD) else { return };
+    record.calls().into_iter().filter(|call| call.function() == record).for_each(Value::erase);
 }
 
 /// Whether `edge` takes the address of a `Display::fmt` or its like, as the values of a message do.
@@ -82,9 +94,12 @@ pub fn reach(graph: &Graph, roots: &[Value], follow: impl Fn(&Edge) -> bool) -> 
 
 /// Detaches the formatters that `roots` will never call.
 pub fn drop_formatters(module: &Module, roots: &[Value]) {
-    let Some(abort) = module.function(ABORT) else { return };
+    // A null pointer would make the message's code undefined, and the optimiser would delete it.
+    let byte = module.context().int(8);
+    let nothing = module.add_variable("no_formatter", byte, 0, Some(byte.zero()));
+    nothing.make_immutable();
     let graph = Graph::of(module);
     let reach = reach(&graph, roots, |_| true);
     let edges = reach.symbols.iter().flat_map(|&symbol| graph.edges(symbol));
-    edges.filter(|edge| !reach.contains(edge.to)).for_each(|edge| edge.to.replace_uses(abort));
+    edges.filter(|edge| !reach.contains(edge.to)).for_each(|edge| edge.to.replace_uses(nothing));
 }

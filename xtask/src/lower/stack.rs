@@ -1,5 +1,7 @@
 //! Turns a stack that grows too deep into a panic; left alone, it would end the use of the device.
 
+use std::cell::LazyCell;
+
 use anyhow::Result;
 
 use super::entry::Entry;
@@ -20,8 +22,11 @@ const REGISTER_BYTES: u64 = 2048;
 /// pointers.
 fn unbounded(module: &Module) -> Vec<Value> {
     let graph = Graph::of(module);
+    let is_pointer = |callee: Value| !callee.is_function() && !callee.is_assembly();
+    let calls_pointers =
+        LazyCell::new(|| module.instructions().filter_map(Value::callee).any(is_pointer));
     let is_unbounded = |&function: &Value| {
-        graph::mentions(function).iter().any(|edge| !edge.is_call())
+        graph::mentions(function).iter().any(|edge| !edge.is_call()) && *calls_pointers
             || graph.is_on_cycle(function, |edge| edge.is_call())
     };
     module.definitions().into_iter().filter(is_unbounded).collect()
