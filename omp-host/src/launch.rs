@@ -43,7 +43,7 @@ pub struct Use<'a> {
     pub(crate) name: &'static str,
     pub(crate) window: Range<usize>,
     pub(crate) written: bool,
-    overwritten: bool,
+    pub(crate) overwritten: bool,
     /// Every index is in one of these runs, unless there are none.
     reach: &'a [(Affine, usize)],
     pub(crate) reduction: Option<Reduction>,
@@ -79,6 +79,11 @@ impl<'a> Use<'a> {
         Self { reach, overwritten: assigned && dense, ..self }
     }
 
+    /// Says that the kernel stores to every element and reads none.
+    pub(crate) fn overwriting(self) -> Self {
+        Self { overwritten: true, ..self }
+    }
+
     /// Says that the kernel reduces into the array with `O`. The hold gives the element's type.
     pub fn reduced<T: Copy, S: Shape, O: Operator<T>>(
         self,
@@ -88,7 +93,9 @@ impl<'a> Use<'a> {
         // SAFETY: the host back end passes that many elements of this array.
         let reduction = unsafe {
             Reduction {
-                clear: |copy, len| (0..len).for_each(|i| copy.cast::<T>().add(i).write(O::identity())),
+                clear: |copy, len| {
+                    (0..len).for_each(|i| copy.cast::<T>().add(i).write(O::identity()))
+                },
                 merge: |array, copy, len| {
                     let (array, copy) = (array.cast::<T>(), copy.cast::<T>());
                     (0..len).for_each(|i| *array.add(i) = O::combine(*array.add(i), *copy.add(i)));
@@ -102,7 +109,8 @@ impl<'a> Use<'a> {
     pub(crate) fn reached(&self, part: Option<Range<u64>>) -> Option<Range<usize>> {
         let mut runs = self.reach.iter().map(|(index, width)| index.reach(*width, part.clone()));
         let first = runs.next()??;
-        let hull = runs.try_fold(first, |a, b| b.map(|b| a.start.min(b.start)..a.end.max(b.end)))?;
+        let hull =
+            runs.try_fold(first, |a, b| b.map(|b| a.start.min(b.start)..a.end.max(b.end)))?;
         let clip = |at: i128| at.clamp(self.window.start as i128, self.window.end as i128) as usize;
         Some(clip(hull.start)..clip(hull.end))
     }
@@ -113,7 +121,7 @@ impl<'a> Use<'a> {
         let bytes = |range: Range<usize>| range.start * size..range.end * size;
         let reached = self.reached(part);
         Need {
-            overwritten: self.overwritten && reached.is_some(),
+            overwritten: self.overwritten && (reached.is_some() || self.reach.is_empty()),
             used: bytes(reached.unwrap_or(self.window.clone())),
             // A buffer will be used again, so it gets all of its memory at once.
             window: bytes(if array.is_stored() { 0..array.len } else { self.window.clone() }),

@@ -6,8 +6,8 @@
 //! A call goes from a [`region`] through [`launch`] to one of two back ends: `threads` or `gpu`.
 //! The GPU back end works through a small driver interface, which `cuda` and `simulator` implement.
 
-// Without either driver, the GPU back end is never entered.
-#![cfg_attr(not(any(omp_cuda, feature = "simulator")), allow(dead_code))]
+// Without CUDA, parts of the GPU back end are never used.
+#![cfg_attr(not(omp_cuda), allow(dead_code))]
 
 mod blob;
 pub mod buffer;

@@ -210,9 +210,8 @@ impl State {
         written: bool,
         mut defer: impl FnMut((&Arc<Flight>, bool)) -> bool,
     ) -> Result {
-        let mut stays = |flight: &Arc<Flight>, wrote| {
-            flight.outcome().is_none() && defer((flight, wrote))
-        };
+        let mut stays =
+            |flight: &Arc<Flight>, wrote| flight.outcome().is_none() && defer((flight, wrote));
         if let Some(writer) = self.writer.take_if(|writer| !stays(writer, true))
             && let Err(error) = writer.wait()
         {

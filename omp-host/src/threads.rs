@@ -202,7 +202,8 @@ unsafe fn run_in_parallel(launch: &Launch<'_>, plan: &Plan, first: u64) -> Resul
     let results = results.into_iter().collect::<Result<Vec<_>>>()?;
     catch_in_kernel(kind.site, || {
         for Results { state, copies } in results.into_iter().flatten() {
-            let reduced = launch.arrays().filter_map(|(slot, u, a)| Some((slot, u, a, u.reduction?)));
+            let reduced =
+                launch.arrays().filter_map(|(slot, u, a)| Some((slot, u, a, u.reduction?)));
             // SAFETY: all jobs have ended, and each copy has the elements of its array's window.
             unsafe {
                 (kind.combine)(launch.kernel.start, launch.state, state.start());

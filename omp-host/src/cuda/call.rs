@@ -1,0 +1,83 @@
+//! How calls to the driver are made and checked.
+
+use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
+
+use cust::sys::{self, CUresult};
+
+use super::symbols;
+use crate::gpu::driver::{Failure, Outcome};
+
+/// Calls a function of `cust::sys`. Its safe layer drops flags and errors that the runtime needs.
+macro_rules! call {
+    ($name:ident($($argument:expr),* $(,)?)) => {
+        $crate::cuda::call::checked(stringify!($name), cust::sys::$name($($argument),*))
+    };
+}
+
+/// The same for a function whose first argument receives its result.
+macro_rules! get {
+    ($name:ident($($argument:expr),* $(,)?)) => {
+        $crate::cuda::call::receive(|result| call!($name(result $(, $argument)*)))
+    };
+}
+
+pub(super) use {call, get};
+
+#[inline]
+pub(super) fn checked(name: &str, result: CUresult) -> Outcome {
+    if result == CUresult::CUDA_SUCCESS { Ok(()) } else { Err(last_failure(name)) }
+}
+
+/// # Safety
+/// `call` writes its argument if it succeeds.
+pub(super) unsafe fn receive<T>(call: impl FnOnce(*mut T) -> Outcome) -> Outcome<T> {
+    let mut result = MaybeUninit::uninit();
+    // SAFETY: the caller's promise.
+    call(result.as_mut_ptr()).map(|()| unsafe { result.assume_init() })
+}
+
+#[cold]
+pub(super) fn last_failure(name: &str) -> Failure {
+    let code = symbols::LAST_FAILURE.get();
+    let mut words: *const c_char = c"an unknown error".as_ptr();
+    let mut found = words;
+    // SAFETY: the driver stores a pointer to a static string.
+    let words = unsafe {
+        if symbols::cuGetErrorString(code, (&raw mut found).cast()) == 0 {
+            words = found;
+        }
+        CStr::from_ptr(words).to_string_lossy()
+    };
+    Failure { code, text: format!("{name} failed with error {code} ({words})") }
+}
+
+/// Keeps a context current. If the thread had another, that comes back afterwards.
+pub(super) struct Bound(bool);
+
+impl Bound {
+    /// # Safety
+    /// The context is alive.
+    #[inline]
+    pub unsafe fn new(context: sys::CUcontext) -> Outcome<Self> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match get!(cuCtxGetCurrent())? {
+                current if current == context => Ok(Self(false)),
+                current if current.is_null() => {
+                    call!(cuCtxSetCurrent(context)).map(|()| Self(false))
+                }
+                _ => call!(cuCtxPushCurrent_v2(context)).map(|()| Self(true)),
+            }
+        }
+    }
+}
+
+impl Drop for Bound {
+    fn drop(&mut self) {
+        if self.0 {
+            // SAFETY: this pops what `new` pushed.
+            let _ = unsafe { get!(cuCtxPopCurrent_v2()) };
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! One GPU, in its primary context, which other CUDA libraries share.
+
+use std::ffi::{CStr, c_void};
+use std::ptr::null_mut;
+
+use cust::device::{Device, DeviceAttribute};
+use cust::sys::{self, CUevent_flags, CUfunction_attribute as Attribute, CUjit_option, CUlimit};
+
+use super::call::{Bound, call, get, last_failure};
+use super::image::{Image, SECTION};
+use crate::gpu::driver::{
+    Driver, Event, EventKind, Facts, Failure, Function, Geometry, Outcome, Stream,
+};
+use crate::launch::{Kernel, Kind};
+
+const NOT_FOUND: u32 = 500;
+
+struct Cuda {
+    device: Device,
+    context: usize,
+    shared_bytes: usize,
+}
+
+pub(super) fn open(number: usize) -> Result<Box<dyn Driver>, String> {
+    let unusable = |failure: Failure| format!("GPU {number} is unusable: {}", failure.text);
+    let device =
+        Device::get_device(number as u32).map_err(|_| unusable(last_failure("cuDeviceGet")))?;
+    let version =
+        [DeviceAttribute::ComputeCapabilityMajor, DeviceAttribute::ComputeCapabilityMinor];
+    let [major, minor] =
+        version.map(|attribute| device.get_attribute(attribute).unwrap_or(0) as u32);
+    let (arch, needed) = (major * 10 + minor, SECTION.as_ref().map_err(String::clone)?.header.arch);
+    if arch < needed {
+        return Err(format!(
+            "GPU {number} is an sm_{arch}, and the program was built for sm_{needed} or later; see `cargo omp build --help`"
+        ));
+    }
+    let most_shared =
+        sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+    // SAFETY: the device exists. Its context is never released.
+    unsafe {
+        let shared_bytes =
+            get!(cuDeviceGetAttribute(most_shared, device.as_raw())).map_err(unusable)? as usize;
+        let context = get!(cuDevicePrimaryCtxRetain(device.as_raw())).map_err(unusable)? as usize;
+        Ok(Box::new(Cuda { device, context, shared_bytes }))
+    }
+}
+
+/// Runs the driver's calls in `$body` with the context of `$self` current.
+macro_rules! bound {
+    ($self:ident, $body:expr) => {
+        // SAFETY: the context and every handle that it has given out are never destroyed, and the
+        // callers of the unsafe methods answer for addresses.
+        unsafe { Bound::new($self.context as sys::CUcontext).and_then(|_bound| $body) }
+    };
+}
+
+impl Cuda {
+    fn compile(&self, image: &Image) -> Outcome<sys::CUmodule> {
+        let mut log = [0u8; 4096];
+        let mut options = [
+            CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
+            CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+        ];
+        let mut values = [log.as_mut_ptr().cast(), (log.len() - 1) as *mut c_void];
+        let ptx = image.ptx.as_ptr().cast();
+        bound!(self, get!(cuModuleLoadDataEx(ptx, 2, options.as_mut_ptr(), values.as_mut_ptr())))
+            .map_err(|failure| {
+                let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+                Failure { text: format!("{} {log}", failure.text).trim().into(), ..failure }
+            })
+    }
+}
+
+impl Driver for Cuda {
+    fn facts(&self) -> Outcome<Facts> {
+        let failed = |_| last_failure("a query of the device");
+        Ok(Facts {
+            name: self.device.name().map_err(failed)?,
+            multiprocessors: self
+                .device
+                .get_attribute(DeviceAttribute::MultiprocessorCount)
+                .map_err(failed)? as u64,
+            shared_bytes: self.shared_bytes,
+            memory_bytes: self.device.total_memory().map_err(failed)?,
+        })
+    }
+
+    fn memory(&self) -> Outcome<(usize, usize)> {
+        let mut total = 0;
+        bound!(self, get!(cuMemGetInfo_v2(&raw mut total))).map(|free| (free, total))
+    }
+
+    fn allocate(&self, bytes: usize, pinned: bool) -> Outcome<usize> {
+        match pinned {
+            true => bound!(self, get!(cuMemHostAlloc(bytes, sys::CU_MEMHOSTALLOC_DEVICEMAP)))
+                .map(|at| at as usize),
+            false => bound!(self, get!(cuMemAlloc_v2(bytes))).map(|at| at as usize),
+        }
+    }
+
+    unsafe fn free(&self, address: usize, pinned: bool) {
+        // This fails only if the GPU is lost, which its users learn from their own calls.
+        let _ = match pinned {
+            true => bound!(self, call!(cuMemFreeHost(address as _))),
+            false => bound!(self, call!(cuMemFree_v2(address as _))),
+        };
+    }
+
+    unsafe fn copy(&self, to: usize, from: usize, bytes: usize, stream: Stream) -> Outcome {
+        bound!(self, call!(cuMemcpyAsync(to as _, from as _, bytes, stream.0 as _)))
+    }
+
+    unsafe fn zero(&self, to: usize, bytes: usize, stream: Stream) -> Outcome {
+        bound!(self, call!(cuMemsetD8Async(to as _, 0, bytes, stream.0 as _)))
+    }
+
+    fn new_stream(&self) -> Outcome<Stream> {
+        // Without the flag, any work on the null stream would serialise all others.
+        let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
+        bound!(self, get!(cuStreamCreate(flags))).map(|stream| Stream(stream as usize))
+    }
+
+    fn finish(&self, stream: Stream) -> Outcome {
+        bound!(self, call!(cuStreamSynchronize(stream.0 as _)))
+    }
+
+    fn new_event(&self, kind: EventKind) -> Outcome<Event> {
+        let untimed = CUevent_flags::CU_EVENT_DISABLE_TIMING as u32;
+        let flags = match kind {
+            EventKind::Slept => untimed | CUevent_flags::CU_EVENT_BLOCKING_SYNC as u32,
+            EventKind::Spun => untimed,
+            EventKind::Timed => 0,
+        };
+        bound!(self, get!(cuEventCreate(flags))).map(|event| Event(event as usize))
+    }
+
+    fn record(&self, event: Event, stream: Stream) -> Outcome {
+        bound!(self, call!(cuEventRecord(event.0 as _, stream.0 as _)))
+    }
+
+    fn follow(&self, stream: Stream, event: Event) -> Outcome {
+        bound!(self, call!(cuStreamWaitEvent(stream.0 as _, event.0 as _, 0)))
+    }
+
+    fn has_happened(&self, event: Event) -> Outcome<bool> {
+        bound!(
+            self,
+            match sys::cuEventQuery(event.0 as _) {
+                sys::CUresult::CUDA_SUCCESS => Ok(true),
+                sys::CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+                _ => Err(last_failure("cuEventQuery")),
+            }
+        )
+    }
+
+    fn wait_until(&self, event: Event) -> Outcome {
+        bound!(self, call!(cuEventSynchronize(event.0 as _)))
+    }
+
+    fn milliseconds(&self, from: Event, to: Event) -> Outcome<f32> {
+        bound!(self, get!(cuEventElapsedTime(from.0 as _, to.0 as _)))
+    }
+
+    fn load(&self, kind: &Kind) -> Outcome<Function> {
+        let Some(image) =
+            SECTION.as_ref().ok().and_then(|section| section.images.get(&kind.identity.key()))
+        else {
+            let site = kind.site;
+            let text = format!(
+                "the program has no GPU code for the loop of `{}` at {}:{}; code that only a `host` variant reaches has none",
+                site.function, site.file, site.line
+            );
+            return Err(Failure { code: NOT_FOUND, text });
+        };
+        let module = self.compile(image)?;
+        bound!(self, {
+            let function = get!(cuModuleGetFunction(module, image.name.as_ptr()))?;
+            let attribute = |attribute| {
+                get!(cuFuncGetAttribute(attribute, function)).map(|value| value as usize)
+            };
+            let fixed_bytes = attribute(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?;
+            let dynamic = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            call!(cuFuncSetAttribute(function, dynamic, (self.shared_bytes - fixed_bytes) as i32))?;
+            let max_threads = attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
+            Ok(Function {
+                handle: function as usize,
+                max_threads: (max_threads as u64).min(image.header.max_threads.into()),
+                fixed_bytes,
+                team_bytes: image.header.team_bytes as usize,
+                frame_bytes: match image.header.frame_bytes as usize {
+                    0 => 0,
+                    frame => frame + attribute(Attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
+                },
+                prints: image.header.prints != 0,
+            })
+        })
+    }
+
+    fn resident_blocks(&self, function: &Function, threads: u32, shared: u32) -> Outcome<u64> {
+        let (function, threads) = (function.handle as _, threads as i32);
+        bound!(
+            self,
+            get!(cuOccupancyMaxActiveBlocksPerMultiprocessor(function, threads, shared as usize))
+        )
+        .map(|blocks| blocks as u64)
+    }
+
+    fn reserve_stack(&self, bytes: usize) -> Outcome {
+        bound!(
+            self,
+            match get!(cuCtxGetLimit(CUlimit::CU_LIMIT_STACK_SIZE))? {
+                enough if enough >= bytes => Ok(()),
+                _ => call!(cuCtxSetLimit(CUlimit::CU_LIMIT_STACK_SIZE, bytes)),
+            }
+        )
+    }
+
+    unsafe fn launch(
+        &self,
+        function: &Function,
+        (kernel, mut on_device): (Kernel, Option<usize>),
+        Geometry { blocks, threads, rows, shared_bytes }: Geometry,
+        stream: Stream,
+    ) -> Outcome {
+        let mut parameter: *mut c_void =
+            on_device.as_mut().map_or(kernel.start.cast(), |at| std::ptr::from_mut(at).cast());
+        let (function, stream, parameters) =
+            (function.handle as _, stream.0 as _, &raw mut parameter);
+        bound!(
+            self,
+            call!(cuLaunchKernel(
+                function,
+                blocks,
+                1,
+                1,
+                threads,
+                rows,
+                1,
+                shared_bytes,
+                stream,
+                parameters,
+                null_mut()
+            ))
+        )
+    }
+
+    fn with_context(&self, foreign: &mut dyn FnMut()) {
+        // SAFETY: the context is never destroyed.
+        let _bound = unsafe { Bound::new(self.context as sys::CUcontext) };
+        foreign();
+    }
+}

@@ -1,0 +1,258 @@
+//! What OMP_INFO logs and OMP_TRACE records.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::panic::Location;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use omp_device::abi::Site;
+use parking_lot::Mutex;
+use serde_json::json;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::gpu::Gpu;
+use crate::gpu::driver::{EventKind, Stream};
+use crate::gpu::streams::Mark;
+use crate::settings::{Settings, settings};
+
+/// So many spans are kept before their timestamps are read.
+const BACKLOG: usize = 1024;
+
+/// The variable and the place in the source that a transfer or launch is for.
+#[derive(Clone, Copy)]
+pub(crate) struct Label {
+    function: &'static str,
+    variable: &'static str,
+    file: &'static str,
+    line: u32,
+}
+
+impl Label {
+    pub const UNNAMED: Self = Self { function: "Buffer", variable: "", file: "", line: 0 };
+
+    pub fn at_site(site: &Site, variable: &'static str) -> Self {
+        Self { function: site.function, variable, file: site.file, line: site.line }
+    }
+
+    #[track_caller]
+    pub fn at_caller(function: &'static str) -> Self {
+        let caller = Location::caller();
+        Self { function, variable: "", file: caller.file(), line: caller.line() }
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.variable.is_empty() {
+            write!(formatter, "`{}` in ", self.variable)?;
+        }
+        write!(formatter, "`{}` at {}:{}", self.function, self.file, self.line)
+    }
+}
+
+/// Logs a line if OMP_INFO is on.
+#[inline]
+pub(crate) fn info(line: fmt::Arguments<'_>) {
+    if settings().is_ok_and(|settings| settings.info) {
+        eprintln!("omp: {line}");
+    }
+}
+
+/// A lane of the trace.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Track {
+    Stream(usize),
+    Lane(usize),
+    Thread(usize),
+}
+
+/// What a span is.
+#[derive(Clone, Copy)]
+struct Subject {
+    track: Track,
+    category: &'static str,
+    label: Label,
+}
+
+struct Trace {
+    file: BufWriter<File>,
+    began: Instant,
+    named: Vec<(usize, Track)>,
+    backlog: Vec<(&'static Gpu, Subject, Mark, Mark)>,
+}
+
+static TRACE: OnceLock<Result<Mutex<Trace>>> = OnceLock::new();
+
+fn trace() -> Option<&'static Mutex<Trace>> {
+    TRACE.get()?.as_ref().ok()
+}
+
+/// Opens the file of OMP_TRACE, the first time.
+#[inline]
+pub(crate) fn start(settings: &Settings) -> Result {
+    let Some(path) = &settings.trace else { return Ok(()) };
+    let open = || {
+        let mut file = BufWriter::new(File::create(path)?);
+        write!(
+            file,
+            "[{}",
+            json!({"ph": "M", "name": "process_name", "pid": 0, "args": {"name": "host"}})
+        )?;
+        close_at_exit();
+        Ok(Mutex::new(Trace {
+            file,
+            began: Instant::now(),
+            named: Vec::new(),
+            backlog: Vec::new(),
+        }))
+    };
+    let explain = |error: std::io::Error| {
+        Error::new(
+            ErrorKind::Setting,
+            format!("OMP_TRACE is {path:?}, which cannot be written: {error}"),
+        )
+    };
+    TRACE.get_or_init(|| open().map_err(explain)).as_ref().map(drop).map_err(Error::clone)
+}
+
+/// Handlers run in reverse, and this one must precede the driver's. So it is added again once a
+/// GPU is in use; only its first run does anything.
+fn close_at_exit() {
+    extern "C" fn close() {
+        static ONCE: std::sync::Once = std::sync::Once::new();
+        ONCE.call_once(|| {
+            let Some(mut trace) = trace().map(Mutex::lock) else { return };
+            trace.read_backlog();
+            if let Err(error) = trace.file.write_all(b"]\n").and_then(|()| trace.file.flush()) {
+                eprintln!("omp: cannot write the file of OMP_TRACE: {error}");
+            }
+            // Spans that end later must not follow the bracket.
+            trace.file = BufWriter::new(File::create("/dev/null").expect("/dev/null exists"));
+        });
+    }
+    // SAFETY: the handler is a plain function.
+    unsafe { libc::atexit(close) };
+}
+
+impl Trace {
+    /// Writes a span, in microseconds. A failure to write shows when the file is closed.
+    fn write(&mut self, gpu: Option<&Gpu>, subject: Subject, start: f64, duration: f64) {
+        let Subject { track, category, label } = subject;
+        let pid = gpu.map_or(0, |gpu| gpu.number + 1);
+        let (tid, lane) = match track {
+            Track::Stream(number) => (number, format!("stream {number}")),
+            Track::Lane(number) => (100 + number, format!("transfers {number}")),
+            Track::Thread(number) => (number, format!("thread {number}")),
+        };
+        let mut emit = |event| _ = write!(self.file, ",\n{event}");
+        if !self.named.contains(&(pid, track)) {
+            self.named.push((pid, track));
+            emit(
+                json!({"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": lane}}),
+            );
+            if let Some(gpu) = gpu {
+                let name = format!("GPU {} ({})", gpu.number, gpu.facts.name);
+                emit(
+                    json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": name}}),
+                );
+            }
+        }
+        let name = match (category, label.variable) {
+            ("kernel", _) => label.function.into(),
+            (_, "") => format!("{category} for {}", label.function),
+            (_, variable) => format!("{category} {variable}"),
+        };
+        let source = format!("{}:{}", label.file, label.line);
+        let args = json!({"function": label.function, "source": source});
+        emit(
+            json!({"ph": "X", "name": name, "cat": category, "pid": pid, "tid": tid, "ts": start, "dur": duration, "args": args}),
+        );
+    }
+
+    /// Writes the spans that have ended. The driver's times are `f32`s, so they are taken from a
+    /// fresh mark whose time on the host is known.
+    fn read_backlog(&mut self) {
+        let has_ended = |gpu: &Gpu, end: &Mark| gpu.driver.has_happened(end.event).unwrap_or(true);
+        let ended: Vec<_> =
+            self.backlog.extract_if(.., |(gpu, _, _, end)| has_ended(gpu, end)).collect();
+        for gpu in crate::device::open_gpus() {
+            let Ok(now) = gpu.mark_now() else { continue };
+            let clock = self.began.elapsed().as_secs_f64() * 1e6;
+            let micros = |from: &Mark, to: &Mark| {
+                gpu.driver.milliseconds(from.event, to.event).map(|ms| f64::from(ms) * 1e3)
+            };
+            for (_, subject, start, end) in ended.iter().filter(|(own, ..)| std::ptr::eq(*own, gpu))
+            {
+                if let (Ok(ago), Ok(duration)) = (micros(start, &now), micros(start, end)) {
+                    self.write(Some(gpu), *subject, clock - ago, duration);
+                }
+            }
+        }
+    }
+}
+
+/// Records the work that is put on a stream until it is dropped.
+pub(crate) struct GpuSpan(&'static Gpu, Stream, Subject, Option<Mark>);
+
+#[inline]
+pub(crate) fn on_gpu(
+    gpu: &'static Gpu,
+    stream: Stream,
+    track: Track,
+    category: &'static str,
+    label: Label,
+) -> Option<GpuSpan> {
+    static AFTER_DRIVER: std::sync::Once = std::sync::Once::new();
+    trace()?;
+    AFTER_DRIVER.call_once(close_at_exit);
+    Some(GpuSpan(
+        gpu,
+        stream,
+        Subject { track, category, label },
+        gpu.mark(stream, EventKind::Timed).ok(),
+    ))
+}
+
+impl Drop for GpuSpan {
+    fn drop(&mut self) {
+        let Self(gpu, stream, subject, start) = self;
+        if let (Some(start), Ok(end), Some(trace)) =
+            (start.take(), gpu.mark(*stream, EventKind::Timed), trace())
+        {
+            let mut trace = trace.lock();
+            trace.backlog.push((gpu, *subject, start, end));
+            if trace.backlog.len() > BACKLOG {
+                trace.read_backlog();
+            }
+        }
+    }
+}
+
+/// Records a loop on the host's threads until it is dropped.
+pub(crate) struct HostSpan(Label, Instant);
+
+#[inline]
+pub(crate) fn on_host(site: &Site, trips: u64) -> Option<HostSpan> {
+    let label = Label::at_site(site, "");
+    info(format_args!("{label}: run {trips} iterations on the host"));
+    trace().map(|_| HostSpan(label, Instant::now()))
+}
+
+impl Drop for HostSpan {
+    fn drop(&mut self) {
+        static THREADS: AtomicUsize = AtomicUsize::new(0);
+        thread_local!(static NUMBER: usize = THREADS.fetch_add(1, Relaxed));
+        let Some(mut trace) = trace().map(Mutex::lock) else { return };
+        let subject = Subject {
+            track: Track::Thread(NUMBER.with(|number| *number)),
+            category: "kernel",
+            label: self.0,
+        };
+        let start = self.1.duration_since(trace.began).as_secs_f64() * 1e6;
+        trace.write(None, subject, start, self.1.elapsed().as_secs_f64() * 1e6);
+    }
+}
