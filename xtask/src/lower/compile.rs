@@ -30,10 +30,8 @@ fn extract(
     bitcode: &[u8],
     kernel: &Kernel,
 ) -> Result<(Module, Vec<Value>)> {
-    let (module, names) = (context.module(), gather::roots(kernel));
-    machine.adopt(&module);
-    gather::ask_for(&module, &names);
-    module.link(context.read_lazily(bitcode)?)?;
+    let names = gather::roots(kernel);
+    let module = gather::select(context, machine, bitcode, &names)?;
     let roots: Vec<_> = names.iter().filter_map(|name| module.function(name)).collect();
     panics::drop_formatters(&module, &roots);
     for symbol in module.symbols().into_iter().filter(|symbol| !symbol.is_declaration()) {

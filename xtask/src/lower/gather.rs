@@ -67,10 +67,32 @@ fn offer(module: &Module) {
 }
 
 /// Declares `names`, so that the next link brings them in. The linker corrects the type.
-pub fn ask_for(module: &Module, names: &[String]) {
+fn ask_for(module: &Module, names: &[String]) {
     for name in names.iter().filter(|name| module.symbol(name).is_none()) {
         module.add_function(name, module.context().void().function(&[]));
     }
+}
+
+/// A module with the definitions of `names` in `bitcode`, and all that they use there.
+pub fn select(
+    context: Context,
+    machine: &Machine,
+    bitcode: &[u8],
+    names: &[String],
+) -> Result<Module> {
+    let (library, part) = (context.read_lazily(bitcode)?, context.module());
+    retarget::adopt(&library, machine);
+    machine.adopt(&part);
+    offer(&library);
+    ask_for(&part, names);
+    part.link(library)?;
+    Ok(part)
+}
+
+/// The part of a program's `bitcode` that `kernels` need.
+pub fn excerpt(bitcode: &[u8], kernels: &[Kernel], arch: Arch) -> Result<Vec<u8>> {
+    let names: Vec<_> = kernels.iter().flat_map(roots).collect();
+    Context::scoped(|context| Ok(select(context, &Machine::new(arch)?, bitcode, &names)?.bitcode()))
 }
 
 impl Program {
@@ -93,7 +115,6 @@ impl Program {
         offer(&self.module);
         roots.iter().for_each(|root| root.set_linkage(Linkage::LLVMExternalLinkage));
         self.machine.run(&self.module, "globaldce")?;
-        offer(&self.module);
         Ok(self.module.bitcode())
     }
 
@@ -122,13 +143,7 @@ impl Program {
         index: &Index,
         lines: Lines,
     ) -> Result<()> {
-        let context = self.module.context();
-        let (library, part) = (context.read_lazily(bitcode)?, context.module());
-        retarget::adopt(&library, &self.machine);
-        self.machine.adopt(&part);
-        offer(&library);
-        ask_for(&part, names);
-        part.link(library)?;
+        let part = select(self.module.context(), &self.machine, bitcode, names)?;
         for symbol in names.iter().filter_map(|name| part.symbol(name)) {
             // This keeps it until the program can refer to it.
             if !symbol.is_declaration() {

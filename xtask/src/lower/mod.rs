@@ -36,6 +36,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::gather::Lines;
+use self::kernel::Kernel;
 use self::libraries::Libraries;
 use crate::arch::Arch;
 use crate::diagnostic::Diagnostic;
@@ -52,6 +53,10 @@ pub const TRIAL_SUBCOMMAND: &str = "__trial";
 pub const TRIAL_ENTRY: &CStr = c"trial";
 
 const OLDEST_LLVM: u32 = 22;
+
+/// How many kernels share one excerpt of the program. If each read the symbols of all others, the
+/// time would grow with the square of their number.
+const BATCH: usize = 16;
 
 /// LLVM recurses deeply on long expressions.
 const STACK_BYTES: usize = 64 << 20;
@@ -107,13 +112,20 @@ fn lower(job: &Job) -> Result<Result<Vec<Image>, Vec<Diagnostic>>> {
     }
     let (bitcode, kernels) = (program.bitcode()?, &program.kernels);
     let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+    let batches = kernels.par_chunks(BATCH).map(|batch| compile_batch(&bitcode, batch, job.arch));
+    let batches: Vec<_> = threads.install(|| batches.collect::<Result<_>>())?;
+    Ok(Ok(batches.into_iter().flatten().collect()))
+}
+
+fn compile_batch(bitcode: &[u8], kernels: &[Kernel], arch: Arch) -> Result<Vec<Image>> {
+    let bitcode = gather::excerpt(bitcode, kernels, arch)?;
     let images = kernels.par_iter().map(|kernel| {
         Event::Started(kernel.to_string()).send();
-        let image = compile::compile(&bitcode, kernel, job.arch);
+        let image = compile::compile(&bitcode, kernel, arch);
         Event::Finished(kernel.to_string()).send();
         image.with_context(|| format!("cannot compile {kernel} for the GPU"))
     });
-    threads.install(|| images.collect::<Result<_>>()).map(Ok)
+    images.collect()
 }
 
 /// Runs the job in `file`.

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::kernel::Kernel;
 use super::{arrays, origin, shared, teams, thread_state};
 use crate::arch::Arch;
-use crate::llvm::{Machine, Module};
+use crate::llvm::{Machine, Module, Place};
 
 const ARCH: &str = "__omp_arch";
 
@@ -64,7 +64,7 @@ pub fn describe(module: &Module) {
     const NO_MEMORY: u64 = 0;
     for name in [arrays::MARKER, origin::IS_LOCAL, thread_state::CONTROL] {
         let Some(function) = module.function(name) else { continue };
-        function.add_attribute(crate::llvm::Place::Whole, "memory", NO_MEMORY);
+        function.add_attribute(Place::Whole, "memory", NO_MEMORY);
         ["willreturn", "nosync", "speculatable"].into_iter().for_each(|name| function.mark(name));
     }
 }

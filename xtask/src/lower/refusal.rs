@@ -198,11 +198,16 @@ fn refuse_pointer(
     Pointer { in_element, holder, path, ty }: &Pointer,
 ) -> Diagnostic {
     let what = if *in_element { "use an array of" } else { "capture a" };
+    let (holder, part) = if holder.starts_with("{closure") {
+        ("closure".into(), "variable")
+    } else {
+        (format!("`{holder}`"), "field")
+    };
     let message = match path.strip_prefix('.') {
         Some(field) => {
-            format!("a kernel cannot {what} `{holder}`: its field `{field}` is a `{ty}`")
+            format!("a kernel cannot {what} {holder} whose {part} `{field}` is a `{ty}`")
         }
-        None => format!("a kernel cannot {what} `{holder}`"),
+        None => format!("a kernel cannot {what} {holder}"),
     };
     Diagnostic {
         message,

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::libraries::Index;
 use super::{atomics, math, names, panics, refusal};
-use crate::llvm::{Builder, Convention, Machine, Module, Opcode, Value};
+use crate::llvm::{Builder, Convention, Linkage, Machine, Module, Opcode, Value};
 
 /// Lists of what a CPU's linker must keep; each would drag in all of std.
 const KEPT_LISTS: [&str; 4] =
@@ -64,7 +64,7 @@ fn translate_instruction(module: &Module, instruction: Value) {
 pub fn translate(module: &Module, machine: &Machine, index: &Index) -> Result<()> {
     for alias in module.aliases() {
         alias.replace_uses(alias.operand(0));
-        alias.set_linkage(crate::llvm::Linkage::LLVMInternalLinkage);
+        alias.set_linkage(Linkage::LLVMInternalLinkage);
     }
     for function in module.functions() {
         let path = names::path_of(function);
