@@ -25,7 +25,7 @@ struct Cli {
 #[derive(Args)]
 struct ForCargo {
     /// Passed on to cargo
-    #[arg(last = true, value_name = "CARGO OPTIONS")]
+    #[arg(value_name = "CARGO OPTIONS")]
     arguments: Vec<OsString>,
 }
 
