@@ -1,1 +1,80 @@
+//! OpenMP-style GPU offloading for stable, safe Rust.
+//!
+//! Put [`#[target]`](target) on a function, and its outermost `for` loops run on an NVIDIA GPU, or
+//! on the host's threads where there is none. Build with `cargo omp` to include the GPU's code.
+//!
+//! ```
+//! use omp::prelude::*;
+//!
+//! #[target(reduction(+: sum))]
+//! fn dot(a: &[f64], b: &[f64]) -> f64 {
+//!     let mut sum = 0.0;
+//!     for (x, y) in a.iter().zip(b) {
+//!         sum += x * y;
+//!     }
+//!     sum
+//! }
+//!
+//! let ones = Buffer::filled(1000, 1.0);
+//! assert_eq!(dot(&ones, &vec![2.0; 1000]), 2000.0);
+//! ```
 
+pub use omp_device::Value;
+pub use omp_device::atomic::{Atomic, AtomicNumber};
+pub use omp_device::number::Number;
+pub use omp_device::query::{
+    is_initial_device, level, num_teams, num_threads, team_num, thread_num,
+};
+pub use omp_host::buffer::{Borrowed, Buffer, target_data};
+pub use omp_host::data::{Data, DataMut};
+pub use omp_host::device::{Device, default_device, num_devices, release_memory};
+pub use omp_host::error::{Error, ErrorKind};
+pub use omp_host::interop::{Interop, interop};
+pub use omp_host::orphans::taskwait;
+pub use omp_host::task::Task;
+pub use omp_macros::{declare_variant, println, target};
+
+/// The GPU's own operations. On the host, each falls back to the ordinary one.
+pub mod cuda {
+    pub use omp_device::cuda::*;
+}
+
+/// Prefix sums.
+pub mod scan {
+    pub use omp_host::scan::{exclusive, inclusive};
+}
+
+/// What most programs need.
+pub mod prelude {
+    pub use crate::{Atomic, Buffer, atomic, declare_variant, target};
+}
+
+/// A variable, element or field as an [`&Atomic`](Atomic), which a kernel's iterations may share.
+#[macro_export]
+macro_rules! atomic {
+    ($place:expr) => {
+        $crate::Atomic::from_mut(&mut $place)
+    };
+}
+
+/// What expansions call. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use omp_device::{
+        abi, affine, atomic, by_side, claim, critical, fold, formula, inventory, kernel, lend,
+        memory, nested, print, relaxed, schedule, slice_reduction, space, team,
+    };
+    pub use omp_host::device::memory_info;
+    pub use omp_host::{launch, mapped, probe, raise, region, settings, task};
+
+    /// Traits without their names, so that they cannot clash with the user's.
+    pub mod methods {
+        pub use omp_device::lend::{Items as _, LendArray as _};
+        pub use omp_device::memory::Memory as _;
+        pub use omp_host::probe::kinds::{
+            OverArray as _, OverRange as _, ReadArray as _, ReadReference as _, ReadValue as _,
+            WriteArray as _, WriteValue as _,
+        };
+        pub use omp_host::probe::{Sink as _, Source as _};
+    }
+}

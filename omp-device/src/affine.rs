@@ -91,7 +91,8 @@ impl Affine {
     }
 
     /// Gives every iteration a column: runs that start at this index and repeat every `period`.
-    /// Loops whose stride reaches the period choose a block, inside which the column stays.
+    /// Loops whose stride reaches the period choose a block, inside which the column stays. A run
+    /// ends with its period, so the last tile of a row may be narrow.
     #[inline(always)]
     #[track_caller]
     pub fn own_columns(&self, period: Term, name: &'static str) -> Columns {
@@ -99,8 +100,8 @@ impl Affine {
         let (low, high) = (|stride| stride < period, |stride| stride >= period);
         let width = self.least_stride(low).min(period);
         let block = self.least_stride(high);
-        let fits = self.span(width, low).is_some_and(|span| span <= period);
-        self.require(width > 0 && fits && self.span(block, high).is_some(), name);
+        let apart = self.span(width, low).is_some() && self.span(block, high).is_some();
+        self.require(width > 0 && apart, name);
         let mut columns = Columns {
             origin: self.base,
             first_column: 0,

@@ -8,7 +8,8 @@ use crate::formula::Term;
 use crate::gpu::{self, ON_GPU};
 use crate::kernel::Iteration;
 use crate::memory::{Array, Inline, Linear, Shape};
-use crate::space::{Base, Elements, resolve};
+use crate::number::Int;
+use crate::space::{Base, Count, Elements, resolve};
 
 /// One capture, or a list `(first, rest)` of them.
 pub trait Capture: Value {
@@ -86,6 +87,13 @@ impl<T: Value, const N: usize, const REFERENCE: bool> Copied<[T; N], REFERENCE> 
     #[inline(always)]
     pub fn length(&self) -> usize {
         N
+    }
+}
+
+impl<I: Int> Copied<Count<I>, false> {
+    /// The range, where the macro could not tell it from a slice.
+    pub fn elements<const MUTABLE: bool>(&self, _name: &'static str) -> Count<I> {
+        self.captured
     }
 }
 

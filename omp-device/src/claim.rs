@@ -33,6 +33,14 @@ impl Claim<usize> for Element {
     }
 }
 
+/// An inner loop may use the subscripts that follow the one that is claimed.
+impl<const N: usize> Claim<[usize; N]> for Element {
+    #[inline(always)]
+    fn check(self, index: &[usize; N]) -> Result<(), usize> {
+        self.check(&index[0])
+    }
+}
+
 /// Consecutive indices: the first, and how many.
 #[derive(Clone, Copy)]
 pub struct Row(pub Term, pub usize);
@@ -73,10 +81,11 @@ impl Runs for Column {
     fn covers(self, start: usize, count: usize) -> bool {
         let Columns { period, width, block, .. } = self.columns;
         let in_block = start.wrapping_sub(self.block_start) as u64;
-        let Some(in_column) = in_block.checked_sub(self.offset as u64) else { return false };
-        let in_run = in_column % period.max(1);
+        let in_period = in_block % period.max(1);
+        let Some(in_run) = in_period.checked_sub(self.offset as u64) else { return false };
+        let room = width.saturating_sub(in_run).min(period.wrapping_sub(in_period));
         // Runs as wide as their period join up.
-        let room = if width == period { u64::MAX } else { width.saturating_sub(in_run) };
+        let room = if width == period { u64::MAX } else { room };
         count as u64 <= room.min(block.saturating_sub(in_block))
     }
 }
@@ -85,6 +94,13 @@ impl<R: Runs> Claim<usize> for R {
     #[inline(always)]
     fn check(self, &index: &usize) -> Result<(), usize> {
         if self.covers(index, 1) { Ok(()) } else { Err(index) }
+    }
+}
+
+impl<R: Runs, const N: usize> Claim<[usize; N]> for R {
+    #[inline(always)]
+    fn check(self, index: &[usize; N]) -> Result<(), usize> {
+        self.check(&index[0])
     }
 }
 

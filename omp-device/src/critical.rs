@@ -1,5 +1,6 @@
 //! `#[critical]`: one lock for each name, for the whole launch.
 
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -43,6 +44,12 @@ fn on_host<R>(lock: &AtomicU32, section: impl FnOnce() -> R) -> R {
     section()
 }
 
+/// Tells the compiler that `section` is called once.
+#[inline(always)]
+pub fn section<R, F: FnOnce() -> R>(section: F) -> F {
+    section
+}
+
 /// Runs `section` under the lock number `name`.
 ///
 /// On a GPU the lanes of a warp that arrive together take the lock once, then take turns: far fewer
@@ -58,12 +65,13 @@ pub fn critical<R>(iteration: Iteration<'_>, name: usize, section: impl FnOnce()
     if leads {
         acquire(iteration.control, lock);
     }
-    let (mut section, mut result) = (Some(section), None);
+    let (section, mut result) = (ManuallyDrop::new(section), MaybeUninit::uninit());
     let mut waiting = mask;
     while waiting != 0 {
         group::meet(mask);
         if lane == waiting.trailing_zeros() {
-            result = section.take().map(|section| section());
+            // SAFETY: each lane has one turn.
+            result.write(unsafe { std::ptr::read(&*section) }());
         }
         waiting &= waiting.wrapping_sub(1);
     }
@@ -72,7 +80,7 @@ pub fn critical<R>(iteration: Iteration<'_>, name: usize, section: impl FnOnce()
         release(lock);
     }
     // SAFETY: this lane is in `mask`, so it had a turn.
-    unsafe { result.unwrap_unchecked() }
+    unsafe { result.assume_init() }
 }
 
 /// The same in a team's serial part, where the team holds the lock as one.

@@ -79,6 +79,18 @@ pub fn one<T: num_traits::One + Mul<Output = T>>() -> T {
     T::one()
 }
 
+/// The lesser of two results. As for `f64::min`, a NaN gives way.
+#[inline(always)]
+pub fn min<T: PartialOrd>(a: T, b: T) -> T {
+    if b < a || a.partial_cmp(&a).is_none() { b } else { a }
+}
+
+/// The greater of two results.
+#[inline(always)]
+pub fn max<T: PartialOrd>(a: T, b: T) -> T {
+    if b > a || a.partial_cmp(&a).is_none() { b } else { a }
+}
+
 /// A `lastprivate` variable, as a reduction in which only the last iteration has a value.
 #[derive(Clone, Copy)]
 pub struct Last<T>([T; 0]);

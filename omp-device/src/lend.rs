@@ -8,7 +8,7 @@ use std::ops::Deref;
 
 use crate::Value;
 use crate::memory::{Array, Handle, Reader, Single, Whole, Writer};
-use crate::space::{Direct, Elements};
+use crate::space::{Count, Direct, Elements, IntRange};
 
 /// A borrow, and the handle that stands for it.
 pub struct Loan<'a, H>(H, PhantomData<&'a mut ()>);
@@ -125,4 +125,30 @@ pub fn elements<T: Value>(slice: &[T]) -> Loan<'_, Elements<T, Direct, false>> {
 #[inline(always)]
 pub fn elements_mut<T: Value>(slice: &mut [T]) -> Loan<'_, Elements<T, Direct, true>> {
     Loan(Elements::new(Direct(slice.as_mut_ptr().cast()), 0..slice.len()), PhantomData)
+}
+
+/// A range or a slice that an inner loop runs over, where the macro cannot tell which.
+pub trait Items {
+    /// Its space.
+    type Space;
+    /// Lends it.
+    fn __omp_items(&self) -> Loan<'_, Self::Space>;
+}
+
+impl<T: Value> Items for [T] {
+    type Space = Elements<T, Direct, false>;
+
+    #[inline(always)]
+    fn __omp_items(&self) -> Loan<'_, Self::Space> {
+        elements(self)
+    }
+}
+
+impl<R: IntRange> Items for R {
+    type Space = Count<R::Int>;
+
+    #[inline(always)]
+    fn __omp_items(&self) -> Loan<'_, Self::Space> {
+        Loan(self.space(), PhantomData)
+    }
 }

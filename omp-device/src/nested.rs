@@ -16,12 +16,20 @@ use crate::team;
 /// The clauses of an inner loop, and what it borrows.
 #[derive(Clone, Copy)]
 pub struct Options {
-    /// How iterations are dealt.
-    pub schedule: Schedule,
+    schedule: Schedule,
     /// The most threads to use.
-    pub threads: u64,
-    /// Whether it writes a variable that is on this GPU thread's stack.
-    pub writes_stack: bool,
+    threads: u64,
+    writes_stack: bool,
+}
+
+impl Options {
+    /// `limits` are `num_threads` and `thread_limit`. With `writes_stack`, the loop writes a
+    /// variable that is on this GPU thread's stack.
+    #[inline(always)]
+    pub fn new(schedule: Option<Schedule>, limits: [Option<u64>; 2], writes_stack: bool) -> Self {
+        let threads = limits[0].unwrap_or(u64::MAX).min(limits[1].unwrap_or(u64::MAX));
+        Self { schedule: schedule.unwrap_or(Schedule::Auto).repeatable(), threads, writes_stack }
+    }
 }
 
 /// An inner loop: everything that differs between the lanes that reach it.

@@ -12,7 +12,7 @@ use crate::capture::{Capture, Span};
 use crate::gpu::{self, ON_GPU};
 use crate::group::{self, WARP};
 use crate::kernel::Iteration;
-use crate::memory::{Linear, Memory};
+use crate::memory::{Array, Linear, Memory};
 use crate::number::Int;
 
 /// A reduction operator on `T`.
@@ -122,6 +122,12 @@ impl<T: Value, S: Linear, O: Operator<T>, const SLOT: usize> Reduced<T, S, O, SL
     #[inline(always)]
     pub fn length(&self) -> usize {
         self.span.length()
+    }
+
+    /// The raw handle.
+    #[inline(always)]
+    pub fn memory(&self, iteration: Iteration<'_>, name: &'static str) -> Array<T, S> {
+        self.span.memory(iteration, name)
     }
 
     /// The block's copies, and how many there are.

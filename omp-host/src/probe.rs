@@ -16,6 +16,10 @@ use crate::launch::Use;
 use crate::mapped::{self, Mapped};
 
 /// An array that kernels read in place.
+#[diagnostic::on_unimplemented(
+    message = "a parallel loop cannot run over a `{Self}`",
+    note = "loop over an integer range, a slice, a `Vec` or a `Buffer`, or mark the loop `#[host]`"
+)]
 pub trait Source {
     /// Its element.
     type Element;
@@ -125,6 +129,8 @@ pub mod kinds {
         /// First choice for a name after `in`.
         OverRange::__omp_iterable_kind ARange
             for [I] &&Probe<Range<I>>, [I] &&Probe<RangeInclusive<I>>;
+        /// Last choice.
+        OverArray::__omp_iterable_kind AnArray for [P: ?Sized] Probe<P>;
     }
 }
 
@@ -137,8 +143,11 @@ impl AnArray {
 
     /// Takes hold of `place` for several kernels.
     #[track_caller]
-    pub fn keep<P: Source + ?Sized>(self, place: &P) -> Mapped<'_, P::Element, P::Shape, false> {
-        place.__omp_source()
+    pub fn keep<P: Source + ?Sized>(
+        self,
+        place: &P,
+    ) -> Kept<Mapped<'_, P::Element, P::Shape, false>> {
+        Kept(place.__omp_source())
     }
 
     /// Takes hold of `place` for a critical section.
@@ -158,7 +167,7 @@ impl AReference {
     }
 
     /// Borrows it for several kernels.
-    pub fn keep<'a, T: 'a>(self, place: &'a impl std::ops::Deref<Target = T>) -> &'a T {
+    pub fn keep<T>(self, place: &T) -> &T {
         place
     }
 }
@@ -183,8 +192,25 @@ impl AValue {
 impl ARange {
     /// The range as a space.
     #[track_caller]
-    pub fn space<R: IntRange>(self, range: &R) -> Count<R::Int> {
-        range.space()
+    pub fn hold<R: IntRange>(self, range: &R) -> Plain<Count<R::Int>, false> {
+        Plain(range.space())
+    }
+}
+
+/// A hold that stands in for its array, as a reference does for a value.
+pub struct Kept<M>(pub M);
+
+impl<M> std::ops::Deref for Kept<M> {
+    type Target = M;
+
+    fn deref(&self) -> &M {
+        &self.0
+    }
+}
+
+impl<M> std::ops::DerefMut for Kept<M> {
+    fn deref_mut(&mut self) -> &mut M {
+        &mut self.0
     }
 }
 

@@ -190,7 +190,7 @@ impl Driver for Cuda {
                 team_bytes: image.header.team_bytes as usize,
                 frame_bytes: match image.header.frame_bytes as usize {
                     0 => 0,
-                    frame => frame + attribute(Attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
+                    frame => 2 * frame + attribute(Attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
                 },
                 prints: image.header.prints != 0,
             })

@@ -1,0 +1,7 @@
+//! Deciding how a loop uses each variable from outside it, and refusing what could race.
+
+pub mod claim;
+pub mod formula;
+pub mod scan;
+pub mod update;
+pub mod ways;

@@ -1,0 +1,406 @@
+//! Rewrites a parallel loop's body to use views of what it captures.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, Lifetime, Local, Macro, Pat, Result, Stmt};
+
+use super::parts::{self, Folds};
+use super::{alias, own, runtime};
+use crate::check::claim::Claim;
+use crate::check::scan::critical_name;
+use crate::check::update::recognise;
+use crate::check::ways::{Usage, Way};
+use crate::parse::chain::{Chain, Step, follow};
+use crate::parse::clauses::Reduction;
+use crate::parse::desugar::take_attribute;
+use crate::parse::header::{Loop, marker};
+use crate::parse::scope::{Role, Scope, simple};
+use crate::parse::walk::{Access, Mention, Walk, walk_expr, walk_macro, walk_statement};
+use crate::parse::{bare, macros, text};
+
+/// How the body reaches a place from outside the loop.
+#[derive(Clone)]
+pub struct Binding {
+    pub usage: Usage,
+    /// What replaces the place; for the ways without a view, its raw handle.
+    pub code: TokenStream,
+    /// Statements that define `code` from the kernel's captures, in any loop's body.
+    pub definition: TokenStream,
+    /// How many subscripts go together into one index.
+    pub rank: usize,
+    /// The kernel's capture, if the array has private copies.
+    pub reducer: Option<TokenStream>,
+    /// Whether `code` is the view of an iteration's own part.
+    pub is_part: bool,
+}
+
+impl Binding {
+    pub fn new(usage: &Usage, code: TokenStream) -> Self {
+        let rank = match &usage.way {
+            Way::Own(Claim::Subscripts(subscripts)) => subscripts.len(),
+            _ => 1,
+        };
+        let is_part = matches!(usage.way, Way::Own(_));
+        Self {
+            usage: usage.clone(),
+            code,
+            definition: TokenStream::new(),
+            rank,
+            reducer: None,
+            is_part,
+        }
+    }
+}
+
+/// What all loops of a kernel share.
+#[derive(Clone, Copy)]
+pub struct Nesting<'a> {
+    pub is_teams: bool,
+    /// The names of the critical sections.
+    pub criticals: &'a [String],
+    /// How many parallel loops are around this one.
+    pub depth: usize,
+}
+
+pub struct Body<'a> {
+    pub header: &'a Loop,
+    pub nesting: Nesting<'a>,
+    pub bindings: Vec<Binding>,
+    pub scope: Scope,
+    /// How many loops of the body's own are around this point.
+    loops: usize,
+    in_closure: bool,
+    shared: usize,
+    outcome: Result<()>,
+}
+
+fn label() -> Lifetime {
+    Lifetime::new("'iteration", Span::mixed_site())
+}
+
+/// The statements of the closure that runs one iteration. `prologue` binds the views.
+pub fn expand(
+    header: &Loop,
+    scope: &Scope,
+    nesting: Nesting<'_>,
+    bindings: Vec<Binding>,
+    (prologue, folds): (TokenStream, &Folds),
+) -> Result<TokenStream> {
+    let definitions: TokenStream =
+        bindings.iter().map(|binding| binding.definition.clone()).collect();
+    let mut body = Body {
+        header,
+        nesting,
+        bindings,
+        scope: scope.clone(),
+        loops: 0,
+        in_closure: false,
+        shared: 0,
+        outcome: Ok(()),
+    };
+    header.declare(&mut body.scope);
+    let mut block = header.body.clone();
+    body.block(&mut block);
+    body.outcome?;
+    let (counter_names, patterns, label) = (parts::counters(header), parts::items(header), label());
+    let [counters, items, iteration, end] = ["counters", "items", "iteration", "end"].map(own);
+    let Folds { prologue: accumulators, epilogue, .. } = folds;
+    Ok(quote! {
+        let #counter_names = #counters;
+        #definitions #prologue #accumulators
+        let #end = #label: {
+            let #patterns = #items;
+            let () = #block;
+            #[allow(unreachable_code)]
+            #iteration.end()
+        };
+        #epilogue
+        #end
+    })
+}
+
+impl Body<'_> {
+    /// The binding that covers `chain`, and the chain as it continues from there.
+    pub fn find(&self, chain: &Chain) -> Option<(&Binding, Chain)> {
+        let variable = self.scope.find(&chain.place.root)?;
+        let covers = |binding: &&Binding| {
+            binding.usage.variable == variable && binding.usage.place.contains(&chain.place)
+        };
+        let binding = self
+            .bindings
+            .iter()
+            .filter(covers)
+            .max_by_key(|binding| binding.usage.place.fields.len())?;
+        Some((binding, chain.shortened(binding.usage.place.fields.len())))
+    }
+
+    fn in_team(&self) -> bool {
+        self.nesting.is_teams && self.nesting.depth == 0
+    }
+
+    fn check(&mut self, outcome: Result<Expr>, expr: &mut Expr) {
+        match outcome {
+            Ok(replacement) => *expr = replacement,
+            Err(error) => self.outcome = self.outcome.clone().and(Err(error)),
+        }
+    }
+
+    /// A store to a relaxed array, or an update of a reduced one.
+    fn element_write(&mut self, expr: &Expr) -> Option<Expr> {
+        let reduced = self.bindings.iter().filter_map(|binding| match &binding.usage.way {
+            Way::Reduced(operator) => recognise(
+                expr,
+                &Reduction { place: binding.usage.place.clone(), operator: operator.clone() },
+            ),
+            _ => None,
+        });
+        let (target, mut operands) = match (reduced.into_iter().next(), expr) {
+            (Some(update), _) => (update.target, update.operands),
+            (None, Expr::Assign(assign)) => {
+                (Chain::of(&assign.left)?, vec![(*assign.right).clone()])
+            }
+            _ => return None,
+        };
+        let binding = self
+            .find(&target)
+            .filter(|(binding, _)| matches!(binding.usage.way, Way::Reduced(_) | Way::Relaxed))?
+            .0
+            .clone();
+        let mut index = target.indices().next()?.clone();
+        operands.iter_mut().chain([&mut index]).for_each(|part| self.expr(part));
+        let (span, name, handle) =
+            (target.place.span(), binding.usage.place.to_string(), &binding.code);
+        let [value, address, iteration] = ["value", "address", "iteration"].map(own);
+        let located = quote_spanned!(span=> let #address = #handle.locate(#index););
+        let action = match (&binding.usage.way, &binding.reducer) {
+            (_, Some(reducer)) => {
+                quote_spanned!(span=> #reducer.update(#iteration, #name, #value, #index);)
+            }
+            (Way::Reduced(operator), None) => {
+                let operator = parts::element_operator(operator);
+                quote!(#located unsafe { <#operator as ::omp::__private::slice_reduction::Operator<_>>::apply(#address, #value) };)
+            }
+            _ => quote!(#located unsafe { ::omp::__private::relaxed::store(#address, #value) };),
+        };
+        Some(Expr::Verbatim(quote!({ #(let #value = #operands; #action)* })))
+    }
+
+    fn critical(&mut self, name: &str, mut block: syn::ExprBlock) -> Expr {
+        take_attribute(&mut block.attrs, "critical");
+        self.block(&mut block.block);
+        let guarded = self
+            .bindings
+            .iter()
+            .filter(|binding| matches!(&binding.usage.way, Way::Critical(own) if own == name));
+        let views = guarded.map(|Binding { usage, code, .. }| {
+            let (alias, scope) = (alias(&usage.place), own("scope"));
+            quote! {
+                let #scope = &mut ();
+                #[allow(unused)]
+                let mut #alias = unsafe { ::omp::__private::critical::guarded(#code, #scope) };
+            }
+        });
+        let lock = self.nesting.criticals.iter().position(|other| other == name).unwrap_or(0);
+        let (syn::ExprBlock { attrs, block, .. }, iteration, section) =
+            (block, own("iteration"), own("section"));
+        let call = match self.in_team() {
+            true => {
+                quote!(unsafe { ::omp::__private::critical::team_critical(#iteration, #lock, #section) })
+            }
+            false => quote!(::omp::__private::critical::critical(#iteration, #lock, #section)),
+        };
+        Expr::Verbatim(
+            quote!(#(#attrs)* { let #section = ::omp::__private::critical::section(|| { #(#views)* #block }); #call }),
+        )
+    }
+
+    /// Makes `local`, whose value has been rewritten, a variable of the team.
+    fn share(&mut self, local: &mut Local, attribute: syn::Attribute) -> Result<()> {
+        if !self.in_team() || self.in_closure {
+            refuse!(
+                attribute,
+                "`#[shared]` belongs in a `#[teams]` loop, outside its `#[parallel]` loops and closures"
+            );
+        }
+        let (Some(name), Some(init)) = (simple(&local.pat).cloned(), &mut local.init) else {
+            refuse!(
+                attribute,
+                "a `#[shared]` variable needs a name and a value, as in `let mut tile = [0.0; 256];`"
+            );
+        };
+        let ty =
+            if let Pat::Type(typed) = &local.pat { typed.ty.to_token_stream() } else { quote!(_) };
+        let (element, build) = (own("element"), own("build"));
+        let mut array = (*init.expr).clone();
+        let mut innermost = &mut array;
+        while let Expr::Repeat(repeat) = innermost {
+            innermost = &mut repeat.expr;
+        }
+        let value = std::mem::replace(innermost, Expr::Verbatim(element.to_token_stream()));
+        let id = self.shared;
+        self.shared += 1;
+        *init.expr = Expr::Verbatim(quote!({
+            let (#element, #build) = (#value, |#element| -> #ty { #array });
+            unsafe { ::omp::__private::team::Shared::<_, #id>::new(#element, #build) }
+        }));
+        local.pat = Pat::Ident(name);
+        Ok(())
+    }
+}
+
+/// `steps`, with the first `rank` indices as one.
+fn joined(steps: &[Step], rank: usize) -> Vec<Step> {
+    let indices: Vec<_> = steps
+        .iter()
+        .take(rank)
+        .map_while(|step| if let Step::Index(_, index) = step { Some(index) } else { None })
+        .collect();
+    match steps {
+        [Step::Index(bracket, first), ..]
+            if rank > 1 && indices.len() == rank && !matches!(bare(first), Expr::Array(_)) =>
+        {
+            let list = Expr::Verbatim(quote_spanned!(bracket.span.join()=> [#(#indices),*]));
+            [Step::Index(*bracket, list.into())]
+                .into_iter()
+                .chain(steps[rank..].iter().cloned())
+                .collect()
+        }
+        _ => steps.to_vec(),
+    }
+}
+
+/// The `&Atomic` for the number at `steps` from `handle`. The user's indices stay outside `unsafe`.
+fn atomic(handle: &TokenStream, steps: &[Step], is_array: bool, span: Span) -> TokenStream {
+    let (rt, address, iteration) = (runtime(span), own("address"), own("iteration"));
+    let (start, steps) = match steps {
+        [Step::Index(_, index), rest @ ..] if is_array => {
+            (quote_spanned!(span=> #handle.locate(#index)), rest)
+        }
+        _ => (quote_spanned!(span=> #handle.address()), steps),
+    };
+    let steps = steps.iter().map(|step| match step {
+        Step::Field(_, field) => quote!(unsafe { &raw mut (*::omp::__private::atomic::packed(#address)).0.#field }),
+        Step::Index(_, index) => quote_spanned!(span=> #rt::memory::element(#address, #index)),
+        Step::Deref(star) => quote_spanned!(star.span=> ::core::compile_error!("an atomic cannot be behind a pointer")),
+    });
+    let at = quote_spanned!(span=> #rt::atomic::at(#address, #iteration.scope()));
+    let block = quote!({ let #address = #start; #(let #address = #steps;)* unsafe { #at } });
+    quote_spanned!(span=> (#block))
+}
+
+impl Walk for Body<'_> {
+    fn scope(&mut self) -> &mut Scope {
+        &mut self.scope
+    }
+
+    fn mention(&mut self, mention: Mention) -> Option<Expr> {
+        let (span, root) = (mention.chain.place.span(), &mention.chain.place.root);
+        let variable = &self.scope.0[mention.variable];
+        let Some((binding, chain)) = self.find(&mention.chain) else {
+            let place = follow(quote_spanned!(span=> (*#root)), &mention.chain.shortened(0).rest);
+            let place = if mention.access == Access::Atomic {
+                syn::parse_quote!(::omp::atomic!(#place))
+            } else {
+                place
+            };
+            return matches!(variable.role, Role::Shared).then_some(place);
+        };
+        let (code, steps) = (&binding.code, chain.steps());
+        let is_length = Mention { chain: chain.clone(), ..mention.clone() }.is_length();
+        Some(match &binding.usage.way {
+            Way::Read if !binding.is_part => follow(code, &chain.rest),
+            Way::Read | Way::Own(_) | Way::Unchecked | Way::Fold(..) | Way::Last => {
+                follow(code, &joined(steps, binding.rank))
+            }
+            _ if is_length && binding.usage.is_indexed() => {
+                Expr::Verbatim(quote!(::omp::__private::memory::Unchecked::new(#code)))
+            }
+            Way::Atomic => Expr::Verbatim(atomic(code, steps, binding.usage.is_indexed(), span)),
+            Way::Critical(_) => {
+                let alias = alias(&binding.usage.place);
+                let is_reference =
+                    matches!(variable.role, Role::Held | Role::Reference | Role::Item(_))
+                        && chain.place.fields.is_empty();
+                match is_reference && chain.rest.is_empty() && mention.access == Access::Read {
+                    true => Expr::Verbatim(quote_spanned!(span=> (&mut *#alias))),
+                    false => follow(quote_spanned!(span=> (*#alias)), steps),
+                }
+            }
+            Way::Relaxed | Way::Reduced(_) => {
+                let [Step::Index(_, index), rest @ ..] = steps else { return None };
+                let (address, located) =
+                    (own("address"), quote_spanned!(span=> #code.locate(#index)));
+                let load = quote!({ let #address = #located; unsafe { ::omp::__private::relaxed::load(#address) } });
+                follow(quote_spanned!(span=> (#load)), rest)
+            }
+        })
+    }
+
+    fn statement(&mut self, statement: &mut Stmt) {
+        walk_statement(self, statement);
+        if let Stmt::Local(local) = statement
+            && let Some(attribute) = take_attribute(&mut local.attrs, "shared")
+        {
+            self.outcome = self.outcome.clone().and(self.share(local, attribute));
+        }
+    }
+
+    fn call(&mut self, call: &mut Macro) {
+        let name = macros::name(call);
+        if call.path.segments.len() == 1 && macros::CHECKS.contains(&name.as_str()) {
+            // The message should quote what the user wrote, and the check relies on this meaning.
+            if let Some(arguments) = macros::arguments(call)
+                .filter(|arguments| arguments.len() == 1 && name.ends_with("assert"))
+            {
+                let condition = &arguments[0];
+                let message = format!("assertion failed: {}", text(condition))
+                    .replace('{', "{{")
+                    .replace('}', "}}");
+                call.tokens = quote_spanned!(condition.span()=> #condition, #message);
+            }
+            let path = &call.path;
+            call.path = syn::parse_quote_spanned!(path.span()=> ::core::#path);
+        }
+        walk_macro(self, call);
+    }
+
+    fn expr(&mut self, expr: &mut Expr) {
+        if let Some(write) = self.element_write(expr) {
+            *expr = write;
+            return;
+        }
+        let outer = (self.loops, self.in_closure);
+        match expr {
+            Expr::Block(block) if let Some(Ok(name)) = critical_name(block) => {
+                return *expr = self.critical(&name, block.clone());
+            }
+            Expr::ForLoop(for_loop) if let Some(marker) = marker(for_loop) => {
+                let outcome = match self.in_closure {
+                    true => Err(syn::Error::new_spanned(
+                        marker,
+                        "a loop in a closure cannot be parallel; move it out, or remove this",
+                    )),
+                    false => self.inner_loop(for_loop).map(Expr::Verbatim),
+                };
+                return self.check(outcome, expr);
+            }
+            Expr::Continue(jump)
+                if !self.in_closure
+                    && (if jump.label.is_some() {
+                        jump.label == self.header.label
+                    } else {
+                        self.loops == 0
+                    }) =>
+            {
+                let (label, iteration) = (label(), own("iteration"));
+                return *expr = Expr::Verbatim(quote!(break #label #iteration.end()));
+            }
+            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => self.loops += 1,
+            Expr::Closure(_) => self.in_closure = true,
+            _ => {}
+        }
+        walk_expr(self, expr, false);
+        (self.loops, self.in_closure) = outer;
+    }
+}

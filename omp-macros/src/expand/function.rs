@@ -1,0 +1,260 @@
+//! A `#[target]` function as a whole.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
+use syn::{Block, Expr, ItemFn, Result, Stmt};
+
+use super::host::{Host, Kernels, is_kernel};
+use super::signature::{self, Parameters};
+use super::{numbered, own};
+use crate::parse::clauses::FunctionClauses;
+use crate::parse::desugar::{Strip, desugar};
+use crate::parse::walk::{Walk, declare_items};
+use crate::parse::{macros, text};
+
+/// Expands `#[target(clauses)] item`. After an error the function still exists, with its new
+/// signature and its serial body, so one mistake gives one message and editors keep working.
+pub fn target(clauses: TokenStream, item: TokenStream) -> TokenStream {
+    let Ok(mut function) = syn::parse2::<ItemFn>(item.clone()) else {
+        return quote!(::core::compile_error!("`#[target]` goes on a function with a body"); #item);
+    };
+    let words = macros::names_in(clauses.clone());
+    let has = |flag: &str| words.iter().any(|word| word == flag);
+    let parsed = FunctionClauses::parse(clauses);
+    let guessed = FunctionClauses {
+        nowait: has("nowait"),
+        fallible: has("fallible"),
+        slices: has("slices"),
+        ..Default::default()
+    };
+    let parameters =
+        signature::rewrite(&mut function.sig, &function.block, parsed.as_ref().unwrap_or(&guessed));
+    let body =
+        parsed.and_then(|clauses| body(&function, &clauses, &parameters)).unwrap_or_else(|error| {
+            let (error, mut serial, result) =
+                (error.into_compile_error(), function.block.clone(), result_type(&parameters));
+            Strip.visit_block_mut(&mut serial);
+            let prologue = parameters.held.iter().map(|held| held.prologue(true));
+            let keyword = &function.sig.asyncness;
+            quote!(#error #(#prologue)* let _ = #keyword || #result #serial; ::core::unreachable!())
+        });
+    let ItemFn { attrs, vis, sig, .. } = function;
+    quote! {
+        #(#attrs)*
+        #[allow(unused_parens, clippy::needless_range_loop, clippy::explicit_auto_deref, clippy::borrow_deref_ref, clippy::double_parens)]
+        #vis #sig {
+            #[allow(unused_imports)]
+            use ::omp::__private::methods::*;
+            #body
+        }
+    }
+}
+
+/// The return type of a closure around the body, if that can be written.
+fn result_type(parameters: &Parameters) -> Option<TokenStream> {
+    let result = &parameters.result;
+    (!text(result).split_whitespace().any(|word| word.ends_with("impl")))
+        .then(|| quote!(-> #result))
+}
+
+fn check(function: &ItemFn, body: &Block, clauses: &FunctionClauses) -> Result<usize> {
+    let mut kernels = Kernels::default();
+    kernels.visit_block(body);
+    if let Some(keyword) = function.sig.constness {
+        refuse!(keyword, "a `#[target]` function cannot be `const`");
+    }
+    if let Some(keyword) = function.sig.asyncness.filter(|_| clauses.nowait || clauses.fallible) {
+        refuse!(
+            keyword,
+            "remove `async`; with `nowait`, the function returns a task that can be awaited"
+        );
+    }
+    if kernels.0.is_empty() {
+        refuse!(
+            function.sig.ident,
+            "this function has no `for` loop to offload; write one in its body, outside closures and macros"
+        );
+    }
+    if let Some(clause) = clauses.for_loop.names.first().filter(|_| kernels.0.len() > 1) {
+        refuse!(
+            clause,
+            "this function has {} kernels; put `{clause}` on the loop that it is for, in `#[parallel(…)]`",
+            kernels.0.len()
+        );
+    }
+    let words = macros::names_in(quote!(#function));
+    if let Some(map) = clauses.maps.iter().find(|map| !words.contains(&map.place.root)) {
+        refuse!(map.place, "the function has no variable `{}`", map.place.root);
+    }
+    Ok(kernels.0.len())
+}
+
+fn body(
+    function: &ItemFn,
+    clauses: &FunctionClauses,
+    parameters: &Parameters,
+) -> Result<TokenStream> {
+    let mut block = (*function.block).clone();
+    desugar(&mut block)?;
+    let [region, outcome, value] = ["region", "outcome", "value"].map(own);
+    let into_task = |finish: TokenStream| {
+        let holds = parameters.held.iter().filter(|held| held.mutable).map(signature::Held::hold);
+        let finish = match clauses.fallible {
+            true => quote!(#outcome.map(|()| { #finish })),
+            false => quote!({ ::omp::__private::raise::or_raise(#outcome); #finish }),
+        };
+        let finish = quote!(#region.into_task(move |#outcome| #finish));
+        quote!({ #(unsafe { #region.lend(&mut #holds) };)* #finish })
+    };
+    let on_return = |returned: TokenStream| {
+        let task = into_task(quote!(#value));
+        quote!({ let #value = #returned; #task })
+    };
+    let mut host = Host {
+        function: function.sig.ident.to_string(),
+        clauses,
+        scope: parameters.scope.clone(),
+        kept: Vec::new(),
+        early_sections: Vec::new(),
+        on_return: clauses.nowait.then_some(&on_return),
+        kernels: check(function, &block, clauses)?,
+        loops: 0,
+        in_closure: false,
+        outcome: Ok(()),
+    };
+    let entry = entry(&mut host, &block, function);
+    let code = if clauses.nowait {
+        let (statements, finish) = deferred(&mut host, block)?;
+        let task = into_task(finish);
+        quote!(#(#statements)* #task)
+    } else {
+        host.block(&mut block);
+        let statements = block.stmts;
+        quote!(#(#statements)*)
+    };
+    host.outcome?;
+    let prologue = parameters.held.iter().map(|held| held.prologue(false));
+    let (code, result) = (quote!(#(#prologue)* #entry #code), result_type(parameters));
+    Ok(match (clauses.fallible, clauses.nowait) {
+        (false, _) => code,
+        (true, true) => quote!(::omp::__private::task::fallible_task(move || { #code })),
+        _ if parameters.returns_result => {
+            quote!(::omp::__private::raise::fallible_result(move || #result { #code }))
+        }
+        _ => quote!(::omp::__private::raise::fallible(move || #result { #code })),
+    })
+}
+
+/// Chooses the device, and evaluates the sections that depend only on parameters.
+fn entry(host: &mut Host<'_>, block: &Block, function: &ItemFn) -> TokenStream {
+    let clauses = host.clauses;
+    let mut evaluate =
+        |expr: &Option<Expr>| expr.clone().map(|mut expr| (host.expr(&mut expr), expr).1);
+    let condition = evaluate(&clauses.condition).map_or(quote!(true), ToTokens::into_token_stream);
+    let device = evaluate(&clauses.device).map_or(
+        quote!(::core::option::Option::None),
+        |device| quote!(::core::option::Option::Some(#device)),
+    );
+    let (region, kind) =
+        (own("region"), if clauses.nowait { quote!(Deferred) } else { quote!(Region) });
+    let span = function.sig.ident.span();
+    let kind = quote_spanned!(span=> ::omp::__private::region::#kind::new(#condition, #device));
+    let mut code = quote!(let mut #region = #kind;);
+
+    let mut locals = Locals::default();
+    locals.visit_block(block);
+    for (number, map) in clauses.maps.iter().enumerate() {
+        let is_early = macros::names_in(map.section.to_token_stream())
+            .iter()
+            .all(|word| !locals.0.contains(word) || host.scope.find(word).is_some());
+        host.early_sections.push(is_early);
+        if let Some(mut bounds) = map.section.clone().filter(|_| is_early) {
+            host.expr(&mut bounds);
+            let name = numbered("section", number);
+            code.extend(quote!(let #name = #bounds;));
+        }
+    }
+    code
+}
+
+/// The names that patterns bind.
+#[derive(Default)]
+struct Locals(Vec<syn::Ident>);
+
+impl Visit<'_> for Locals {
+    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+        self.0.push(pattern.ident.clone());
+    }
+}
+
+/// Whether the statement does nothing but start kernels.
+fn only_launches(statement: &Stmt) -> bool {
+    fn launches(expr: &Expr) -> bool {
+        let all = |block: &Block| block.stmts.iter().all(only_launches);
+        match expr {
+            Expr::ForLoop(for_loop) => is_kernel(for_loop) || all(&for_loop.body),
+            Expr::If(branch) => {
+                all(&branch.then_branch)
+                    && branch.else_branch.iter().all(|(_, other)| launches(other))
+            }
+            Expr::Block(inner) => all(&inner.block),
+            _ => false,
+        }
+    }
+    matches!(statement, Stmt::Expr(expr, _) if launches(expr))
+}
+
+/// The statements of a `nowait` function, and the code that makes its value when they have ended.
+fn deferred(host: &mut Host<'_>, mut block: Block) -> Result<(Vec<Stmt>, TokenStream)> {
+    let has_kernel = |statement: &Stmt| {
+        let mut kernels = Kernels::default();
+        kernels.visit_stmt(statement);
+        !kernels.0.is_empty()
+    };
+    let result =
+        block.stmts.pop_if(|last| matches!(last, Stmt::Expr(_, None)) && !has_kernel(last));
+    if let Some(late) = block
+        .stmts
+        .iter()
+        .skip_while(|statement| !has_kernel(statement))
+        .find(|statement| !only_launches(statement))
+    {
+        refuse!(
+            late,
+            "a `nowait` function returns while its kernels run, so from the first one on it holds only kernels and a result; move this before them, or to the caller"
+        );
+    }
+    let words: Vec<_> =
+        block.stmts.iter().map(|statement| macros::names_in(statement.to_token_stream())).collect();
+    let mut finishes = TokenStream::new();
+    declare_items(host, &block);
+    let statements = host.statements(block.stmts, |host, index, statement| {
+        let launched = match statement {
+            Stmt::Expr(Expr::ForLoop(for_loop), _) if is_kernel(for_loop) => host.launch(for_loop),
+            _ => return host.statement(statement),
+        };
+        let (attributes, launch) = match launched {
+            Ok(launched) => launched,
+            Err(error) => return host.fail(error),
+        };
+        // A result that a later kernel needs has to be waited for.
+        let is_needed = |place: &crate::parse::chain::Place| {
+            words[index + 1..].iter().any(|words| words.contains(&place.root))
+        };
+        let (start, promise) = (&launch.start, numbered("promise", index));
+        let code = match launch.results {
+            Some(results) if attributes.is_empty() && !results.iter().any(is_needed) => {
+                finishes.extend(host.finish(&promise, &launch.finish));
+                quote!(let #promise = #start;)
+            }
+            _ => {
+                let statements = host.finish(start, &launch.finish);
+                quote!(#(#attributes)* { #statements })
+            }
+        };
+        *statement = Stmt::Expr(Expr::Verbatim(code), None);
+    });
+    Ok((statements, quote!(#finishes #result)))
+}

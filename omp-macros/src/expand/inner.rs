@@ -1,0 +1,282 @@
+//! A `#[parallel]` loop inside a kernel. Its body may run on another lane, so it gets copies of the
+//! values that it reads and raw handles on all else.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprForLoop, Result};
+
+use super::body::{self, Binding, Body, Nesting};
+use super::parts::{self, Folds};
+use super::{alias, list, numbered, own, runtime};
+use crate::check::formula::Leaf;
+use crate::check::ways::{Given, Usage, Way, analyse};
+use crate::parse::bare;
+use crate::parse::chain::Chain;
+use crate::parse::header::{Kind, Loop};
+use crate::parse::scope::Role;
+use crate::parse::walk::Walk;
+
+/// What the loop borrows from the iteration around it.
+#[derive(Default)]
+struct Loans {
+    setup: TokenStream,
+    /// Whether each written handle is on the stack.
+    on_stack: Vec<TokenStream>,
+    ends: Vec<syn::Ident>,
+}
+
+impl Loans {
+    /// Takes out `loan`, and returns the variable that has its handle.
+    fn take(&mut self, loan: TokenStream, depth: usize) -> syn::Ident {
+        let number = self.ends.len();
+        let (name, handle) =
+            (numbered("loan", number), numbered(&format!("handle_{depth}"), number));
+        self.setup.extend(quote!(let #name = #loan; let #handle = unsafe { #name.handle() };));
+        self.ends.push(name);
+        handle
+    }
+}
+
+impl Body<'_> {
+    pub fn inner_loop(&mut self, for_loop: &ExprForLoop) -> Result<TokenStream> {
+        let mut header = Loop::parse(for_loop, Default::default(), &self.scope)?;
+        if let Some(clause) = header.clauses.names.iter().find(|name| *name == "num_teams") {
+            refuse!(clause, "only an outermost loop has teams; remove this clause");
+        }
+        if let Some((kind, _)) =
+            header.clauses.schedule.as_ref().filter(|(kind, _)| kind == "runtime")
+        {
+            refuse!(kind, "only an outermost loop can read OMP_SCHEDULE; name the schedule here");
+        }
+        let parent: Vec<Usage> =
+            self.bindings.iter().map(|binding| binding.usage.clone()).collect();
+        let (usages, _) =
+            analyse(&header, &self.scope, &Given { parent: &parent, ..Given::default() })?;
+        header.numbers().into_iter().for_each(|number| self.expr(number));
+        let numbers = parts::evaluate(&mut header);
+        let depth = self.nesting.depth + 1;
+
+        let mut loans = Loans::default();
+        let elements: Vec<_> = header
+            .sources
+            .iter()
+            .map(|source| self.lend_source(&source.kind, &source.expr, &mut loans))
+            .collect();
+        let nest = parts::nest(&header, &elements);
+        let (mut folds, mut bindings) = (Folds::default(), Vec::new());
+        for usage in &usages {
+            bindings.extend(self.lend(usage, &header, (&mut loans, &mut folds))?);
+        }
+
+        let (mut fixed, mut proofs, mut prologue) =
+            (Vec::new(), TokenStream::new(), TokenStream::new());
+        for number in 0..bindings.len() {
+            let Binding { usage, code, .. } = bindings[number].clone();
+            let Way::Own(claim) = &usage.way else { continue };
+            let mut leaves = |leaf: &Leaf| self.leaf(leaf, &usages, &mut fixed);
+            let claimed = parts::claim(&usage, claim, (number, &code), &header, &mut leaves)?;
+            proofs.extend(claimed.proof);
+            prologue.extend(claimed.view);
+            let alias = alias(&usage.place);
+            bindings[number].code = quote!(#alias);
+        }
+
+        let nesting = Nesting { depth, ..self.nesting };
+        let body = body::expand(&header, &self.scope, nesting, bindings, (prologue, &folds))?;
+        let [iteration, counters, items, captures, state] =
+            ["iteration", "counters", "items", "captures", "state"].map(own);
+        let [nest_name, folds_name, inner, results] =
+            ["nest", "folds", "inner", "results"].map(own);
+        let level = (depth + usize::from(!nesting.is_teams)) as u32;
+        let (rt, outer) = (runtime(header.span), quote!((#iteration, #captures)));
+        let run = match level {
+            1 => {
+                let call = quote_spanned!(header.span=> #rt::nested::over_team(#outer, #inner));
+                quote!(unsafe { #call })
+            }
+            2 => quote!(#rt::nested::over_warp(#outer, #inner, #level)),
+            _ => quote!(#rt::nested::serially(#outer, #inner, #level)),
+        };
+        let Loans { setup, on_stack, ends } = loans;
+        let (fold_list, finish, attributes) =
+            (list(folds.folds.iter()), &folds.finish, &header.attributes);
+        let schedule = parts::schedule(&header);
+        let [threads, limit] = [
+            (&header.clauses.num_threads, "num_threads"),
+            (&header.clauses.thread_limit, "thread_limit"),
+        ]
+        .map(|(value, name)| parts::count(value, name));
+        let fixed_names = (0..fixed.len()).map(|number| numbered("fixed", number));
+        Ok(quote!(#(#attributes)* {
+            #numbers
+            #(let #fixed_names = #fixed;)*
+            #setup #nest #proofs
+            let #folds_name = #fold_list;
+            let #inner = ::omp::__private::nested::Inner::new(
+                #outer,
+                ::omp::__private::nested::Options::new(#schedule, [#threads, #limit], false #(| #on_stack)*),
+                #nest_name,
+                #folds_name,
+                #[inline(always)] move |#iteration, #counters, #items, #captures, #state, _| { #body },
+            );
+            let #results = #run;
+            #(#ends.end();)*
+            #finish
+        }))
+    }
+
+    /// `expr`, as the iteration around the loop would write it.
+    fn rewritten(&mut self, mut expr: Expr) -> Expr {
+        self.expr(&mut expr);
+        expr
+    }
+
+    fn lend_source(&mut self, kind: &Kind, source: &Expr, loans: &mut Loans) -> TokenStream {
+        let (span, rt) = (source.span(), runtime(source.span()));
+        let loan = match kind {
+            Kind::Range => return TokenStream::new(),
+            Kind::Either => {
+                self.rewritten(syn::parse_quote_spanned!(span=> (#source).__omp_items()))
+            }
+            Kind::Slice { mutable: false, .. } => self
+                .rewritten(syn::parse_quote_spanned!(span=> #rt::lend::elements(&(#source)[..]))),
+            Kind::Slice { .. } => self.rewritten(
+                syn::parse_quote_spanned!(span=> #rt::lend::elements_mut(&mut (#source)[..])),
+            ),
+        };
+        let handle = loans.take(quote!(#loan), self.nesting.depth);
+        quote!(#handle)
+    }
+
+    /// Whether the variable surely refers to mapped or team memory, which every lane can reach.
+    fn is_reachable(&self, variable: usize) -> bool {
+        match &self.scope.0[variable].role {
+            Role::Item(_) | Role::Shared => true,
+            Role::Defined(value, limit) => {
+                let Expr::Reference(borrow) = bare(value) else { return false };
+                let Some(chain) = Chain::of(&borrow.expr).filter(|chain| !chain.rest.is_empty())
+                else {
+                    return false;
+                };
+                let root = self.scope.find_before(&chain.place.root, *limit);
+                let is_part = |binding: &Binding| {
+                    binding.is_part
+                        && Some(binding.usage.variable) == root
+                        && binding.usage.place == chain.place
+                };
+                self.bindings.iter().any(is_part)
+                    || root.is_some_and(|root| self.is_reachable(root))
+            }
+            _ => false,
+        }
+    }
+
+    /// The binding for `usage` in the inner body, unless its closure can just copy the variable.
+    /// For an own part, the binding's code is the handle.
+    fn lend(
+        &mut self,
+        usage: &Usage,
+        header: &Loop,
+        (loans, folds): (&mut Loans, &mut Folds),
+    ) -> Result<Option<Binding>> {
+        let Usage { place, way, .. } = usage;
+        let (span, name, depth) = (place.span(), place.to_string(), self.nesting.depth);
+        let rt = runtime(span);
+        let chain = Chain { place: place.clone(), rest: Vec::new() };
+        let parent = self.find(&chain).map(|(binding, _)| binding.clone());
+        let outside = self.rewritten(syn::parse_quote!(#place));
+        let is_scalar_view = parent
+            .as_ref()
+            .is_some_and(|parent| matches!(parent.usage.way, Way::Fold(..) | Way::Last));
+        let value = if usage.derefs(&self.scope) && !is_scalar_view {
+            quote_spanned!(span=> (*#outside))
+        } else {
+            quote!(#outside)
+        };
+        let binding = |code| Some(Binding::new(usage, code));
+        let loan = match (way, &parent) {
+            (Way::Fold(..) | Way::Last, _) => return Ok(binding(folds.add(usage, header, &value))),
+            (Way::Read, Some(parent)) if parent.is_part => {
+                let handle = loans.take(quote!(#rt::lend::part(&#outside)), depth);
+                let alias = alias(place);
+                let definition = quote!(#[allow(unused)] let #alias = #handle;);
+                return Ok(Some(Binding {
+                    usage: usage.clone(),
+                    code: quote!(#alias),
+                    definition,
+                    ..parent.clone()
+                }));
+            }
+            (Way::Read, None) if self.is_reachable(usage.variable) => {
+                let root = &place.root;
+                let pointer = loans.take(quote_spanned!(span=> #rt::lend::shared(&*#root)), depth);
+                let root = match self.scope.0[usage.variable].role {
+                    Role::Shared => quote_spanned!(span=> (*#pointer)),
+                    _ => quote_spanned!(span=> (&*#pointer)),
+                };
+                let fields = &place.fields;
+                return Ok(binding(quote_spanned!(span=> #root #(.#fields)*)));
+            }
+            (Way::Read, None) => return Ok(None),
+            (Way::Read, Some(_)) if is_scalar_view => return Ok(None),
+            (_, Some(parent)) if !parent.is_part && !is_scalar_view => {
+                return Ok(Some(parent.clone()));
+            }
+            _ if usage.is_indexed() => quote_spanned!(span=> #outside.__omp_lend(#name)),
+            _ => quote_spanned!(span=> #rt::lend::variable(&mut #value, #name)),
+        };
+        let handle = loans.take(loan, depth);
+        loans.on_stack.push(quote!(::omp::__private::memory::Handle::on_stack(#handle)));
+        let mut lent = Binding::new(usage, quote!(#handle));
+        if let Way::Unchecked = way {
+            let alias = alias(place);
+            lent.definition = quote!(#[allow(unused)] let mut #alias = ::omp::__private::memory::Unchecked::new(#handle););
+            lent.code = quote!(#alias);
+        }
+        Ok(Some(lent))
+    }
+
+    /// The code for a leaf, both before the loop and in it. What might run the user's code is
+    /// evaluated once, into `fixed`.
+    fn leaf(
+        &mut self,
+        leaf: &Leaf,
+        usages: &[Usage],
+        fixed: &mut Vec<Expr>,
+    ) -> Result<TokenStream> {
+        let value = match leaf {
+            Leaf::Value(place, cast) => {
+                let Some(usage) = usages
+                    .iter()
+                    .find(|usage| usage.place == *place && matches!(usage.way, Way::Read))
+                else {
+                    return parts::changes(place);
+                };
+                let parent = self
+                    .find(&Chain { place: place.clone(), rest: Vec::new() })
+                    .map(|(binding, _)| !binding.definition.is_empty());
+                let derefs = usage.derefs(&self.scope) && cast.is_some();
+                let value = self.rewritten(if derefs {
+                    syn::parse_quote!(*#place)
+                } else {
+                    syn::parse_quote!(#place)
+                });
+                if parent.unwrap_or(place.fields.is_empty() && !self.is_reachable(usage.variable))
+                    && !derefs
+                {
+                    return Ok(quote!(#value));
+                }
+                value
+            }
+            Leaf::Length(place) => self.rewritten(syn::parse_quote!(#place.len())),
+            Leaf::Constant(constant) => return Ok(quote!(#constant)),
+        };
+        let number = fixed.iter().position(|known| *known == value).unwrap_or_else(|| {
+            fixed.push(value);
+            fixed.len() - 1
+        });
+        let name = numbered("fixed", number);
+        Ok(quote!(#name))
+    }
+}

@@ -1,0 +1,57 @@
+//! Writing the code. [`function`] changes the signature, [`host`] walks the body and hands each
+//! kernel to [`kernel`], whose [`body`] hands each inner parallel loop to [`inner`].
+
+mod body;
+mod function;
+mod host;
+mod inner;
+mod keep;
+mod kernel;
+mod parts;
+mod signature;
+mod tiles;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Ident;
+
+pub use self::function::target;
+use crate::parse::chain::Place;
+
+/// A variable that no code of the user's can name.
+pub fn own(name: &str) -> Ident {
+    format_ident!("__omp_{name}", span = Span::mixed_site())
+}
+
+fn numbered(name: &str, number: usize) -> Ident {
+    own(&format!("{name}_{number}"))
+}
+
+/// The path of what expansions call. A panic is reported at the line of a call only if the call
+/// has the user's `span`.
+fn runtime(span: Span) -> TokenStream {
+    quote_spanned!(span=> ::omp::__private)
+}
+
+/// The variable that stands for `place` in a loop's body.
+fn alias(place: &Place) -> Ident {
+    if place.fields.is_empty() && place.root != "self" {
+        return place.root.clone();
+    }
+    format_ident!(
+        "__omp_{}",
+        place.to_string().replace("r#", "").replace('.', "_dot_"),
+        span = place.span()
+    )
+}
+
+/// `(a, (b, ()))`.
+fn list<T: ToTokens>(items: impl DoubleEndedIterator<Item = T>) -> TokenStream {
+    items.rev().fold(quote!(()), |rest, item| quote!((#item, #rest)))
+}
+
+/// Item number `index` of such a list.
+fn nth(list: &Ident, index: usize) -> TokenStream {
+    let steps = std::iter::repeat_n(1, index).chain([0]).map(syn::Index::from);
+    quote!(#list #(.#steps)*)
+}

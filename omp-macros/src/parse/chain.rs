@@ -1,0 +1,138 @@
+//! A variable with the fields, indices and dereferences that follow it.
+
+use std::fmt;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::{Expr, Ident, Member, UnOp, token};
+
+use super::{bare, name_of, text};
+
+#[derive(Clone)]
+pub enum Step {
+    Field(token::Dot, Member),
+    Index(token::Bracket, Box<Expr>),
+    Deref(token::Star),
+}
+
+/// What a loop can capture: a variable, or a field of one.
+#[derive(Clone)]
+pub struct Place {
+    pub root: Ident,
+    pub fields: Vec<Member>,
+}
+
+/// A place and the steps after it.
+#[derive(Clone)]
+pub struct Chain {
+    pub place: Place,
+    pub rest: Vec<Step>,
+}
+
+impl Chain {
+    pub fn of(expr: &Expr) -> Option<Self> {
+        let (inner, step) = match bare(expr) {
+            Expr::Field(field) => (&field.base, Step::Field(field.dot_token, field.member.clone())),
+            Expr::Index(index) => {
+                (&index.expr, Step::Index(index.bracket_token, index.index.clone()))
+            }
+            Expr::Unary(syn::ExprUnary { op: UnOp::Deref(star), expr, .. }) => {
+                (expr, Step::Deref(*star))
+            }
+            other => {
+                let place = Place { root: name_of(other)?.clone(), fields: Vec::new() };
+                return Some(Self { place, rest: Vec::new() });
+            }
+        };
+        let mut chain = Self::of(inner)?;
+        match step {
+            Step::Field(_, member) if chain.rest.is_empty() => chain.place.fields.push(member),
+            step => chain.rest.push(step),
+        }
+        Some(chain)
+    }
+
+    /// The same, with only the first `count` fields in the place.
+    pub fn shortened(&self, count: usize) -> Self {
+        let mut place = self.place.clone();
+        let dot = token::Dot { spans: [place.root.span()] };
+        let moved =
+            place.fields.split_off(count).into_iter().map(|member| Step::Field(dot, member));
+        Self { rest: moved.chain(self.rest.iter().cloned()).collect(), place }
+    }
+
+    /// Whether the place is dereferenced.
+    pub fn derefs(&self) -> bool {
+        matches!(self.rest.first(), Some(Step::Deref(_)))
+    }
+
+    /// The steps after the place and its dereference.
+    pub fn steps(&self) -> &[Step] {
+        &self.rest[usize::from(self.derefs())..]
+    }
+
+    /// The indices that directly follow the place.
+    pub fn indices(&self) -> impl Iterator<Item = &Expr> {
+        self.steps().iter().map_while(|step| match step {
+            Step::Index(_, index) => Some(&**index),
+            _ => None,
+        })
+    }
+
+    pub fn is_indexed(&self) -> bool {
+        self.indices().next().is_some()
+    }
+}
+
+/// `base`, which needs no parentheses, followed by `steps`.
+pub fn follow(base: impl ToTokens, steps: &[Step]) -> Expr {
+    let mut expr = Expr::Verbatim(base.to_token_stream());
+    for step in steps {
+        let (attrs, inner) = (Vec::new(), Box::new(expr));
+        expr = match step.clone() {
+            Step::Field(dot_token, member) => {
+                syn::ExprField { attrs, base: inner, dot_token, member }.into()
+            }
+            Step::Index(bracket_token, index) => {
+                syn::ExprIndex { attrs, expr: inner, bracket_token, index }.into()
+            }
+            Step::Deref(star) => Expr::Verbatim(quote_spanned!(star.span=> (#star #inner))),
+        };
+    }
+    expr
+}
+
+impl Place {
+    pub fn span(&self) -> Span {
+        self.root.span()
+    }
+
+    /// Whether `other` is this place or a part of it.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.root == other.root && other.fields.starts_with(&self.fields)
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.contains(other) || other.contains(self)
+    }
+}
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        self.root == other.root && self.fields == other.fields
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.root)?;
+        self.fields.iter().try_for_each(|field| write!(formatter, ".{}", text(field)))
+    }
+}
+
+impl ToTokens for Place {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self { root, fields } = self;
+        tokens.extend(quote_spanned!(root.span()=> #root #(.#fields)*));
+    }
+}

@@ -1,0 +1,177 @@
+//! Brings statement attributes into one form: `#[atomic]` becomes a call on `atomic!`, and every
+//! other attribute stands on a block or a loop.
+
+use quote::quote_spanned;
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, BinOp, Block, Expr, Result, Stmt, parse_quote_spanned};
+
+use super::chain::Chain;
+use super::walk::is_compound;
+use super::{bare, macros, text};
+
+const OURS: [&str; 6] = ["host", "parallel", "teams", "atomic", "critical", "shared"];
+
+pub fn find_attribute<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Attribute> {
+    attributes.iter().find(|attribute| attribute.path().is_ident(name))
+}
+
+pub fn take_attribute(attributes: &mut Vec<Attribute>, name: &str) -> Option<Attribute> {
+    let position = attributes.iter().position(|attribute| attribute.path().is_ident(name))?;
+    Some(attributes.remove(position))
+}
+
+fn is_ours(attribute: &Attribute) -> bool {
+    OURS.iter().any(|name| attribute.path().is_ident(name))
+}
+
+/// The attributes that are written before `expr`.
+fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
+    macro_rules! own {
+        ($($variant:ident)*) => {
+            match expr {
+                Expr::Assign(assign) => attributes(&mut assign.left),
+                Expr::Binary(binary) => attributes(&mut binary.left),
+                $(Expr::$variant(inner) => Some(&mut inner.attrs),)*
+                _ => None,
+            }
+        };
+    }
+    own!(Block Call Field ForLoop Group If Index Loop Macro Match MethodCall Paren Path Tuple Unary Unsafe While)
+}
+
+pub fn desugar(body: &mut Block) -> Result<()> {
+    let mut pass = Desugar(Ok(()));
+    pass.visit_block_mut(body);
+    pass.0
+}
+
+struct Desugar(Result<()>);
+
+impl Desugar {
+    fn fail(&mut self, outcome: Result<()>) {
+        self.0 = std::mem::replace(&mut self.0, Ok(())).and(outcome);
+    }
+}
+
+impl VisitMut for Desugar {
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        match statement {
+            Stmt::Macro(call) if call.attrs.iter().any(is_ours) || macros::is_known(&call.mac) => {
+                let expr = syn::ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
+                *statement = Stmt::Expr(expr.into(), call.semi_token);
+            }
+            Stmt::Local(local) => {
+                if let Some(wrong) = local
+                    .attrs
+                    .iter()
+                    .find(|attribute| is_ours(attribute) && !attribute.path().is_ident("shared"))
+                {
+                    let message = "this cannot stand on a `let`; declare the variable first, and mark the statement that sets it";
+                    self.fail(Err(syn::Error::new_spanned(wrong, message)));
+                }
+            }
+            _ => {}
+        }
+        visit_mut::visit_stmt_mut(self, statement);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let outcome = normalise(expr);
+        self.fail(outcome);
+        visit_mut::visit_expr_mut(self, expr);
+    }
+}
+
+fn normalise(expr: &mut Expr) -> Result<()> {
+    let mut outer = attributes(expr).map(std::mem::take).unwrap_or_default();
+    if let Some(attribute) = take_attribute(&mut outer, "atomic") {
+        attribute.meta.require_path_only()?;
+        *expr = atomic(expr)?;
+    }
+    if let Some(shared) = find_attribute(&outer, "shared") {
+        refuse!(shared, "`#[shared]` goes on a `let`");
+    }
+    let is_for_loop =
+        |attribute: &Attribute| OURS[..3].iter().any(|name| attribute.path().is_ident(name));
+    if let Expr::ForLoop(for_loop) = expr {
+        let critical = take_attribute(&mut outer, "critical");
+        for_loop.attrs = std::mem::replace(&mut outer, Vec::from_iter(critical));
+    } else if let Some(misplaced) = outer.iter().find(|attribute| is_for_loop(attribute)) {
+        refuse!(misplaced, "`#[{}]` goes on a `for` loop", text(misplaced.path()));
+    }
+    match expr {
+        _ if outer.is_empty() => {}
+        Expr::Block(block) if block.label.is_none() => block.attrs = outer,
+        _ => {
+            let inner = std::mem::replace(expr, Expr::PLACEHOLDER);
+            let block =
+                Block { brace_token: Default::default(), stmts: vec![Stmt::Expr(inner, None)] };
+            *expr = syn::ExprBlock { attrs: outer, label: None, block }.into();
+        }
+    }
+    Ok(())
+}
+
+/// What `#[atomic] statement` means.
+fn atomic(statement: &Expr) -> Result<Expr> {
+    let span = statement.span();
+    let value = crate::expand::own("value");
+    let (place, operand, method) = match statement {
+        Expr::Binary(update) if is_compound(&update.op) => {
+            let method = match update.op {
+                BinOp::AddAssign(_) => "fetch_add",
+                BinOp::SubAssign(_) => "fetch_sub",
+                BinOp::BitAndAssign(_) => "fetch_and",
+                BinOp::BitOrAssign(_) => "fetch_or",
+                BinOp::BitXorAssign(_) => "fetch_xor",
+                _ => "",
+            };
+            (&*update.left, &*update.right, method)
+        }
+        Expr::Assign(assign) => match bare(&assign.right) {
+            Expr::MethodCall(call)
+                if call.args.len() == 1
+                    && (call.method == "min" || call.method == "max")
+                    && text(bare(&call.receiver)) == text(bare(&assign.left)) =>
+            {
+                (
+                    &*assign.left,
+                    &call.args[0],
+                    if call.method == "min" { "fetch_min" } else { "fetch_max" },
+                )
+            }
+            _ => (&*assign.left, &*assign.right, "store"),
+        },
+        _ => refuse!(
+            statement,
+            "`#[atomic]` goes on `x += e` and its kin, `x = x.max(e)`, `x = x.min(e)` or `x = e`; for more, use `atomic!(x)`"
+        ),
+    };
+    if Chain::of(place).is_none() {
+        refuse!(place, "`#[atomic]` updates a variable, an element or a field");
+    }
+    let cell = quote_spanned!(place.span()=> ::omp::atomic!(#place));
+    let action = match (statement, method) {
+        (Expr::Binary(syn::ExprBinary { op, .. }), "") => {
+            let old = crate::expand::own("old");
+            quote_spanned!(span=> ::omp::__private::atomic::update(#cell, |mut #old| { (#old) #op (#value); #old }))
+        }
+        _ => {
+            let method = syn::Ident::new(method, span);
+            quote_spanned!(span=> #cell.#method(#value))
+        }
+    };
+    Ok(parse_quote_spanned!(span=> { let #value = #operand; #action; }))
+}
+
+/// Removes this crate's attributes, which leaves the serial program.
+pub struct Strip;
+
+impl VisitMut for Strip {
+    fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
+        attributes.retain(|attribute| !is_ours(attribute));
+    }
+}

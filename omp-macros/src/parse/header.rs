@@ -1,0 +1,272 @@
+//! A parallel loop: its clauses, what it runs over, and its body.
+
+use proc_macro2::Span;
+use quote::ToTokens;
+use syn::{Attribute, Block, Expr, ExprForLoop, Ident, Lifetime, Meta, Pat, Result, Stmt};
+
+use super::chain::Chain;
+use super::clauses::LoopClauses;
+use super::desugar::{find_attribute, take_attribute};
+use super::scope::{Role, Scope, simple};
+use super::{bare, macros};
+
+/// Where a loop's items come from.
+#[derive(Clone)]
+pub struct Source {
+    pub kind: Kind,
+    /// The range, or the slice.
+    pub expr: Expr,
+    /// Which of the collapsed loops it belongs to.
+    pub depth: usize,
+}
+
+#[derive(Clone)]
+pub enum Kind {
+    Range,
+    /// A name, which may be a range or a slice.
+    Either,
+    /// With the method that cuts it into pieces, and their size.
+    Slice {
+        mutable: bool,
+        pieces: Option<(Ident, Box<Expr>)>,
+    },
+}
+
+/// How sources are put together.
+#[derive(Clone)]
+pub enum Iterable {
+    /// The source with this number.
+    Source(usize),
+    Zip(Box<Iterable>, Box<Iterable>),
+    /// With the number of a source that stands for the count.
+    Enumerate(usize, Box<Iterable>),
+    /// `rev`, `step_by` and the like.
+    Adapted(Box<Iterable>, Ident, Option<Box<Expr>>),
+}
+
+#[derive(Clone)]
+pub struct Loop {
+    pub span: Span,
+    /// Those that are not this crate's.
+    pub attributes: Vec<Attribute>,
+    pub is_teams: bool,
+    pub clauses: LoopClauses,
+    pub sources: Vec<Source>,
+    /// The collapsed loops, the outermost first.
+    pub levels: Vec<(Pat, Iterable)>,
+    /// The innermost one's label.
+    pub label: Option<Lifetime>,
+    pub body: Block,
+    /// Whether some source is not walked one item at a time.
+    pub is_stepped: bool,
+}
+
+/// The attribute that makes a loop parallel.
+pub fn marker(for_loop: &ExprForLoop) -> Option<&Attribute> {
+    find_attribute(&for_loop.attrs, "parallel").or(find_attribute(&for_loop.attrs, "teams"))
+}
+
+impl Loop {
+    pub fn parse(for_loop: &ExprForLoop, mut clauses: LoopClauses, scope: &Scope) -> Result<Self> {
+        let mut attributes = for_loop.attrs.clone();
+        let is_teams = find_attribute(&attributes, "teams").is_some();
+        if let Some(attribute) =
+            take_attribute(&mut attributes, if is_teams { "teams" } else { "parallel" })
+            && !matches!(attribute.meta, Meta::Path(_))
+        {
+            clauses.extend(attribute.meta.require_list()?.tokens.clone())?;
+        }
+        if let Some(second) =
+            ["parallel", "teams", "host"].iter().find_map(|name| find_attribute(&attributes, name))
+        {
+            refuse!(second, "a loop takes only one of `#[parallel]`, `#[teams]` and `#[host]`");
+        }
+        let depth = clauses.collapse.unwrap_or(1);
+        let mut parsed = Self {
+            span: for_loop.for_token.span,
+            attributes,
+            is_teams,
+            clauses,
+            sources: Vec::new(),
+            levels: Vec::new(),
+            label: None,
+            body: for_loop.body.clone(),
+            is_stepped: false,
+        };
+        let (mut current, mut counters) = (for_loop, Scope::default());
+        loop {
+            if let Some(name) = macros::names_in(current.expr.to_token_stream())
+                .iter()
+                .find(|name| counters.find(name).is_some())
+            {
+                refuse!(
+                    name,
+                    "a collapsed loop's range cannot depend on `{name}`; loop over the whole range, and `continue` where it does not apply"
+                );
+            }
+            counters.declare(&current.pat, false);
+            let iterable = parsed.iterable(&current.expr, scope, depth > 1)?;
+            parsed.levels.push(((*current.pat).clone(), iterable));
+            if parsed.levels.len() == depth {
+                parsed.label = current.label.as_ref().map(|label| label.name.clone());
+                parsed.body = current.body.clone();
+                return Ok(parsed);
+            }
+            current = match &current.body.stmts[..] {
+                [Stmt::Expr(Expr::ForLoop(inner), _)] if marker(inner).is_none() => inner,
+                _ => refuse!(
+                    current.for_token,
+                    "under `collapse({depth})`, this loop's body must be one plain `for` loop; move other statements inside it"
+                ),
+            };
+        }
+    }
+
+    fn source(&mut self, kind: Kind, expr: &Expr) -> usize {
+        self.sources.push(Source { kind, expr: bare(expr).clone(), depth: self.levels.len() });
+        self.sources.len() - 1
+    }
+
+    fn iterable(&mut self, expr: &Expr, scope: &Scope, collapsed: bool) -> Result<Iterable> {
+        let slice = |mutable| Kind::Slice { mutable, pieces: None };
+        let (kind, source) = match bare(expr) {
+            Expr::MethodCall(call) => {
+                let (name, argument) = (call.method.to_string(), call.args.first());
+                let mutable = name.ends_with("_mut");
+                match (name.trim_end_matches("_mut"), argument) {
+                    ("iter", None) => (slice(mutable), &*call.receiver),
+                    (cut @ ("windows" | "chunks" | "chunks_exact"), Some(size)) => {
+                        let pieces =
+                            Some((Ident::new(cut, call.method.span()), size.clone().into()));
+                        (Kind::Slice { mutable, pieces }, &*call.receiver)
+                    }
+                    ("into_iter" | "clone", None) => {
+                        return self.iterable(&call.receiver, scope, collapsed);
+                    }
+                    ("zip", Some(other)) if !collapsed => {
+                        let first = self.iterable(&call.receiver, scope, collapsed)?;
+                        return Ok(Iterable::Zip(
+                            first.into(),
+                            self.iterable(other, scope, collapsed)?.into(),
+                        ));
+                    }
+                    ("enumerate", None) if !collapsed => {
+                        let inner = self.iterable(&call.receiver, scope, collapsed)?;
+                        return Ok(Iterable::Enumerate(
+                            self.source(Kind::Range, &syn::parse_quote!(())),
+                            inner.into(),
+                        ));
+                    }
+                    ("rev" | "copied" | "cloned", None)
+                    | ("step_by" | "skip" | "take", Some(_)) => {
+                        self.is_stepped |= name == "step_by";
+                        let method =
+                            Ident::new(&name.replace("cloned", "copied"), call.method.span());
+                        let inner = self.iterable(&call.receiver, scope, collapsed)?;
+                        return Ok(Iterable::Adapted(
+                            inner.into(),
+                            method,
+                            argument.cloned().map(Box::new),
+                        ));
+                    }
+                    ("zip" | "enumerate", _) => {
+                        refuse!(call.method, "collapsed loops run over integer ranges")
+                    }
+                    (known, _) if is_adaptor(known) => refuse!(
+                        call.method,
+                        "a parallel loop cannot run over `{name}`; use a range, `iter`, `iter_mut`, `zip`, `enumerate`, `windows` or `chunks` and do the rest in its body, or mark it `#[host]`"
+                    ),
+                    _ => (Kind::Range, expr),
+                }
+            }
+            Expr::Reference(borrow) => (slice(borrow.mutability.is_some()), &*borrow.expr),
+            other => match Chain::of(other)
+                .filter(|chain| chain.rest.is_empty())
+                .and_then(|chain| Some((scope.get(&chain.place.root)?, chain)))
+            {
+                Some((variable, _)) if matches!(variable.role, Role::Held) => {
+                    (slice(variable.mutable), expr)
+                }
+                Some((variable, chain))
+                    if matches!(variable.role, Role::Item(_)) && chain.place.fields.is_empty() =>
+                {
+                    (slice(true), expr)
+                }
+                Some(_) if !collapsed => (Kind::Either, expr),
+                _ => (Kind::Range, expr),
+            },
+        };
+        if collapsed && !matches!(kind, Kind::Range) {
+            refuse!(expr, "collapsed loops run over integer ranges");
+        }
+        Ok(Iterable::Source(self.source(kind, source)))
+    }
+
+    /// The numbers in the header, which the code around the loop evaluates.
+    pub fn numbers(&mut self) -> Vec<&mut Expr> {
+        fn arguments<'a>(iterable: &'a mut Iterable, found: &mut Vec<&'a mut Expr>) {
+            match iterable {
+                Iterable::Source(_) => {}
+                Iterable::Zip(a, b) => [a, b].into_iter().for_each(|half| arguments(half, found)),
+                Iterable::Enumerate(_, inner) => arguments(inner, found),
+                Iterable::Adapted(inner, _, argument) => {
+                    arguments(inner, found);
+                    found.extend(argument.as_deref_mut());
+                }
+            }
+        }
+        let mut found = Vec::from_iter(self.clauses.expressions());
+        self.levels.iter_mut().for_each(|(_, iterable)| arguments(iterable, &mut found));
+        for Source { kind, expr, .. } in &mut self.sources {
+            match kind {
+                Kind::Range => found.push(expr),
+                Kind::Slice { pieces: Some((_, size)), .. } => found.push(size),
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// Adds the variables that the patterns bind.
+    pub fn declare(&self, scope: &mut Scope) {
+        self.levels.iter().for_each(|(pattern, iterable)| self.bind(pattern, iterable, scope));
+    }
+
+    fn bind(&self, pattern: &Pat, iterable: &Iterable, scope: &mut Scope) {
+        let pair = match pattern {
+            Pat::Tuple(tuple)
+                if tuple.elems.len() == 2
+                    && !tuple.elems.iter().any(|part| matches!(part, Pat::Rest(_))) =>
+            {
+                Some((&tuple.elems[0], &tuple.elems[1]))
+            }
+            _ => None,
+        };
+        match (iterable, pair, simple(pattern).filter(|name| name.mutability.is_none())) {
+            (Iterable::Adapted(inner, ..), ..) => self.bind(pattern, inner, scope),
+            (Iterable::Zip(a, b), Some((first, second)), _) => {
+                self.bind(first, a, scope);
+                self.bind(second, b, scope);
+            }
+            (Iterable::Enumerate(count, inner), Some((first, second)), _) => {
+                self.bind(first, &Iterable::Source(*count), scope);
+                self.bind(second, inner, scope);
+            }
+            (&Iterable::Source(number), _, Some(name)) => match self.sources[number].kind {
+                Kind::Range | Kind::Either => scope.push(&name.ident, Role::Counter(number), false),
+                Kind::Slice { mutable: true, .. } => {
+                    scope.push(&name.ident, Role::Item(number), true)
+                }
+                Kind::Slice { .. } => scope.declare(pattern, false),
+            },
+            _ => scope.declare(pattern, false),
+        }
+    }
+}
+
+/// Whether a method of this name surely gives something other than a range.
+fn is_adaptor(name: &str) -> bool {
+    let adaptors = "map filter filter_map flat_map flatten chain cycle scan fuse inspect peekable take_while \
+        skip_while map_while rchunks split drain chars bytes lines keys values par_iter into_par_iter";
+    adaptors.split_whitespace().any(|adaptor| adaptor == name)
+}

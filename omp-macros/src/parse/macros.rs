@@ -1,0 +1,71 @@
+//! What can be known of a macro call inside a `#[target]` function.
+
+use proc_macro2::{Spacing, TokenStream, TokenTree};
+use syn::punctuated::Punctuated;
+use syn::{Expr, Ident, LitStr, Macro, Token};
+
+/// The standard macros that a kernel may call, whose arguments are expressions.
+pub const CHECKS: [&str; 10] = [
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "panic",
+    "unreachable",
+    "todo",
+    "unimplemented",
+];
+
+/// Others whose arguments are expressions.
+const OUTPUT: [&str; 8] =
+    ["println", "print", "eprintln", "eprint", "format", "write", "writeln", "dbg"];
+
+/// The last word of the macro's path.
+pub fn name(call: &Macro) -> String {
+    call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
+}
+
+pub fn is_known(call: &Macro) -> bool {
+    let name = name(call);
+    CHECKS.contains(&name.as_str()) || OUTPUT.contains(&name.as_str()) || name == "atomic"
+}
+
+/// The arguments, if they look like expressions.
+pub fn arguments(call: &Macro) -> Option<Punctuated<Expr, Token![,]>> {
+    call.parse_body_with(Punctuated::parse_terminated).ok()
+}
+
+/// The names that a format string mentions, as in `{x}` or `{x:.2}`.
+pub fn inline_arguments(format: &LitStr) -> Vec<Ident> {
+    let text = format.value().replace("{{", "");
+    let names = text.split('{').skip(1).filter_map(|piece| piece.split([':', '}']).next());
+    let names = names.filter_map(|name| syn::parse_str::<Ident>(name).ok());
+    names.map(|name| Ident::new(&name.to_string(), format.span())).collect()
+}
+
+/// The words in `tokens` that might be variables.
+pub fn names_in(tokens: TokenStream) -> Vec<Ident> {
+    let (mut names, mut after_dot, mut in_range) = (Vec::new(), false, false);
+    for token in tokens {
+        let was_after_dot = std::mem::take(&mut after_dot);
+        match token {
+            TokenTree::Ident(name) if !was_after_dot => names.push(name),
+            TokenTree::Group(group) => names.extend(names_in(group.stream())),
+            TokenTree::Literal(literal) => {
+                if let syn::Lit::Str(format) = syn::Lit::new(literal) {
+                    names.extend(inline_arguments(&format));
+                }
+            }
+            TokenTree::Punct(dot) if dot.as_char() == '.' => {
+                after_dot = !in_range && dot.spacing() == Spacing::Alone;
+                in_range = dot.spacing() == Spacing::Joint;
+                continue;
+            }
+            _ => {}
+        }
+        in_range = false;
+    }
+    names
+}

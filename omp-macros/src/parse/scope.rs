@@ -1,0 +1,86 @@
+//! The variables that are in scope.
+
+use std::rc::Rc;
+
+use syn::visit::Visit;
+use syn::{Expr, Ident, Pat};
+
+/// What the syntax tells of a variable.
+#[derive(Clone, Default)]
+pub enum Role {
+    #[default]
+    Plain,
+    /// A slice parameter, which the function has replaced by a reference to its hold.
+    Held,
+    /// Another parameter of type `&mut T`.
+    Reference,
+    /// An immutable `let`, whose value was this in the scope just before it.
+    Defined(Rc<Expr>, usize),
+    /// A loop's counter: its number among the loop's sources.
+    Counter(usize),
+    /// What a loop takes from that source with `iter_mut` or `chunks_mut`.
+    Item(usize),
+    /// A `#[shared]` variable.
+    Shared,
+}
+
+#[derive(Clone)]
+pub struct Variable {
+    pub name: Ident,
+    pub role: Role,
+    /// Whether the syntax shows that it can be written, or written through.
+    pub mutable: bool,
+}
+
+/// The variables, oldest first. A variable's position identifies it while it is in scope.
+#[derive(Clone, Default)]
+pub struct Scope(pub Vec<Variable>);
+
+impl Scope {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The position of `name` among the first `limit` variables.
+    pub fn find_before(&self, name: &Ident, limit: usize) -> Option<usize> {
+        self.0[..limit].iter().rposition(|variable| variable.name == *name)
+    }
+
+    pub fn find(&self, name: &Ident) -> Option<usize> {
+        self.find_before(name, self.len())
+    }
+
+    pub fn get(&self, name: &Ident) -> Option<&Variable> {
+        self.find(name).map(|position| &self.0[position])
+    }
+
+    pub fn push(&mut self, name: &Ident, role: Role, mutable: bool) {
+        self.0.push(Variable { name: name.clone(), role, mutable });
+    }
+
+    /// Adds the variables of `pattern`. If it can fail to match, a capital marks a constant.
+    pub fn declare(&mut self, pattern: &Pat, refutable: bool) {
+        struct Names<'a>(&'a mut Scope, bool);
+        impl Visit<'_> for Names<'_> {
+            fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+                if !(self.1 && pattern.ident.to_string().starts_with(char::is_uppercase)) {
+                    self.0.push(&pattern.ident, Role::Plain, pattern.mutability.is_some());
+                }
+                syn::visit::visit_pat_ident(self, pattern);
+            }
+
+            fn visit_type(&mut self, _: &syn::Type) {}
+        }
+        Names(self, refutable).visit_pat(pattern);
+    }
+}
+
+/// The name that `pattern` binds by value, if that is all it does.
+pub fn simple(pattern: &Pat) -> Option<&syn::PatIdent> {
+    match pattern {
+        Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => Some(name),
+        Pat::Type(typed) => simple(&typed.pat),
+        Pat::Paren(paren) => simple(&paren.pat),
+        _ => None,
+    }
+}

@@ -1,0 +1,13 @@
+//! The language, against plain serial loops. The same tests run on the host, on the simulated
+//! device (OMP_SIMULATOR=1) and on a GPU.
+
+#![forbid(unsafe_op_in_unsafe_fn)]
+
+mod atomics;
+mod critical;
+mod loops;
+mod mapping;
+mod nesting;
+mod reductions;
+mod support;
+mod writes;
