@@ -12,7 +12,10 @@ pub fn draw(path: &Path, device: &str, ratios: &[(String, f64)]) -> anyhow::Resu
     area.fill(&WHITE)?;
     let most = ratios.iter().map(|(_, ratio)| *ratio).fold(1.0, f64::max);
     let mut chart = ChartBuilder::on(&area)
-        .caption(format!("Time / hand-written CUDA's time on {device}; less is faster"), ("sans-serif", 16))
+        .caption(
+            format!("Time / hand-written CUDA's time on {device}; less is faster"),
+            ("sans-serif", 16),
+        )
         .margin(10)
         .margin_left(130)
         .x_label_area_size(24)
@@ -21,7 +24,10 @@ pub fn draw(path: &Path, device: &str, ratios: &[(String, f64)]) -> anyhow::Resu
     let font = |side| TextStyle::from(("sans-serif", 14)).pos(Pos::new(side, VPos::Center));
     for (row, (name, ratio)) in ratios.iter().rev().enumerate() {
         let (middle, blue) = (row as f64 + 0.5, RGBColor(52, 101, 164));
-        chart.draw_series([Rectangle::new([(0.0, middle - 0.35), (*ratio, middle + 0.35)], blue.filled())])?;
+        chart.draw_series([Rectangle::new(
+            [(0.0, middle - 0.35), (*ratio, middle + 0.35)],
+            blue.filled(),
+        )])?;
         let (x, y) = chart.backend_coord(&(0.0, middle));
         area.draw_text(name, &font(HPos::Right), (x - 8, y))?;
         area.draw_text(&format!("{ratio:.2}"), &font(HPos::Left).color(&WHITE), (x + 6, y))?;

@@ -18,7 +18,12 @@ impl Size {
 }
 
 /// The median microseconds of `body`; `reset` runs before each call, off the clock.
-pub fn median_after<S>(runs: usize, state: &mut S, reset: impl Fn(&mut S), mut body: impl FnMut(&mut S)) -> f64 {
+pub fn median_after<S>(
+    runs: usize,
+    state: &mut S,
+    reset: impl Fn(&mut S),
+    mut body: impl FnMut(&mut S),
+) -> f64 {
     let time = |_| {
         reset(state);
         let began = Instant::now();

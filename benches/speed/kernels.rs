@@ -124,7 +124,13 @@ pub fn price(spot: f64, strike: f64, years: f64) -> (f64, f64) {
 }
 
 #[target]
-pub fn black_scholes(spot: &[f64], strike: &[f64], years: &[f64], call: &mut [f64], put: &mut [f64]) {
+pub fn black_scholes(
+    spot: &[f64],
+    strike: &[f64],
+    years: &[f64],
+    call: &mut [f64],
+    put: &mut [f64],
+) {
     for i in 0..spot.len() {
         (call[i], put[i]) = price(spot[i], strike[i], years[i]);
     }
@@ -176,7 +182,8 @@ pub fn matmul(a: &[[f32; 4]], b: &[[f32; 4]], c: &mut [[f32; 4]], side: usize) {
                 #[parallel(collapse(2))]
                 for ty in 0..QUADS {
                     for tx in 0..QUADS {
-                        let mut sum: [[f32; 4]; 4] = std::array::from_fn(|y| sums[(ty * 4 + y) * QUADS + tx]);
+                        let mut sum: [[f32; 4]; 4] =
+                            std::array::from_fn(|y| sums[(ty * 4 + y) * QUADS + tx]);
                         for k in 0..QUADS {
                             for y in 0..4 {
                                 for (e, l) in left[ty * 4 + y][k].into_iter().enumerate() {

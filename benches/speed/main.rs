@@ -71,7 +71,11 @@ fn run_baseline(path: &Path, size: Size, mut names: Vec<&str>) -> Result<HashMap
     let output = Command::new(path).args(size.0.then_some("--small")).args(names).output();
     let output = output.with_context(|| format!("cannot run {}", path.display()))?;
     let text = String::from_utf8_lossy(&output.stdout);
-    ensure!(output.status.success(), "the baseline failed: {text}{}", String::from_utf8_lossy(&output.stderr));
+    ensure!(
+        output.status.success(),
+        "the baseline failed: {text}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     let figures = text.lines().filter_map(|line| line.split_once(' '));
     figures.map(|(name, figure)| Ok((name.to_owned(), figure.parse()?))).collect()
 }
@@ -87,28 +91,49 @@ fn main() -> Result<()> {
     let options = Options::parse();
     if options.host {
         ensure!(!omp::default_device().is_gpu(), "--host needs OMP_TARGET_OFFLOAD=disabled");
-        println!("{} threads\n\n| workload | µs | rayon, µs | ratio |\n|---|--:|--:|--:|", rayon::current_num_threads());
-        host::compare(Size(options.small)).into_iter().for_each(|(name, [ours, theirs])| print_row(name, ours, Some(theirs)));
+        println!(
+            "{} threads\n\n| workload | µs | rayon, µs | ratio |\n|---|--:|--:|--:|",
+            rayon::current_num_threads()
+        );
+        host::compare(Size(options.small))
+            .into_iter()
+            .for_each(|(name, [ours, theirs])| print_row(name, ours, Some(theirs)));
         return Ok(());
     }
     // The baseline runs first and alone, because it measures the whole device's memory.
-    let is_chosen = |(name, ..): &Workload| options.names.is_empty() || options.names.iter().any(|chosen| chosen == name);
+    let is_chosen = |(name, ..): &Workload| {
+        options.names.is_empty() || options.names.iter().any(|chosen| chosen == name)
+    };
     let chosen: Vec<Workload> = WORKLOADS.into_iter().filter(is_chosen).collect();
-    let names = if options.sweep { vec!["sweep"] } else { chosen.iter().map(|workload| workload.1).collect() };
-    let baseline = options.baseline.as_ref().map(|path| run_baseline(path, Size(options.small), names));
+    let names = if options.sweep {
+        vec!["sweep"]
+    } else {
+        chosen.iter().map(|workload| workload.1).collect()
+    };
+    let baseline =
+        options.baseline.as_ref().map(|path| run_baseline(path, Size(options.small), names));
     let baseline = baseline.transpose()?.unwrap_or_default();
 
     let device = omp::default_device();
     let size = Size(options.small || !device.is_gpu());
-    println!("{device}; footprint is in MiB\n\n| workload | µs | CUDA, µs | ratio |\n|---|--:|--:|--:|");
+    println!(
+        "{device}; footprint is in MiB\n\n| workload | µs | CUDA, µs | ratio |\n|---|--:|--:|--:|"
+    );
     let mut ratios = Vec::new();
     let mut report = |name: &str, theirs: &str, ours: f64| {
         print_row(name, ours, baseline.get(theirs).copied());
-        ratios.extend(baseline.get(theirs).filter(|_| name != "footprint").map(|theirs| (name.to_owned(), ours / theirs)));
+        ratios.extend(
+            baseline
+                .get(theirs)
+                .filter(|_| name != "footprint")
+                .map(|theirs| (name.to_owned(), ours / theirs)),
+        );
     };
     if options.sweep {
         for bits in (10..=size.pow2(30, 16).ilog2()).step_by(2) {
-            for (name, time) in [("triad", workloads::triad(1 << bits)), ("dot", workloads::dot(1 << bits, RUNS))] {
+            for (name, time) in
+                [("triad", workloads::triad(1 << bits)), ("dot", workloads::dot(1 << bits, RUNS))]
+            {
                 report(&format!("{name} of 2^{bits}"), &format!("{name}_{bits}"), time);
             }
         }

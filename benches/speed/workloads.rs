@@ -73,9 +73,14 @@ pub fn voxel_reduction(size: Size) -> f64 {
     let ((points, want), mut grid) = (voxels(size), Default::default());
     let len = want.len();
     let clear = |grid: &mut _| *grid = (on_device(3 * len, 0.0), on_device(len, 0));
-    let time = median_after(RUNS, &mut grid, clear, |(sums, counts)| kernels::voxel_reduction(&points, sums, counts));
+    let time = median_after(RUNS, &mut grid, clear, |(sums, counts)| {
+        kernels::voxel_reduction(&points, sums, counts)
+    });
     let (sums, counts) = (grid.0.read(), grid.1.read());
-    assert!((0..len).all(|k| want[k] == Cell { mean: [0, 1, 2].map(|axis| sums[axis * len + k]), count: counts[k] }));
+    assert!(
+        (0..len).all(|k| want[k]
+            == Cell { mean: [0, 1, 2].map(|axis| sums[axis * len + k]), count: counts[k] })
+    );
     time
 }
 
@@ -87,18 +92,23 @@ pub fn stencil(size: Size) -> f64 {
     let u = input.read();
     for (i, &got) in output.read().iter().enumerate() {
         let is_edge = [i / n, i % n].iter().any(|&at| at == 0 || at == n - 1);
-        assert_eq!(got, if is_edge { u[i] } else { 0.2 * (u[i] + u[i - 1] + u[i + 1] + u[i - n] + u[i + n]) });
+        assert_eq!(
+            got,
+            if is_edge { u[i] } else { 0.2 * (u[i] + u[i - 1] + u[i + 1] + u[i - n] + u[i + n]) }
+        );
     }
     time
 }
 
 pub fn nbody(size: Size, kernel: fn(&Buffer<[f32; 4]>, &mut Buffer<[f32; 3]>)) -> f64 {
     let n = size.pow2(15, 10);
-    let (bodies, mut acceleration) = (Buffer::from(singles(4 * n, 5, 0.0, 1.0).as_chunks().0), Buffer::zeroed(n));
+    let (bodies, mut acceleration) =
+        (Buffer::from(singles(4 * n, 5, 0.0, 1.0).as_chunks().0), Buffer::zeroed(n));
     let time = median(RUNS, || kernel(&bodies, &mut acceleration));
     for (&me, got) in bodies.read().iter().zip(acceleration.read()).step_by(61) {
         for (axis, &got) in got.iter().enumerate() {
-            let pulls = bodies.read().iter().map(|&other| f64::from(kernels::pull(me, other)[axis]));
+            let pulls =
+                bodies.read().iter().map(|&other| f64::from(kernels::pull(me, other)[axis]));
             assert_near(got.into(), pulls.clone().sum(), 1e-4 * pulls.map(f64::abs).sum::<f64>());
         }
     }
@@ -125,13 +135,17 @@ type Spmv = fn(&Buffer<u32>, &Buffer<u32>, &Buffer<f64>, &Buffer<f64>, &mut Buff
 pub fn spmv(size: Size, kernel: Spmv) -> f64 {
     let (rows, per_row) = (size.pow2(20, 10), 64);
     let start = Buffer::from_iter((0..=rows).map(|row| (row * per_row) as u32));
-    let mut col = Buffer::from_iter(random(9, 0.0, rows as f64).take(rows * per_row).map(|x| x as u32));
+    let mut col =
+        Buffer::from_iter(random(9, 0.0, rows as f64).take(rows * per_row).map(|x| x as u32));
     col.write().chunks_mut(per_row).for_each(<[u32]>::sort_unstable);
-    let (val, x) = (Buffer::from(doubles(col.len(), 10, 1.0, 2.0)), Buffer::from(doubles(rows, 11, 1.0, 2.0)));
+    let (val, x) =
+        (Buffer::from(doubles(col.len(), 10, 1.0, 2.0)), Buffer::from(doubles(rows, 11, 1.0, 2.0)));
     let mut y = Buffer::zeroed(rows);
     let time = median(RUNS, || kernel(&start, &col, &val, &x, &mut y));
     let x = x.read();
-    for ((col, val), &got) in col.read().chunks(per_row).zip(val.read().chunks(per_row)).zip(y.read()) {
+    for ((col, val), &got) in
+        col.read().chunks(per_row).zip(val.read().chunks(per_row)).zip(y.read())
+    {
         assert_near(got, col.iter().zip(val).map(|(&c, v)| v * x[c as usize]).sum(), 1e-10);
     }
     time
@@ -139,7 +153,8 @@ pub fn spmv(size: Size, kernel: Spmv) -> f64 {
 
 pub fn matmul(size: Size) -> f64 {
     let n = size.pow2(12, 7);
-    let [a, b] = [14, 15].map(|seed| Buffer::<[f32; 4]>::from(singles(n * n, seed, 0.0, 1.0).as_chunks().0));
+    let [a, b] =
+        [14, 15].map(|seed| Buffer::<[f32; 4]>::from(singles(n * n, seed, 0.0, 1.0).as_chunks().0));
     let mut c = Buffer::zeroed(n * n / 4);
     let time = median(RUNS, || kernels::matmul(&a, &b, &mut c, n / 64));
     let [a, b, c] = [&a, &b, &c].map(|matrix| matrix.read().as_flattened());
@@ -154,7 +169,8 @@ pub fn scan(size: Size) -> f64 {
     let input = Buffer::from_iter(random(16, 0.0, 16.0).take(size.pow2(27, 16)).map(|x| x as u32));
     let mut output = Buffer::zeroed(input.len());
     let time = median(RUNS, || _ = black_box(omp::scan::inclusive(&input, &mut output)));
-    let want = input.read().iter().scan(0, |total, x| Some(*total + x).inspect(|sum| *total = *sum));
+    let want =
+        input.read().iter().scan(0, |total, x| Some(*total + x).inspect(|sum| *total = *sum));
     assert!(want.eq(output.read().iter().copied()));
     time
 }
@@ -162,12 +178,20 @@ pub fn scan(size: Size) -> f64 {
 pub fn overlap(size: Size, regions: usize) -> f64 {
     let steps = size.pow2(20, 10) as u32;
     let starts = singles(regions * 128, 12, 0.1, 1.0);
-    let mut pairs = Vec::from_iter(starts.chunks(128).map(|starts| (Buffer::from(starts), Buffer::zeroed(128))));
+    let mut pairs = Vec::from_iter(
+        starts.chunks(128).map(|starts| (Buffer::from(starts), Buffer::zeroed(128))),
+    );
     let time = median(RUNS, || {
-        let tasks = Vec::from_iter(pairs.iter_mut().map(|(starts, ends)| kernels::spin_all(starts, ends, steps)));
+        let tasks = Vec::from_iter(
+            pairs.iter_mut().map(|(starts, ends)| kernels::spin_all(starts, ends, steps)),
+        );
         tasks.into_iter().for_each(omp::Task::wait);
     });
-    assert!(pairs.iter().all(|(starts, ends)| ends.read()[13] == kernels::spin(starts.read()[13], steps)));
+    assert!(
+        pairs
+            .iter()
+            .all(|(starts, ends)| ends.read()[13] == kernels::spin(starts.read()[13], steps))
+    );
     time
 }
 
@@ -185,5 +209,6 @@ pub fn footprint(_: Size) -> f64 {
     let mut count = [7];
     kernels::increment(&mut count);
     assert_eq!(count, [8]);
-    omp::__private::memory_info().map_or(0.0, |(free, total)| (total - free) as f64 / f64::from(1 << 20))
+    omp::__private::memory_info()
+        .map_or(0.0, |(free, total)| (total - free) as f64 / f64::from(1 << 20))
 }

@@ -10,4 +10,5 @@ mod mapping;
 mod nesting;
 mod reductions;
 mod support;
+mod tasks;
 mod writes;

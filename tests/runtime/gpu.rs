@@ -1,0 +1,99 @@
+//! What only a real GPU can show. Those that watch its memory need it to themselves, so they run
+//! only with `--include-ignored --test-threads=1`.
+
+use omp::ErrorKind;
+use omp::prelude::*;
+
+use crate::child::on_gpu;
+use crate::kernels::{add, free_bytes, increment, sum};
+
+fn resident_bytes() -> usize {
+    let pages = std::fs::read_to_string("/proc/self/statm").unwrap();
+    pages.split(' ').nth(1).unwrap().parse::<usize>().unwrap() * 4096
+}
+
+#[test]
+#[ignore = "needs a GPU to itself"]
+fn vector_add_a_hundred_times_keeps_memory_flat() {
+    on_gpu(&[], || {
+        let n = 1 << 27;
+        let (mut a, b, mut c) =
+            (vec![1.0; n], Vec::from_iter((0..n).map(|i| i as f64)), vec![0.0; n]);
+        let mut free = Vec::new();
+        for call in 0..100 {
+            a[call * 999_983] = -1.0;
+            add(&a, &b, &mut c, n);
+            assert_eq!(c[call * 999_983], b[call * 999_983] - 1.0);
+            free.push(free_bytes());
+        }
+        assert!((0..n).all(|i| c[i] == a[i] + b[i]));
+        assert!(free[9].abs_diff(free[99]) <= 32 << 20, "{free:?}");
+    });
+}
+
+#[test]
+#[ignore = "needs a GPU to itself"]
+fn a_million_regions_from_sixteen_threads() {
+    on_gpu(&[], || {
+        let soak = |regions: u64| {
+            std::thread::scope(|scope| {
+                for _ in 0..16 {
+                    scope.spawn(|| {
+                        let mut a = Buffer::zeroed(100);
+                        for step in 1..=regions / 16 {
+                            let mut next = Buffer::zeroed(100);
+                            increment(&a, &mut next);
+                            a = next;
+                            if step % 50 == 0 {
+                                assert_eq!(sum(&a).unwrap(), 100 * step);
+                            }
+                        }
+                        omp::taskwait();
+                    });
+                }
+            });
+            [free_bytes(), resident_bytes()]
+        };
+        let (before, after) = (soak(50_000), soak(1_000_000));
+        assert!(
+            before[0].abs_diff(after[0]) <= 8 << 20 && after[1] <= before[1] + (16 << 20),
+            "{before:?} {after:?}"
+        );
+    });
+}
+
+#[test]
+#[ignore = "needs a GPU to itself"]
+fn a_full_device_refuses_buffers_and_streams_slices() {
+    on_gpu(&[], || {
+        let ballast = Buffer::<u8>::zeroed(free_bytes() - (400 << 20));
+        ballast.prefetch();
+        let error = sum(&Buffer::zeroed(1 << 27)).unwrap_err();
+        assert!(
+            matches!(error.kind(), ErrorKind::OutOfMemory { requested: 1_073_741_824, .. }),
+            "{error}"
+        );
+        let mut to = vec![0; 1 << 27];
+        increment(&vec![1; 1 << 27], &mut to).wait().unwrap();
+        assert_eq!(sum(&to).unwrap(), 1 << 28);
+    });
+}
+
+#[test]
+fn an_illegal_address_loses_the_gpu_and_says_so() {
+    #[target(nowait, fallible)]
+    fn wild(address: usize) {
+        for _ in 0..1 {
+            // SAFETY: none; this is the fault under test, in a process of its own.
+            unsafe { (address as *mut u32).write_volatile(1) };
+        }
+    }
+    on_gpu(&[("OMP_TARGET_OFFLOAD", "default")], || {
+        assert!(matches!(
+            wild(256).wait().unwrap_err().kind(),
+            ErrorKind::DeviceLost { code: 700, .. }
+        ));
+        assert_eq!(sum(&[1, 2]).unwrap(), 3);
+        assert!(omp::default_device().to_string().contains("GPU 0 is lost"));
+    });
+}
