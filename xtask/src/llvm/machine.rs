@@ -1,19 +1,19 @@
 //! The NVPTX target: its optimiser and its code generator.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_char};
 use std::ptr::null_mut;
 use std::sync::Once;
 
 use anyhow::{Result, bail, ensure};
 use llvm_sys::core::{LLVMGetVersion, LLVMSetTarget};
-use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
+use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 use llvm_sys::support::LLVMParseCommandLineOptions;
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
 
 use super::module::take_buffer;
-use super::{Module, c_string, take_message};
+use super::{Module, Value, c_string, take_message};
 use crate::arch::Arch;
 
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
@@ -82,13 +82,29 @@ impl Machine {
         Self::run_for(null_mut(), module, pipeline)
     }
 
+    /// Runs a pipeline of function passes on `function` alone.
+    pub fn run_on(&self, function: Value, pipeline: &str) -> Result<()> {
+        Self::run_passes(pipeline, |passes, options| {
+            ffi!(LLVMRunPassesOnFunction(function.0, passes, self.0, options))
+        })
+    }
+
     fn run_for(machine: LLVMTargetMachineRef, module: &Module, pipeline: &str) -> Result<()> {
+        Self::run_passes(pipeline, |passes, options| {
+            ffi!(LLVMRunPasses(module.0, passes, machine, options))
+        })
+    }
+
+    fn run_passes(
+        pipeline: &str,
+        run: impl FnOnce(*const c_char, LLVMPassBuilderOptionsRef) -> LLVMErrorRef,
+    ) -> Result<()> {
         let options = ffi!(LLVMCreatePassBuilderOptions());
         // Threads are a GPU's vector lanes.
         ffi!(LLVMPassBuilderOptionsSetLoopVectorization(options, 0));
         ffi!(LLVMPassBuilderOptionsSetLoopInterleaving(options, 0));
         ffi!(LLVMPassBuilderOptionsSetSLPVectorization(options, 0));
-        let error = ffi!(LLVMRunPasses(module.0, c_string(pipeline).as_ptr(), machine, options));
+        let error = run(c_string(pipeline).as_ptr(), options);
         ffi!(LLVMDisposePassBuilderOptions(options));
         if !error.is_null() {
             let message = ffi!(LLVMGetErrorMessage(error));

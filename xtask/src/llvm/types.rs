@@ -78,6 +78,11 @@ impl Type {
         }
     }
 
+    /// The address space of a pointer.
+    pub fn address_space(self) -> u32 {
+        ffi!(LLVMGetPointerAddressSpace(self.0))
+    }
+
     /// The number of lanes, if this is a vector.
     pub fn lanes(self) -> Option<u32> {
         ffi!((LLVMGetTypeKind(self.0) == LLVMVectorTypeKind).then(|| LLVMGetVectorSize(self.0)))

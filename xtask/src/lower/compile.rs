@@ -6,8 +6,8 @@ use omp_device::abi::{ImageHeader, Site};
 use super::entry::Entry;
 use super::kernel::Kernel;
 use super::{
-    arrays, fast_math, gather, inlining, names, origin, panics, primitives, shared, stack, teams,
-    thread_state,
+    arrays, fast_math, gather, inlining, names, origin, own_stack, panics, primitives, shared,
+    stack, teams, thread_state,
 };
 use crate::arch::Arch;
 use crate::llvm::{Context, Linkage, Machine, Module, Value};
@@ -95,6 +95,7 @@ fn compile_in(context: Context, bitcode: &[u8], kernel: &Kernel, arch: Arch) -> 
     machine.run(module, "always-inline,globaldce")?;
     thread_state::supply_control(module, entry);
     machine.run(module, FINISH)?;
+    own_stack::allow_atomics(module, machine)?;
     names::legalise(module);
     let name = kernel.entry_name();
     if let Some(folder) = std::env::var_os(IR_VARIABLE) {

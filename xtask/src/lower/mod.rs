@@ -16,6 +16,7 @@ mod libraries;
 mod math;
 mod names;
 mod origin;
+mod own_stack;
 mod panics;
 mod pointers;
 mod primitives;
