@@ -189,10 +189,13 @@ fn __omp_assert_failed(
     arguments: Option<Arguments<'_>>,
     place: Place,
 ) -> ! {
-    let text = match kind {
-        0 => "assertion `left == right` failed",
-        1 => "assertion `left != right` failed",
-        _ => "assertion `left matches right` failed",
+    let text = match (kind, arguments.is_some()) {
+        (0, false) => "assertion `left == right` failed",
+        (0, true) => "assertion `left == right` failed: ",
+        (1, false) => "assertion `left != right` failed",
+        (1, true) => "assertion `left != right` failed: ",
+        (_, false) => "assertion `left matches right` failed",
+        (_, true) => "assertion `left matches right` failed: ",
     };
     let detail = arguments.map_or(Message::NONE, Message::fixed_part);
     record(FaultRecord::LITERAL, Some(place), Message::of(text), detail, [0; 3])

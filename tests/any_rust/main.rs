@@ -1,0 +1,15 @@
+//! Ordinary Rust in kernels, against the same code in a plain serial loop. The tests run on the
+//! host's threads and on a GPU, and read no files.
+
+mod crates;
+mod differential;
+mod floats;
+mod grammar;
+mod language;
+mod layouts;
+mod panics;
+// `inventory`, behind `omp::println!`, names a system that this compiler does not know.
+#[allow(unexpected_cfgs)]
+mod printing;
+mod support;
+mod variants;
