@@ -56,7 +56,8 @@ fn weigh(pattern: &CooMatrix<()>) -> Result<CooMatrix<f64>> {
     Ok(matrix)
 }
 
-/// Evens out case, spacing and comments, about which the parser is strict. Lines keep their numbers.
+/// Evens out case, spacing and comments, about which the parser is strict, and has it read integers
+/// as reals. Lines keep their numbers.
 fn tidy(text: &str) -> String {
     let (mut tidied, mut has_banner, mut has_size) = (String::new(), false, false);
     for line in text.trim_start_matches('\u{feff}').replace("\r\n", "\n").split(['\n', '\r']) {
@@ -64,7 +65,7 @@ fn tidy(text: &str) -> String {
         let data = line.split('%').next().unwrap_or_default();
         if !has_banner {
             has_banner = !line.is_empty();
-            tidied += &line;
+            tidied += &line.replace(" integer ", " real ");
         } else {
             has_size |= !data.is_empty();
             tidied += if has_size { data } else { "%" };
