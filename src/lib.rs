@@ -18,6 +18,9 @@
 //! let ones = Buffer::filled(1000, 1.0);
 //! assert_eq!(dot(&ones, &vec![2.0; 1000]), 2000.0);
 //! ```
+//!
+//! These pages cover the types and functions. The attributes' clauses are in `docs/reference.md` in
+//! the repository, beside a guide.
 
 pub use omp_device::Value;
 pub use omp_device::atomic::{Atomic, AtomicNumber};
@@ -77,4 +80,23 @@ pub mod __private {
         };
         pub use omp_host::probe::{Sink as _, Source as _};
     }
+}
+
+/// Compiles and runs the manual's snippets as doctests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/guide.md")]
+    mod guide {}
+    #[doc = include_str!("../docs/reference.md")]
+    mod reference {}
+    #[doc = include_str!("../docs/openmp.md")]
+    mod openmp {}
+    #[doc = include_str!("../docs/safety.md")]
+    mod safety {}
+    #[doc = include_str!("../docs/troubleshooting.md")]
+    mod troubleshooting {}
+    #[doc = include_str!("../docs/architecture.md")]
+    mod architecture {}
 }
