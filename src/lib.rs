@@ -78,7 +78,7 @@ pub mod __private {
             OverArray as _, OverRange as _, ReadArray as _, ReadReference as _, ReadValue as _,
             WriteArray as _, WriteValue as _,
         };
-        pub use omp_host::probe::{Sink as _, Source as _};
+        pub use omp_host::probe::{Hold as _, Sink as _, Source as _};
     }
 }
 

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use crate::Value;
+use crate::gpu::{self, ON_GPU};
 use crate::memory::{Array, Handle, Reader, Single, Whole, Writer};
 use crate::space::{Count, Direct, Elements, IntRange};
 
@@ -27,27 +28,64 @@ impl<H: Copy> Loan<'_, H> {
 }
 
 /// An array that an inner loop writes.
-pub trait LendArray {
+#[diagnostic::on_unimplemented(
+    message = "an inner parallel loop cannot write the elements of a `{Self}`",
+    note = "use an array or a mutable slice"
+)]
+pub trait Lendable {
     /// Its handle.
     type Memory: Handle;
     /// Lends it.
-    fn __omp_lend(&mut self, name: &'static str) -> Loan<'_, Self::Memory>;
+    fn lend(&mut self, name: &'static str) -> Loan<'_, Self::Memory>;
 }
 
-impl<T: Value> LendArray for [T] {
+/// [`Lendable`] as a method of every type, so that a call never goes through the user's `DerefMut`
+/// to a slice whose indices may mean something else.
+pub trait LendArray {
+    /// Lends it.
+    #[inline(always)]
+    fn __omp_lend(&mut self, name: &'static str) -> Loan<'_, Self::Memory>
+    where
+        Self: Lendable,
+    {
+        self.lend(name)
+    }
+}
+
+impl<A: ?Sized> LendArray for A {}
+
+impl<A: Lendable + ?Sized> Lendable for &mut A {
+    type Memory = A::Memory;
+
+    #[inline(always)]
+    fn lend(&mut self, name: &'static str) -> Loan<'_, Self::Memory> {
+        A::lend(self, name)
+    }
+}
+
+impl<T: Value, const N: usize> Lendable for [T; N] {
     type Memory = Array<T, Whole>;
 
     #[inline(always)]
-    fn __omp_lend(&mut self, name: &'static str) -> Loan<'_, Self::Memory> {
+    fn lend(&mut self, name: &'static str) -> Loan<'_, Self::Memory> {
+        self.as_mut_slice().lend(name)
+    }
+}
+
+impl<T: Value> Lendable for [T] {
+    type Memory = Array<T, Whole>;
+
+    #[inline(always)]
+    fn lend(&mut self, name: &'static str) -> Loan<'_, Self::Memory> {
         Loan(Array { base: self.as_mut_ptr(), shape: Whole(self.len()), name }, PhantomData)
     }
 }
 
-impl<M: Handle> LendArray for Writer<M> {
+impl<M: Handle> Lendable for Writer<M> {
     type Memory = M;
 
     #[inline(always)]
-    fn __omp_lend(&mut self, _: &'static str) -> Loan<'_, M> {
+    fn lend(&mut self, _: &'static str) -> Loan<'_, M> {
         Loan(self.0, PhantomData)
     }
 }
@@ -98,6 +136,14 @@ impl<T: ?Sized> Clone for Pointer<T> {
 }
 
 impl<T: ?Sized> Copy for Pointer<T> {}
+
+impl<T: ?Sized> Pointer<T> {
+    /// Whether it points into the stack of a GPU thread.
+    #[inline(always)]
+    pub fn on_stack(pointer: Self) -> bool {
+        ON_GPU && gpu::is_local(pointer.0.cast())
+    }
+}
 
 impl<T: ?Sized> Deref for Pointer<T> {
     type Target = T;

@@ -16,10 +16,6 @@ use crate::launch::Use;
 use crate::mapped::{self, Mapped};
 
 /// An array that kernels read in place.
-#[diagnostic::on_unimplemented(
-    message = "a parallel loop cannot run over a `{Self}`",
-    note = "loop over an integer range, a slice, a `Vec` or a `Buffer`, or mark the loop `#[host]`"
-)]
 pub trait Source {
     /// Its element.
     type Element;
@@ -79,6 +75,93 @@ arrays! {
         [A: Sink + ?Sized] A::__omp_sink(a);
 }
 
+/// What a kernel can run over: a [`Source`], or an array, which it would otherwise copy.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use a `{Self}` as an array",
+    label = "not a slice, array, `Vec` or `Buffer`",
+    note = "take a slice of it with `let` before the loop, or mark the loop `#[host]`"
+)]
+pub trait Readable {
+    /// What is mapped.
+    type Array: Source + ?Sized;
+    /// That.
+    fn array(&self) -> &Self::Array;
+}
+
+/// What a kernel can write the elements of.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot write the elements of a `{Self}`",
+    label = "not a mutable slice, array, `Vec` or `Buffer`",
+    note = "take a `&mut [T]` of it with `let` before the loop"
+)]
+pub trait Writable {
+    /// What is mapped.
+    type Array: Sink + ?Sized;
+    /// That.
+    fn array_mut(&mut self) -> &mut Self::Array;
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: Source + ?Sized> Readable for A {
+    type Array = A;
+
+    fn array(&self) -> &A {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: Sink + ?Sized> Writable for A {
+    type Array = A;
+
+    fn array_mut(&mut self) -> &mut A {
+        self
+    }
+}
+
+macro_rules! fixed_arrays {
+    ($($trait:ident::$method:ident($($mut:tt)?) for $type:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T, const N: usize> $trait for $type {
+            type Array = [T];
+
+            fn $method(&$($mut)? self) -> &$($mut)? [T] {
+                &$($mut)? self[..]
+            }
+        }
+    )*};
+}
+
+fixed_arrays! {
+    Readable::array() for [T; N];
+    Readable::array() for &[T; N];
+    Readable::array() for &mut [T; N];
+    Writable::array_mut(mut) for [T; N];
+    Writable::array_mut(mut) for &mut [T; N];
+}
+
+/// Methods of every type, so that a call reborrows a reference, but never goes through the user's
+/// `Deref` to a slice whose indices may mean something else.
+pub trait Hold {
+    /// The array that this is, to read it.
+    fn __omp_array(&self) -> &Self::Array
+    where
+        Self: Readable,
+    {
+        self.array()
+    }
+
+    /// The array that this is, to write it.
+    fn __omp_array_mut(&mut self) -> &mut Self::Array
+    where
+        Self: Writable,
+    {
+        self.array_mut()
+    }
+}
+
+impl<A: ?Sized> Hold for A {}
+
 /// The type of a captured place.
 pub struct Probe<P: ?Sized>(PhantomData<P>);
 
@@ -137,8 +220,12 @@ pub mod kinds {
 impl AnArray {
     /// Takes hold of `place` for a kernel.
     #[track_caller]
-    pub fn hold<P: Source + ?Sized>(self, place: &P) -> Mapped<'_, P::Element, P::Shape, false> {
-        place.__omp_source()
+    pub fn hold<'a, P, A>(self, place: &'a P) -> Mapped<'a, A::Element, A::Shape, false>
+    where
+        P: Readable<Array = A> + ?Sized,
+        A: Source + ?Sized + 'a,
+    {
+        place.array().__omp_source()
     }
 
     /// Takes hold of `place` for several kernels.

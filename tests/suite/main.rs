@@ -5,6 +5,8 @@
 
 mod atomics;
 mod critical;
+mod disguises;
+mod everyday;
 mod loops;
 mod mapping;
 mod nesting;

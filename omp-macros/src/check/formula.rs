@@ -7,7 +7,7 @@ use syn::{BinOp, Expr, Lit, Type, UnOp};
 use crate::parse::chain::{Chain, Place};
 use crate::parse::header::{Kind, Loop};
 use crate::parse::scope::{Role, Scope};
-use crate::parse::{bare, text};
+use crate::parse::{bare, is_integer, text};
 
 /// A value that is the same in every iteration.
 #[derive(Clone)]
@@ -148,11 +148,6 @@ impl Reader<'_> {
             _ => Formula::Unknown,
         }
     }
-}
-
-fn is_integer(name: &str) -> bool {
-    name.strip_prefix(['u', 'i'])
-        .is_some_and(|size| ["8", "16", "32", "64", "128", "size"].contains(&size))
 }
 
 /// A factor of a term. Equal factors have equal keys.

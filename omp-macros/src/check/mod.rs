@@ -2,6 +2,7 @@
 
 pub mod claim;
 pub mod formula;
+pub mod hygiene;
 pub mod scan;
 pub mod update;
 pub mod ways;

@@ -1,8 +1,8 @@
 //! One pass over a loop's body, which notes each use of a variable from outside it.
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
-use syn::{Expr, Ident, Lifetime, Macro, Meta, Result, Stmt};
+use quote::{ToTokens, quote};
+use syn::{Expr, Ident, Lifetime, Meta, Result, Stmt};
 
 use super::formula::Index;
 use super::update::recognise;
@@ -12,7 +12,7 @@ use crate::parse::desugar::find_attribute;
 use crate::parse::header::{Loop, marker};
 use crate::parse::scope::{Role, Scope};
 use crate::parse::walk::{
-    Access, Mention, Walk, declare_items, walk_expr, walk_macro, walk_place, walk_statement,
+    Access, Mention, Walk, declare_items, walk_expr, walk_place, walk_statement,
 };
 use crate::parse::{bare, macros, name_of};
 
@@ -63,13 +63,20 @@ pub struct Findings {
     pub items: Vec<(usize, bool)>,
     /// The names of the critical sections.
     pub criticals: Vec<String>,
-    /// Whether a macro or an item might change what a name means.
+    /// Whether a macro, an item or `cfg` might change what a name means, or use one unseen.
     pub is_obscure: bool,
     pub has_loops: bool,
     pub has_calls: bool,
     pub has_continue: bool,
     /// How many expressions the body has.
     pub size: usize,
+}
+
+impl Findings {
+    /// Whether each iteration runs every statement of the body, and does only what they show.
+    pub fn is_straight(&self) -> bool {
+        !self.has_continue && !self.is_obscure
+    }
 }
 
 struct Scan<'a> {
@@ -111,6 +118,8 @@ pub fn scan(header: &Loop, reductions: &[Reduction], scope: &Scope) -> Result<Fi
     };
     header.declare(&mut scan.scope);
     let mut body = header.body.clone();
+    let patterns = header.levels.iter().map(|(pattern, _)| pattern);
+    scan.findings.is_obscure = macros::is_obscure(quote!(#(#patterns)* #body));
     declare_items(&mut scan, &body);
     for statement in &mut body.stmts {
         match statement {
@@ -186,7 +195,10 @@ impl Scan<'_> {
         }
         match (self.fence, is_continue && (label.is_none() || *label == self.header.label)) {
             (Fence::None, true) => self.findings.has_continue = true,
-            (_, true) => self.fail(keyword, "a critical section cannot be left early; set a flag in it, and `continue` after it"),
+            (_, true) => self.fail(
+                keyword,
+                "a critical section cannot be left early; set a flag in it, and `continue` after it",
+            ),
             _ => self.leave(keyword),
         }
     }
@@ -249,14 +261,6 @@ impl Walk for Scan<'_> {
     fn statement(&mut self, statement: &mut Stmt) {
         self.findings.is_obscure |= matches!(statement, Stmt::Item(_));
         walk_statement(self, statement);
-    }
-
-    fn call(&mut self, call: &mut Macro) {
-        let is_ours = call.path.segments.first().is_some_and(|first| first.ident == "omp");
-        self.findings.is_obscure |= !is_ours
-            && !(macros::CHECKS.contains(&macros::name(call).as_str())
-                && call.path.segments.len() == 1);
-        walk_macro(self, call);
     }
 
     fn expr(&mut self, expr: &mut Expr) {
@@ -324,11 +328,11 @@ impl Scan<'_> {
         self.exits.truncate(depth);
     }
 
-    /// The clauses of an inner loop are code of this one.
+    /// The clauses and the range of an inner loop are code of this one.
     fn inner_loop(&mut self, expr: &mut Expr) {
         if let Expr::ForLoop(for_loop) = &*expr {
             match Loop::parse(for_loop, Default::default(), &self.scope) {
-                Ok(mut inner) => inner.clauses.expressions().for_each(|clause| self.expr(clause)),
+                Ok(mut inner) => inner.numbers().into_iter().for_each(|number| self.expr(number)),
                 Err(error) => self.outcome = self.outcome.clone().and(Err(error)),
             }
         }

@@ -5,11 +5,11 @@ use syn::Result;
 use super::claim::{self, Claim};
 use super::scan::{Findings, Sighting, scan};
 use super::update::example;
-use crate::parse::chain::{Place, Step};
-use crate::parse::clauses::{Map, Operator, Reduction};
+use crate::parse::chain::{Chain, Place, Step};
+use crate::parse::clauses::{LoopClauses, Map, Operator, Reduction};
 use crate::parse::header::Loop;
 use crate::parse::scope::{Role, Scope};
-use crate::parse::walk::Access;
+use crate::parse::walk::{Access, Mention, mentions};
 
 /// The launch's last lock serves 128-bit atomics.
 const MOST_CRITICAL_NAMES: usize = 15;
@@ -161,7 +161,29 @@ pub fn analyse(header: &Loop, scope: &Scope, given: &Given<'_>) -> Result<(Vec<U
             return mapped_to(write.tokens(), &usage.place);
         }
     }
+    require_fixed_ranges(header, scope, &usages)?;
     Ok((usages, findings))
+}
+
+/// The range of a collapsed loop is evaluated once, so the body may not change it.
+fn require_fixed_ranges(header: &Loop, scope: &Scope, usages: &[Usage]) -> Result<()> {
+    let mut inner = header.clone();
+    inner.clauses = LoopClauses::default();
+    inner.levels.remove(0);
+    let changes = |place: &Place| {
+        usages.iter().any(|usage| !matches!(usage.way, Way::Read) && usage.place.overlaps(place))
+    };
+    let mentions = inner.numbers().into_iter().flat_map(|number| mentions(number, scope));
+    for Mention { chain: Chain { place, .. }, access, .. } in mentions {
+        if access == Access::Read && changes(&place) {
+            refuse!(
+                place,
+                "a collapsed loop's range cannot depend on `{place}`, which the loop changes; \
+                 copy the bound with `let` before the loop"
+            );
+        }
+    }
+    Ok(())
 }
 
 pub fn mapped_to<T>(write: impl quote::ToTokens, place: &Place) -> Result<T> {
@@ -278,24 +300,41 @@ impl Choice<'_> {
             }
             (Some(write), None) if !write.mention.chain.is_indexed() => self.whole(write),
             (Some(_), None) => own(),
-            (None, None) if self.may_write() => Ok(own().unwrap_or(Way::Read)),
-            (None, None) => Ok(Way::Read),
+            (None, None) => Ok(self.called(parent).unwrap_or(Way::Read)),
         }
     }
 
-    /// Whether a method of an element might take `&mut self`.
-    fn may_write(&self) -> bool {
+    /// The way for a place that is written, if at all, by methods whose results are used. Where
+    /// this wrongly gives none, the borrow checker refuses the call.
+    fn called(&self, parent: Option<&Way>) -> Option<Way> {
         let Usage { place, variable, sightings, .. } = self.usage;
         let variable = &self.scope.0[*variable];
-        let allowed = match self.given.maps.iter().find(|map| map.place == *place) {
-            Some(map) => !map.read_only,
-            None => variable.mutable && matches!(variable.role, Role::Held),
+        let map = self.given.maps.iter().find(|map| map.place == *place);
+        let call = sightings.iter().find(|sighting| {
+            matches!(sighting.mention.access, Access::Method(..))
+                && sighting.mention.chain.is_indexed() == self.usage.is_indexed()
+                && !sighting.mention.is_length()
+        })?;
+        let is_writable = match map {
+            Some(map) => {
+                !map.read_only && (variable.has_objects || !matches!(variable.role, Role::Held))
+            }
+            None if self.usage.is_indexed() => variable.has_objects,
+            None => variable.mutable && place.fields.is_empty(),
         };
-        allowed
-            && sightings.iter().any(|sighting| {
-                matches!(sighting.mention.access, Access::Method(..))
-                    && sighting.mention.chain.is_indexed()
-            })
+        let is_beside_call = |sighting: &Sighting| {
+            sighting.critical == call.critical && sighting.mention.access != Access::Opaque
+        };
+        match &call.critical {
+            _ if !is_writable || matches!(parent, Some(Way::Read)) => None,
+            Some(name) if !self.usage.is_indexed() && sightings.iter().all(is_beside_call) => {
+                Some(Way::Critical(name.clone()))
+            }
+            // Reads may well leave a row or a column, and must not panic for that.
+            _ => self.own(parent).ok().filter(|way| {
+                map.is_some() || matches!(way, Way::Own(Claim::Element(_) | Claim::Subscripts(_)))
+            }),
+        }
     }
 
     fn own(&self, parent: Option<&Way>) -> Result<Way> {

@@ -51,6 +51,16 @@ impl Binding {
             is_part,
         }
     }
+
+    /// Puts a view for `get_unchecked` in the place of the raw handle.
+    pub fn make_unchecked(&mut self) {
+        let (alias, handle) = (alias(&self.usage.place), &self.code);
+        self.definition = quote! {
+            #[allow(unused)]
+            let mut #alias = ::omp::__private::memory::Unchecked::new(#handle);
+        };
+        self.code = quote!(#alias);
+    }
 }
 
 /// What all loops of a kernel share.
@@ -59,6 +69,8 @@ pub struct Nesting<'a> {
     pub is_teams: bool,
     /// The names of the critical sections.
     pub criticals: &'a [String],
+    /// Whether a name may mean something other than it seems to.
+    pub is_obscure: bool,
     /// How many parallel loops are around this one.
     pub depth: usize,
 }
@@ -186,8 +198,15 @@ impl Body<'_> {
         Some(Expr::Verbatim(quote!({ #(let #value = #operands; #action)* })))
     }
 
-    fn critical(&mut self, name: &str, mut block: syn::ExprBlock) -> Expr {
-        take_attribute(&mut block.attrs, "critical");
+    fn critical(&mut self, name: &str, mut block: syn::ExprBlock) -> Result<Expr> {
+        let attribute = take_attribute(&mut block.attrs, "critical");
+        if self.in_closure {
+            refuse!(
+                attribute,
+                "a closure could be called while the lock is held, and deadlock; mark the \
+                 statement that calls it `#[critical]` instead"
+            );
+        }
         self.block(&mut block.block);
         let guarded = self
             .bindings
@@ -210,9 +229,10 @@ impl Body<'_> {
             }
             false => quote!(::omp::__private::critical::critical(#iteration, #lock, #section)),
         };
-        Expr::Verbatim(
-            quote!(#(#attrs)* { let #section = ::omp::__private::critical::section(|| { #(#views)* #block }); #call }),
-        )
+        Ok(Expr::Verbatim(quote!(#(#attrs)* {
+            let #section = ::omp::__private::critical::section(|| { #(#views)* #block });
+            #call
+        })))
     }
 
     /// Makes `local`, whose value has been rewritten, a variable of the team.
@@ -331,8 +351,13 @@ impl Walk for Body<'_> {
                 let [Step::Index(_, index), rest @ ..] = steps else { return None };
                 let (address, located) =
                     (own("address"), quote_spanned!(span=> #code.locate(#index)));
-                let load = quote!({ let #address = #located; unsafe { ::omp::__private::relaxed::load(#address) } });
-                follow(quote_spanned!(span=> (#load)), rest)
+                let load = quote!({
+                    let #address = #located;
+                    unsafe { ::omp::__private::relaxed::load(#address) }
+                });
+                // The copy is not mutable, or a method could write it in place of the element.
+                let copy = quote!(*&#load);
+                follow(quote_spanned!(span=> (#copy)), rest)
             }
         })
     }
@@ -373,7 +398,8 @@ impl Walk for Body<'_> {
         let outer = (self.loops, self.in_closure);
         match expr {
             Expr::Block(block) if let Some(Ok(name)) = critical_name(block) => {
-                return *expr = self.critical(&name, block.clone());
+                let outcome = self.critical(&name, block.clone());
+                return self.check(outcome, expr);
             }
             Expr::ForLoop(for_loop) if let Some(marker) = marker(for_loop) => {
                 let outcome = match self.in_closure {

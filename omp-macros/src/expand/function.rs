@@ -9,6 +9,8 @@ use syn::{Block, Expr, ItemFn, Result, Stmt};
 use super::host::{Host, Kernels, is_kernel};
 use super::signature::{self, Parameters};
 use super::{numbered, own};
+use crate::check::hygiene;
+use crate::parse::chain::Place;
 use crate::parse::clauses::FunctionClauses;
 use crate::parse::desugar::{Strip, desugar};
 use crate::parse::walk::{Walk, declare_items};
@@ -98,6 +100,7 @@ fn body(
 ) -> Result<TokenStream> {
     let mut block = (*function.block).clone();
     desugar(&mut block)?;
+    hygiene::check(&block, &parameters.scope)?;
     let [region, outcome, value] = ["region", "outcome", "value"].map(own);
     let into_task = |finish: TokenStream| {
         let holds = parameters.held.iter().filter(|held| held.mutable).map(signature::Held::hold);
@@ -226,8 +229,7 @@ fn deferred(host: &mut Host<'_>, mut block: Block) -> Result<(Vec<Stmt>, TokenSt
             "a `nowait` function returns while its kernels run, so from the first one on it holds only kernels and a result; move this before them, or to the caller"
         );
     }
-    let words: Vec<_> =
-        block.stmts.iter().map(|statement| macros::names_in(statement.to_token_stream())).collect();
+    let tokens = Vec::from_iter(block.stmts.iter().map(ToTokens::to_token_stream));
     let mut finishes = TokenStream::new();
     declare_items(host, &block);
     let statements = host.statements(block.stmts, |host, index, statement| {
@@ -240,8 +242,10 @@ fn deferred(host: &mut Host<'_>, mut block: Block) -> Result<(Vec<Stmt>, TokenSt
             Err(error) => return host.fail(error),
         };
         // A result that a later kernel needs has to be waited for.
-        let is_needed = |place: &crate::parse::chain::Place| {
-            words[index + 1..].iter().any(|words| words.contains(&place.root))
+        let later = TokenStream::from_iter(tokens[index + 1..].iter().cloned());
+        let is_needed = |place: &Place| {
+            macros::is_obscure(later.clone())
+                || macros::names_in(later.clone()).contains(&place.root)
         };
         let (start, promise) = (&launch.start, numbered("promise", index));
         let code = match launch.results {

@@ -21,7 +21,7 @@ use crate::parse::walk::Walk;
 #[derive(Default)]
 struct Loans {
     setup: TokenStream,
-    /// Whether each written handle is on the stack.
+    /// For each handle that might point into this lane's stack, whether it does.
     on_stack: Vec<TokenStream>,
     ends: Vec<syn::Ident>,
 }
@@ -102,11 +102,7 @@ impl Body<'_> {
         let (fold_list, finish, attributes) =
             (list(folds.folds.iter()), &folds.finish, &header.attributes);
         let schedule = parts::schedule(&header);
-        let [threads, limit] = [
-            (&header.clauses.num_threads, "num_threads"),
-            (&header.clauses.thread_limit, "thread_limit"),
-        ]
-        .map(|(value, name)| parts::count(value, name));
+        let [_, threads, limit] = parts::counts(&header.clauses);
         let fixed_names = (0..fixed.len()).map(|number| numbered("fixed", number));
         Ok(quote!(#(#attributes)* {
             #numbers
@@ -211,6 +207,10 @@ impl Body<'_> {
             (Way::Read, None) if self.is_reachable(usage.variable) => {
                 let root = &place.root;
                 let pointer = loans.take(quote_spanned!(span=> #rt::lend::shared(&*#root)), depth);
+                let is_split_over_team = self.nesting.is_teams && depth == 0;
+                if self.nesting.is_obscure && !is_split_over_team {
+                    loans.on_stack.push(quote!(#rt::lend::Pointer::on_stack(#pointer)));
+                }
                 let root = match self.scope.0[usage.variable].role {
                     Role::Shared => quote_spanned!(span=> (*#pointer)),
                     _ => quote_spanned!(span=> (&*#pointer)),
@@ -219,7 +219,10 @@ impl Body<'_> {
                 return Ok(binding(quote_spanned!(span=> #root #(.#fields)*)));
             }
             (Way::Read, None) => return Ok(None),
-            (Way::Read, Some(_)) if is_scalar_view => return Ok(None),
+            (Way::Read, Some(_)) if is_scalar_view => {
+                let code = if usage.derefs(&self.scope) { quote!((&{ #outside })) } else { value };
+                return Ok(binding(code));
+            }
             (_, Some(parent)) if !parent.is_part && !is_scalar_view => {
                 return Ok(Some(parent.clone()));
             }
@@ -230,9 +233,7 @@ impl Body<'_> {
         loans.on_stack.push(quote!(::omp::__private::memory::Handle::on_stack(#handle)));
         let mut lent = Binding::new(usage, quote!(#handle));
         if let Way::Unchecked = way {
-            let alias = alias(place);
-            lent.definition = quote!(#[allow(unused)] let mut #alias = ::omp::__private::memory::Unchecked::new(#handle););
-            lent.code = quote!(#alias);
+            lent.make_unchecked();
         }
         Ok(Some(lent))
     }

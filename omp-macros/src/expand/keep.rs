@@ -198,9 +198,10 @@ impl Host<'_> {
                 let name = hold(number);
                 let value = match writes[0] {
                     true => {
-                        quote_spanned!(place.span()=> ::omp::__private::probe::Kept(#place.__omp_sink()))
+                        let array = quote_spanned!(place.span()=> #place.__omp_array_mut());
+                        quote!(::omp::__private::probe::Kept(#array.__omp_sink()))
                     }
-                    false => self.probe(place, quote!(__omp_kind().keep)),
+                    false => self.probe(place, &quote!(__omp_kind().keep)),
                 };
                 result.push(verbatim(quote!(let mut #name = #value;)));
                 self.kept.push((*variable, place.clone(), name));

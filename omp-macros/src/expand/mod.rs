@@ -2,6 +2,7 @@
 //! kernel to [`kernel`], whose [`body`] hands each inner parallel loop to [`inner`].
 
 mod body;
+mod captures;
 mod function;
 mod host;
 mod inner;

@@ -10,7 +10,7 @@ use crate::check::claim::Claim;
 use crate::check::formula::{Formula, Leaf};
 use crate::check::ways::{Usage, Way};
 use crate::parse::chain::Place;
-use crate::parse::clauses::Operator;
+use crate::parse::clauses::{LoopClauses, Operator};
 use crate::parse::header::{Iterable, Kind, Loop};
 
 /// Gives the code for a leaf of a formula.
@@ -145,8 +145,17 @@ pub fn nest(header: &Loop, elements: &[TokenStream]) -> TokenStream {
     quote!(let #nest = ::omp::__private::space::Nest::new(#first) #(#collapses)*;)
 }
 
+/// The values of `num_teams`, `num_threads` and `thread_limit`.
+pub fn counts(clauses: &LoopClauses) -> [TokenStream; 3] {
+    [
+        count(clauses.num_teams.as_ref(), "num_teams"),
+        count(clauses.num_threads.as_ref(), "num_threads"),
+        count(clauses.thread_limit.as_ref(), "thread_limit"),
+    ]
+}
+
 /// The value of a clause that counts, as an `Option<u64>`.
-pub fn count(value: &Option<Expr>, clause: &str) -> TokenStream {
+fn count(value: Option<&Expr>, clause: &str) -> TokenStream {
     let Some(value) = value else { return quote!(::core::option::Option::None) };
     let rt = runtime(value.span());
     quote_spanned!(value.span()=> ::core::option::Option::Some(#rt::schedule::positive(#value, #clause)))
@@ -157,7 +166,8 @@ pub fn schedule(header: &Loop) -> TokenStream {
     let Some((kind, chunk)) = &header.clauses.schedule else {
         return quote!(::core::option::Option::None);
     };
-    let (path, size) = (quote!(::omp::__private::schedule::Schedule), count(chunk, "schedule"));
+    let (path, size) =
+        (quote!(::omp::__private::schedule::Schedule), count(chunk.as_ref(), "schedule"));
     let schedule = match kind.to_string().as_str() {
         "static" => quote!(#size.map_or(#path::Static, #path::Cyclic)),
         "dynamic" => quote!(#path::Dynamic(#size.unwrap_or(1))),

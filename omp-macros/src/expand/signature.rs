@@ -7,8 +7,8 @@ use syn::{Block, Expr, FnArg, Ident, Lifetime, ReturnType, Signature, Type, pars
 
 use super::own;
 use crate::parse::clauses::FunctionClauses;
-use crate::parse::scope::{Role, Scope, simple};
-use crate::parse::{name_of, text};
+use crate::parse::scope::{Role, Scope, Variable, simple};
+use crate::parse::{is_integer, name_of, text};
 
 /// A slice parameter, which the function holds for the whole call.
 pub struct Held {
@@ -51,6 +51,22 @@ fn unwrapped(ty: &Type) -> &Type {
         }
         _ => ty,
     }
+}
+
+/// Whether `ty` is an array of something other than primitives.
+fn has_objects(ty: &Type) -> bool {
+    let element = match unwrapped(ty) {
+        Type::Slice(syn::TypeSlice { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }) => {
+            text(elem)
+        }
+        Type::Path(path) => match path.path.segments.last() {
+            Some(last) if last.ident == "Vec" || last.ident == "Buffer" => text(&last.arguments),
+            _ => return false,
+        },
+        _ => return false,
+    };
+    let element = element.trim_matches(['<', '>', ' ']);
+    !is_integer(element) && !["f32", "f64", "bool", "char"].contains(&element)
 }
 
 /// The names that the body assigns to.
@@ -104,17 +120,17 @@ pub fn rewrite(signature: &mut Signature, body: &Block, clauses: &FunctionClause
             ["impl Data <", "impl DataMut <", ":: Data <", ":: DataMut <"].iter().any(|bound| {
                 text(&reference.elem).replace('<', " <").replace("  ", " ").contains(bound)
             });
+        let has_objects = mutable && (is_data || has_objects(&reference.elem));
+        let mut declare = |role| {
+            scope.0.push(Variable { name: name.ident.clone(), role, mutable, has_objects });
+        };
         let element = match unwrapped(&reference.elem) {
             Type::Slice(slice) if !may_borrow && !assigned.0.contains(&name.ident) => {
                 Some(slice.elem.clone())
             }
             _ if is_data => None,
             _ => {
-                scope.push(
-                    &name.ident,
-                    if mutable { Role::Reference } else { Role::Plain },
-                    mutable,
-                );
+                declare(if mutable { Role::Reference } else { Role::Plain });
                 continue;
             }
         };
@@ -142,7 +158,7 @@ pub fn rewrite(signature: &mut Signature, body: &Block, clauses: &FunctionClause
         }
         *typed.ty = reference.into();
         *typed.pat = syn::Pat::Verbatim(name.ident.to_token_stream());
-        scope.push(&name.ident, Role::Held, mutable);
+        declare(Role::Held);
         held.push(Held { name, mutable });
     }
 

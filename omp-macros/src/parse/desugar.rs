@@ -37,7 +37,10 @@ fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
             }
         };
     }
-    own!(Block Call Field ForLoop Group If Index Loop Macro Match MethodCall Paren Path Tuple Unary Unsafe While)
+    own!(
+        Array Block Call Field ForLoop Group If Index Loop Macro Match MethodCall Paren Path Struct
+        Tuple Unary Unsafe While
+    )
 }
 
 pub fn desugar(body: &mut Block) -> Result<()> {

@@ -20,6 +20,17 @@ pub struct Source {
     pub depth: usize,
 }
 
+impl Source {
+    /// The range, or the size of a slice's pieces.
+    fn number(&mut self) -> Option<&mut Expr> {
+        match &mut self.kind {
+            Kind::Range => Some(&mut self.expr),
+            Kind::Slice { pieces: Some((_, size)), .. } => Some(size),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub enum Kind {
     Range,
@@ -64,6 +75,10 @@ pub struct Loop {
 /// The attribute that makes a loop parallel.
 pub fn marker(for_loop: &ExprForLoop) -> Option<&Attribute> {
     find_attribute(&for_loop.attrs, "parallel").or(find_attribute(&for_loop.attrs, "teams"))
+}
+
+fn is_plain(for_loop: &ExprForLoop) -> bool {
+    marker(for_loop).or(find_attribute(&for_loop.attrs, "host")).is_none()
 }
 
 impl Loop {
@@ -113,7 +128,10 @@ impl Loop {
                 return Ok(parsed);
             }
             current = match &current.body.stmts[..] {
-                [Stmt::Expr(Expr::ForLoop(inner), _)] if marker(inner).is_none() => inner,
+                [Stmt::Expr(Expr::ForLoop(inner), _)] if is_plain(inner) => {
+                    parsed.attributes.extend(inner.attrs.iter().cloned());
+                    inner
+                }
                 _ => refuse!(
                     current.for_token,
                     "under `collapse({depth})`, this loop's body must be one plain `for` loop; move other statements inside it"
@@ -188,7 +206,7 @@ impl Loop {
                     (slice(variable.mutable), expr)
                 }
                 Some((variable, chain))
-                    if matches!(variable.role, Role::Item(_)) && chain.place.fields.is_empty() =>
+                    if variable.is_mutable_reference() && chain.place.fields.is_empty() =>
                 {
                     (slice(true), expr)
                 }
@@ -202,29 +220,27 @@ impl Loop {
         Ok(Iterable::Source(self.source(kind, source)))
     }
 
-    /// The numbers in the header, which the code around the loop evaluates.
+    /// The numbers in the header, which the code around the loop evaluates, in the order in which
+    /// they are written.
     pub fn numbers(&mut self) -> Vec<&mut Expr> {
-        fn arguments<'a>(iterable: &'a mut Iterable, found: &mut Vec<&'a mut Expr>) {
-            match iterable {
-                Iterable::Source(_) => {}
-                Iterable::Zip(a, b) => [a, b].into_iter().for_each(|half| arguments(half, found)),
-                Iterable::Enumerate(_, inner) => arguments(inner, found),
+        fn gather<'a>(
+            iterable: &'a mut Iterable,
+            sources: &mut [Option<&'a mut Expr>],
+        ) -> Vec<&'a mut Expr> {
+            let (mut first, second) = match iterable {
+                Iterable::Source(number) => (Vec::from_iter(sources[*number].take()), Vec::new()),
+                Iterable::Zip(a, b) => (gather(a, sources), gather(b, sources)),
+                Iterable::Enumerate(_, inner) => (gather(inner, sources), Vec::new()),
                 Iterable::Adapted(inner, _, argument) => {
-                    arguments(inner, found);
-                    found.extend(argument.as_deref_mut());
+                    (gather(inner, sources), Vec::from_iter(argument.as_deref_mut()))
                 }
-            }
+            };
+            first.extend(second);
+            first
         }
-        let mut found = Vec::from_iter(self.clauses.expressions());
-        self.levels.iter_mut().for_each(|(_, iterable)| arguments(iterable, &mut found));
-        for Source { kind, expr, .. } in &mut self.sources {
-            match kind {
-                Kind::Range => found.push(expr),
-                Kind::Slice { pieces: Some((_, size)), .. } => found.push(size),
-                _ => {}
-            }
-        }
-        found
+        let mut sources = Vec::from_iter(self.sources.iter_mut().map(Source::number));
+        let levels = self.levels.iter_mut().flat_map(|(_, level)| gather(level, &mut sources));
+        self.clauses.expressions().chain(levels).collect()
     }
 
     /// Adds the variables that the patterns bind.

@@ -1,6 +1,7 @@
 //! What can be known of a macro call inside a `#[target]` function.
 
 use proc_macro2::{Spacing, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, LitStr, Macro, Token};
 
@@ -30,6 +31,40 @@ pub fn name(call: &Macro) -> String {
 pub fn is_known(call: &Macro) -> bool {
     let name = name(call);
     CHECKS.contains(&name.as_str()) || OUTPUT.contains(&name.as_str()) || name == "atomic"
+}
+
+fn is_word(token: &TokenTree, word: &str) -> bool {
+    matches!(token, TokenTree::Ident(own) if own == word)
+}
+
+fn is_mark(token: &TokenTree, mark: char) -> bool {
+    matches!(token, TokenTree::Punct(own) if own.as_char() == mark)
+}
+
+/// Whether `tokens` may mean more than they show: a macro may bind or use any name, and `cfg` may
+/// remove a `let` or an assignment.
+pub fn is_obscure(tokens: TokenStream) -> bool {
+    let tokens = Vec::from_iter(tokens);
+    let is_plain = |name: &Ident, before: &[TokenTree]| match before {
+        [.., package, _, colon] if is_mark(colon, ':') => is_word(package, "omp"),
+        // A keyword, as in `if !(a && b)`, does not parse as a name.
+        _ if syn::parse2::<Ident>(name.to_token_stream()).is_err() => true,
+        _ => name == "atomic" || CHECKS.iter().any(|check| name == check),
+    };
+    tokens.iter().enumerate().any(|(at, token)| {
+        let TokenTree::Group(group) = token else { return false };
+        let is_conditional = |first| is_word(&first, "cfg") || is_word(&first, "cfg_attr");
+        let hides = match &tokens[..at] {
+            [before @ .., TokenTree::Ident(name), bang] if is_mark(bang, '!') => {
+                !is_plain(name, before)
+            }
+            [.., pound] if is_mark(pound, '#') => {
+                group.stream().into_iter().next().is_some_and(is_conditional)
+            }
+            _ => false,
+        };
+        hides || is_obscure(group.stream())
+    })
 }
 
 /// The arguments, if they look like expressions.

@@ -25,6 +25,12 @@ pub fn text(tokens: &impl ToTokens) -> String {
     tokens.to_token_stream().to_string()
 }
 
+/// Whether `name` is that of a primitive integer type.
+pub fn is_integer(name: &str) -> bool {
+    name.strip_prefix(['u', 'i'])
+        .is_some_and(|size| ["8", "16", "32", "64", "128", "size"].contains(&size))
+}
+
 /// The name that `expr` is, if it is only that.
 pub fn name_of(expr: &Expr) -> Option<&syn::Ident> {
     match bare(expr) {

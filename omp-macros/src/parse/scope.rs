@@ -30,6 +30,16 @@ pub struct Variable {
     pub role: Role,
     /// Whether the syntax shows that it can be written, or written through.
     pub mutable: bool,
+    /// Whether it is a `&mut` array whose elements might have methods that write them.
+    pub has_objects: bool,
+}
+
+impl Variable {
+    /// Whether the syntax shows that it is a `&mut`.
+    pub fn is_mutable_reference(&self) -> bool {
+        self.mutable
+            && matches!(self.role, Role::Held | Role::Reference | Role::Item(_) | Role::Defined(..))
+    }
 }
 
 /// The variables, oldest first. A variable's position identifies it while it is in scope.
@@ -55,15 +65,17 @@ impl Scope {
     }
 
     pub fn push(&mut self, name: &Ident, role: Role, mutable: bool) {
-        self.0.push(Variable { name: name.clone(), role, mutable });
+        self.0.push(Variable { name: name.clone(), role, mutable, has_objects: false });
     }
 
-    /// Adds the variables of `pattern`. If it can fail to match, a capital marks a constant.
+    /// Adds the variables of `pattern`. If it can fail to match, a capital marks a constant, unless
+    /// a variable has that name.
     pub fn declare(&mut self, pattern: &Pat, refutable: bool) {
         struct Names<'a>(&'a mut Scope, bool);
         impl Visit<'_> for Names<'_> {
             fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-                if !(self.1 && pattern.ident.to_string().starts_with(char::is_uppercase)) {
+                let is_capital = pattern.ident.to_string().starts_with(char::is_uppercase);
+                if !(self.1 && is_capital) || self.0.find(&pattern.ident).is_some() {
                     self.0.push(&pattern.ident, Role::Plain, pattern.mutability.is_some());
                 }
                 syn::visit::visit_pat_ident(self, pattern);

@@ -76,6 +76,24 @@ pub trait Walk: Sized {
     }
 }
 
+/// The mentions in `expr`, which stands in `scope`, of variables from outside it.
+pub fn mentions(expr: &Expr, scope: &Scope) -> Vec<Mention> {
+    struct Mentions(Scope, Vec<Mention>);
+    impl Walk for Mentions {
+        fn scope(&mut self) -> &mut Scope {
+            &mut self.0
+        }
+
+        fn mention(&mut self, mention: Mention) -> Option<Expr> {
+            self.1.push(mention);
+            None
+        }
+    }
+    let mut found = Mentions(scope.clone(), Vec::new());
+    found.expr(&mut expr.clone());
+    found.1.into_iter().filter(|mention| mention.variable < scope.len()).collect()
+}
+
 pub fn scoped<W: Walk, R>(walk: &mut W, inside: impl FnOnce(&mut W) -> R) -> R {
     let len = walk.scope().len();
     let result = inside(walk);
