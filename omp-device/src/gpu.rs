@@ -57,6 +57,8 @@ primitives! {
 
     /// `value`, hidden from the optimiser so that a rare loop is not unrolled.
     safe fn opaque(value: u64) -> u64;
+    /// Whether the optimiser knows `value`, once the kernel is inlined.
+    safe fn is_constant(value: u64) -> bool;
 
     safe fn thread_x() -> u32;
     safe fn thread_y() -> u32;

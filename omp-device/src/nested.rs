@@ -136,10 +136,14 @@ unsafe fn share<'k, V, L: Run<'k, V>>(
     // SAFETY: each iteration is dealt once.
     unsafe {
         if matches!(options.schedule, Schedule::Auto) {
+            // Counting the rounds is redundant, but lets the optimiser unroll a known number.
+            let is_known = gpu::is_constant(trips) & gpu::is_constant(threads);
+            let mut rounds = if is_known { trips.div_ceil(threads) } else { 1 };
             let mut flat = u64::from(thread);
-            while flat < trips {
+            while rounds > 0 && flat < trips {
                 inner.run(outer, flat, &mut state);
                 flat = flat.wrapping_add(threads);
+                rounds = rounds.wrapping_sub(is_known.into());
             }
         } else {
             options.schedule.deal(trips, (thread.into(), threads), None, |start, end| {

@@ -43,6 +43,18 @@ impl Value {
         !ffi!(LLVMGetEnumAttributeAtIndex(self.0, Place::Whole.index(), kind(name))).is_null()
     }
 
+    /// Whether it is a function that touches no memory, and needs no other thread.
+    pub fn has_no_effects(self) -> bool {
+        self.is_function() && self.has("speculatable") && !self.has("convergent")
+    }
+
+    /// The alignment that a call promises for one of its pointer arguments.
+    pub fn argument_alignment(self, index: usize) -> u64 {
+        let place = Place::Parameter(index).index();
+        let attribute = ffi!(LLVMGetCallSiteEnumAttribute(self.0, place, kind("align")));
+        if attribute.is_null() { 1 } else { ffi!(LLVMGetEnumAttributeValue(attribute)) }
+    }
+
     /// Adds an attribute that takes no argument to a function or a call.
     pub fn mark(self, name: &str) {
         self.add_attribute(Place::Whole, name, 0);

@@ -11,7 +11,7 @@ use super::{Context, Opcode, Ordering, Predicate, Type, Value, list};
 const UNNAMED: *const c_char = c"".as_ptr();
 
 /// A basic block.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Block(pub(super) LLVMBasicBlockRef);
 
 impl Block {
@@ -23,6 +23,23 @@ impl Block {
     /// Its instructions.
     pub fn instructions(self) -> Vec<Value> {
         list(ffi!(LLVMGetFirstInstruction(self.0)), LLVMGetNextInstruction, Value)
+    }
+
+    /// Its last instruction.
+    pub fn terminator(self) -> Value {
+        Value(ffi!(LLVMGetBasicBlockTerminator(self.0)))
+    }
+
+    /// The blocks that it may jump to.
+    pub fn successors(self) -> Vec<Self> {
+        let end = self.terminator().0;
+        let successor = |index| Self(ffi!(LLVMGetSuccessor(end, index)));
+        (0..ffi!(LLVMGetNumSuccessors(end))).map(successor).collect()
+    }
+
+    /// Whether exactly one jump leads to it.
+    pub fn has_one_way_in(self) -> bool {
+        Value(ffi!(LLVMBasicBlockAsValue(self.0))).users().len() == 1
     }
 }
 
@@ -104,8 +121,8 @@ impl Builder {
     }
 
     /// `store`.
-    pub fn store(&self, value: Value, address: Value) {
-        ffi!(LLVMBuildStore(self.0, value.0, address.0));
+    pub fn store(&self, value: Value, address: Value) -> Value {
+        Value(ffi!(LLVMBuildStore(self.0, value.0, address.0)))
     }
 
     /// `fence`.

@@ -6,8 +6,8 @@ use omp_device::abi::{ImageHeader, Site};
 use super::entry::Entry;
 use super::kernel::Kernel;
 use super::{
-    arrays, fast_math, gather, inlining, names, origin, own_stack, panics, primitives, shared,
-    stack, teams, thread_state,
+    arrays, copies, fast_math, gather, inlining, late_stores, names, origin, own_stack, panics,
+    primitives, shared, stack, teams, thread_state,
 };
 use crate::arch::Arch;
 use crate::llvm::{Context, Linkage, Machine, Module, Value};
@@ -87,14 +87,17 @@ fn compile_in(context: Context, bitcode: &[u8], kernel: &Kernel, arch: Arch) -> 
     }
     origin::settle(module, machine)?;
     thread_state::store_context(module, entry, kernel);
+    copies::split(module);
     arrays::tag(module, entry);
-    machine.run(module, "default<O3>")?;
+    machine.run(module, "function(lower-constant-intrinsics),default<O3>")?;
+    fast_math::fuse_reciprocal_roots(module);
 
     let frame_bytes = stack::guard(module, machine, entry)?;
     release(module, &[stack::OVERFLOW]);
     machine.run(module, "always-inline,globaldce")?;
     thread_state::supply_control(module, entry);
     machine.run(module, FINISH)?;
+    late_stores::sink(module);
     own_stack::allow_atomics(module, machine)?;
     names::legalise(module);
     let name = kernel.entry_name();

@@ -6,12 +6,14 @@
 mod arrays;
 mod atomics;
 mod compile;
+mod copies;
 mod entry;
 mod fast_math;
 mod gather;
 mod graph;
 mod inlining;
 mod kernel;
+mod late_stores;
 mod libraries;
 mod math;
 mod names;

@@ -14,7 +14,8 @@ pub const TEAM: &str = "__omp_team_memory";
 /// Asks for the part whose size the runtime chooses. The teams' memory comes first in it.
 pub const DYNAMIC: &str = "__omp_dynamic_memory";
 
-const SHARED_SPACE: u32 = 3;
+/// Shared memory's address space.
+pub const SHARED_SPACE: u32 = 3;
 
 /// The widest access.
 const VECTOR_BYTES: u64 = 16;

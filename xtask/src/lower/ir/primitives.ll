@@ -79,6 +79,11 @@ define linkonce_odr i64 @__omp_opaque(i64 %value) #0 {
   ret i64 %result
 }
 
+define linkonce_odr i1 @__omp_is_constant(i64 %value) #0 {
+  %result = call i1 @llvm.is.constant.i64(i64 %value)
+  ret i1 %result
+}
+
 define linkonce_odr float @__omp_atomic_add_f32(ptr %at, float %value) #0 {
   %earlier = atomicrmw fadd ptr %at, float %value syncscope("device") monotonic
   ret float %earlier
