@@ -18,12 +18,22 @@ use crate::number::Number;
 
 /// The threads in a block.
 const THREADS: u32 = 256;
-/// The vectors that each thread holds.
-const ROUNDS: usize = 8;
+/// The most vectors that a thread holds.
+const MOST_ROUNDS: usize = 8;
 /// The elements in a vector.
 const WIDTH: usize = 4;
+/// Each tile publishes in a cache line of its own, since those who poll a line delay its writers.
+const LINE_WORDS: usize = 16;
+
+/// The vectors that a thread holds: as many as leave room for four blocks on a multiprocessor.
+const fn rounds<T>() -> usize {
+    MOST_ROUNDS / size_of::<T>().div_ceil(4)
+}
+
 /// The elements in a tile.
-pub const TILE: usize = THREADS as usize * ROUNDS * WIDTH;
+const fn tile_len<T>() -> usize {
+    THREADS as usize * rounds::<T>() * WIDTH
+}
 
 const SUM: u64 = 1 << 32;
 const PREFIX: u64 = 2 << 32;
@@ -38,9 +48,9 @@ pub struct Scan<T, const INCLUSIVE: bool> {
     element: PhantomData<T>,
 }
 
-/// How many words a scan of `len` elements publishes through; the first is the tile counter.
+/// How many words a scan of `len` elements publishes through; the first line counts the tiles.
 pub fn status_words<T>(len: usize) -> usize {
-    1 + len.div_ceil(TILE) * size_of::<T>().div_ceil(4)
+    (1 + len.div_ceil(tile_len::<T>())) * LINE_WORDS
 }
 
 /// Writes the running sums of `input`, counted on from `total`, and returns the last.
@@ -66,7 +76,7 @@ impl<T: Number> Status<T> {
         unsafe {
             words.as_mut_ptr().cast::<T>().write_unaligned(value);
             for (index, &word) in words[..Self::WORDS].iter().enumerate() {
-                (*self.0.add(tile * Self::WORDS + index)).store(flag | u64::from(word), Relaxed);
+                (*self.0.add(tile * LINE_WORDS + index)).store(flag | u64::from(word), Relaxed);
             }
         }
     }
@@ -78,7 +88,7 @@ impl<T: Number> Status<T> {
             let (mut words, mut all, mut any) = ([0u32; 4], SUM | PREFIX, 0);
             for (index, word) in words[..Self::WORDS].iter_mut().enumerate() {
                 // SAFETY: the tile has its words.
-                let found = unsafe { (*self.0.add(tile * Self::WORDS + index)).load(Relaxed) };
+                let found = unsafe { (*self.0.add(tile * LINE_WORDS + index)).load(Relaxed) };
                 (*word, all, any) = (found as u32, all & found, any | found);
             }
             if all != 0 {
@@ -129,7 +139,7 @@ unsafe fn warp_scan<T: Number>(mut value: T) -> T {
 impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
     /// A scan of `len` elements, whose iterations are its tiles.
     pub fn new(len: usize) -> Self {
-        let header = Header { end: len.div_ceil(TILE) as u64, ..Header::BLANK };
+        let header = Header { end: len.div_ceil(tile_len::<T>()) as u64, ..Header::BLANK };
         Self { header, slots: [Slot::BLANK; 3], len, element: PhantomData }
     }
 
@@ -138,15 +148,19 @@ impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
     unsafe fn tile<const FULL: bool>(&self, tile: usize, sums: *mut T) {
         let input = gpu::array(self.slots[0].base, 0, true).cast::<T>();
         let output = gpu::array(self.slots[1].base, 1, false).cast::<T>();
-        let status =
-            Status::<T>(self.slots[2].base.cast::<AtomicU64>().wrapping_add(1), PhantomData);
+        let status = Status::<T>(
+            self.slots[2].base.cast::<AtomicU64>().wrapping_add(LINE_WORDS),
+            PhantomData,
+        );
         let (warp, lane) = ((gpu::thread_x() / WARP) as usize, gpu::lane() as usize);
         let warps = (THREADS / WARP) as usize;
         let index = |round: usize, at: usize| {
-            tile * TILE + ((warp * ROUNDS + round) * WARP as usize + lane) * WIDTH + at
+            tile * tile_len::<T>()
+                + ((warp * rounds::<T>() + round) * WARP as usize + lane) * WIDTH
+                + at
         };
-        let mut values = [[T::default(); WIDTH]; ROUNDS];
-        let mut offsets = [T::default(); ROUNDS];
+        let mut values = [[T::default(); WIDTH]; MOST_ROUNDS];
+        let values = &mut values[..rounds::<T>()];
         // SAFETY: indices are checked unless the tile is full; barriers order the uses of `sums`.
         unsafe {
             for (round, vector) in values.iter_mut().enumerate() {
@@ -157,10 +171,12 @@ impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
                 }
             }
             let mut total = T::default();
-            for (&[a, b, c, d], offset) in values.iter().zip(&mut offsets) {
+            for vector in values.iter_mut() {
+                let [a, b, c, d] = *vector;
                 let inclusive = warp_scan(a.sum(b).sum(c).sum(d));
                 let before = group::shuffle(!0, inclusive, (lane as u32).wrapping_sub(1) % WARP);
-                *offset = if lane == 0 { total } else { total.sum(before) };
+                let offset = if lane == 0 { total } else { total.sum(before) };
+                serial::<T, INCLUSIVE>(&[a, b, c, d], vector, offset);
                 total = total.sum(group::shuffle(!0, inclusive, WARP - 1));
             }
             if lane == 0 {
@@ -185,17 +201,10 @@ impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
             group::meet_block();
             let start = (0..warp)
                 .fold(sums.add(warps).read(), |total, warp| total.sum(sums.add(warp).read()));
-            for (round, (vector, &offset)) in values.iter().zip(&offsets).enumerate() {
-                let mut running = start.sum(offset);
+            for (round, vector) in values.iter().enumerate() {
                 for (at, &value) in vector.iter().enumerate() {
-                    let before = running;
-                    running = running.sum(value);
                     if FULL || index(round, at) < self.len {
-                        output.add(index(round, at)).write(if INCLUSIVE {
-                            running
-                        } else {
-                            before
-                        });
+                        output.add(index(round, at)).write(start.sum(value));
                     }
                 }
             }
@@ -235,7 +244,7 @@ unsafe impl<T: Number, const INCLUSIVE: bool> Program for Scan<T, INCLUSIVE> {
             }
             group::meet_block();
             let tile = (*taken).assume_init() as usize;
-            if (tile + 1) * TILE <= self.len {
+            if (tile + 1) * tile_len::<T>() <= self.len {
                 self.tile::<true>(tile, sums)
             } else {
                 self.tile::<false>(tile, sums)

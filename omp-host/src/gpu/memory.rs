@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use omp_device::abi::ARRAY_ALIGN;
+
 use super::Gpu;
 use super::driver::{Failure, Outcome};
 use crate::error::{Error, ErrorKind, Result};
@@ -12,14 +14,24 @@ const PAGE: usize = 2 << 20;
 const SMALLEST: usize = 512;
 const MOST_CACHED_BLOCKS: usize = 1024;
 
+/// A block up to this size is aligned to its size. It spans only some of the L2 cache's slices, and
+/// how evenly it does so sets the speed of atomics on it.
+const MOST_ALIGNED: usize = 256 << 10;
+
+fn alignment(bytes: usize) -> usize {
+    if bytes <= MOST_ALIGNED { bytes } else { ARRAY_ALIGN }
+}
+
 /// Device memory that goes back to the cache when nothing uses it any more.
 pub(crate) struct Block {
     pub gpu: &'static Gpu,
     pub address: usize,
+    /// What the driver gave.
+    start: usize,
     bytes: usize,
 }
 
-/// Idle blocks as `(address, bytes)`, least recently used first.
+/// Idle blocks as `(start, bytes)`, least recently used first.
 #[derive(Default)]
 pub(super) struct Cache {
     idle: VecDeque<(usize, usize)>,
@@ -43,16 +55,17 @@ impl Gpu {
             let fits = |&(_, size): &(usize, usize)| (bytes..=bytes + bytes / 8).contains(&size);
             cache.idle.iter().rposition(fits).and_then(|index| cache.remove(index))
         };
-        let (address, bytes) = match cached {
+        let padded = bytes + alignment(bytes) - ARRAY_ALIGN;
+        let (start, bytes) = match cached {
             Some(block) => block,
-            None => match self.with_room(wanted, || self.driver.allocate(bytes, false)) {
-                Ok(address) => (address, bytes),
+            None => match self.with_room(wanted, || self.driver.allocate(padded, false)) {
+                Ok(start) => (start, bytes),
                 Err(error) => {
                     return Err(Error::new(error.kind().clone(), format!("{label}: {error}")));
                 }
             },
         };
-        Ok(Block { gpu: self, address, bytes })
+        Ok(Block { gpu: self, address: start.next_multiple_of(alignment(bytes)), start, bytes })
     }
 
     /// Makes a call that needs `requested` bytes of device memory, or an unknown amount if 0. If
@@ -104,7 +117,7 @@ impl Drop for Block {
     fn drop(&mut self) {
         let most_bytes = self.gpu.facts.memory_bytes / 4;
         let mut cache = self.gpu.memory.lock();
-        cache.idle.push_back((self.address, self.bytes));
+        cache.idle.push_back((self.start, self.bytes));
         cache.bytes += self.bytes;
         let mut evicted = Vec::new();
         if self.bytes > most_bytes {
