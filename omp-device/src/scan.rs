@@ -154,18 +154,17 @@ impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
         );
         let (warp, lane) = ((gpu::thread_x() / WARP) as usize, gpu::lane() as usize);
         let warps = (THREADS / WARP) as usize;
-        let index = |round: usize, at: usize| {
-            tile * tile_len::<T>()
-                + ((warp * rounds::<T>() + round) * WARP as usize + lane) * WIDTH
-                + at
-        };
+        let first = tile * tile_len::<T>() + (warp * rounds::<T>() * WARP as usize + lane) * WIDTH;
+        let (input, output) = (input.wrapping_add(first), output.wrapping_add(first));
+        let left = self.len.saturating_sub(first).min(tile_len::<T>()) as u32;
+        let index = |round: usize, at: usize| round * WARP as usize * WIDTH + at;
         let mut values = [[T::default(); WIDTH]; MOST_ROUNDS];
         let values = &mut values[..rounds::<T>()];
         // SAFETY: indices are checked unless the tile is full; barriers order the uses of `sums`.
         unsafe {
             for (round, vector) in values.iter_mut().enumerate() {
                 for (at, value) in vector.iter_mut().enumerate() {
-                    if FULL || index(round, at) < self.len {
+                    if FULL || (index(round, at) as u32) < left {
                         *value = input.add(index(round, at)).read();
                     }
                 }
@@ -203,7 +202,7 @@ impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
                 .fold(sums.add(warps).read(), |total, warp| total.sum(sums.add(warp).read()));
             for (round, vector) in values.iter().enumerate() {
                 for (at, &value) in vector.iter().enumerate() {
-                    if FULL || index(round, at) < self.len {
+                    if FULL || (index(round, at) as u32) < left {
                         output.add(index(round, at)).write(start.sum(value));
                     }
                 }
