@@ -147,7 +147,7 @@ impl<const N: usize> Claim<[usize; N]> for Subscripts<N> {
 
 /// The part of `M` that `C` claims.
 #[derive(Clone, Copy)]
-pub struct Claimed<M, C>(M, C);
+pub struct Claimed<M, C>(pub(crate) M, C);
 
 /// The view through which an iteration uses its part of `memory`.
 ///

@@ -3,6 +3,7 @@
 use ndarray::{ArrayView, ArrayViewMut, Dim, Dimension};
 
 use crate::Value;
+use crate::extent::{Extent, Measured};
 use crate::fault::fail;
 use crate::memory::{Array, Inline, Linear, Memory, Shape};
 
@@ -36,6 +37,40 @@ where
 }
 
 impl Linear for Axes<1> {}
+
+impl<T, const N: usize> Measured for Array<T, Axes<N>> {
+    type Shape = Axes<N>;
+
+    #[inline(always)]
+    fn extent(self) -> Extent<Axes<N>> {
+        Extent(self.shape)
+    }
+}
+
+impl<const N: usize> Extent<Axes<N>>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    /// See [`ndarray::ArrayBase::dim`].
+    #[inline(always)]
+    pub fn dim(&self) -> <Dim<[usize; N]> as Dimension>::Pattern {
+        self.0.0.into_pattern()
+    }
+}
+
+impl Extent<Axes<2>> {
+    /// The length of the first axis.
+    #[inline(always)]
+    pub fn nrows(&self) -> usize {
+        self.dim().0
+    }
+
+    /// The length of the second axis.
+    #[inline(always)]
+    pub fn ncols(&self) -> usize {
+        self.dim().1
+    }
+}
 
 /// Subscripts for each rank. A blanket impl would overlap those for arrays of arrays.
 macro_rules! ranks {

@@ -18,17 +18,19 @@ mod variant;
 
 use proc_macro::TokenStream;
 
+use crate::parse::groups::reveal;
+
 /// Runs each outermost `for` loop of a function on the GPU, or else on the host's threads.
 #[proc_macro_attribute]
 pub fn target(clauses: TokenStream, item: TokenStream) -> TokenStream {
-    expand::target(clauses.into(), item.into()).into()
+    expand::target(reveal(clauses.into()), reveal(item.into())).into()
 }
 
 /// Marks one of two functions of the same name as that for the host (`device = host`) or for the
 /// GPU (`device = nohost`).
 #[proc_macro_attribute]
 pub fn declare_variant(clause: TokenStream, item: TokenStream) -> TokenStream {
-    variant::expand(clause.into(), item.into()).into()
+    variant::expand(clause.into(), reveal(item.into())).into()
 }
 
 /// Prints a line of up to eight numbers, `bool`s, `char`s or short strings, from a kernel too.
@@ -36,5 +38,5 @@ pub fn declare_variant(clause: TokenStream, item: TokenStream) -> TokenStream {
 /// A GPU's lines appear when its kernel has ended, in no particular order.
 #[proc_macro]
 pub fn println(arguments: TokenStream) -> TokenStream {
-    print::expand(arguments.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+    print::expand(reveal(arguments.into())).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -52,7 +52,8 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
                     fn print(values: &[Printed; MAX_VALUES]) {
                         ::std::println!(#format #(, #printed)*);
                     }
-                    inventory::submit!(Format { id: #id, print });
+                    #[allow(unexpected_cfgs)]
+                    const _: () = { inventory::submit!(Format { id: #id, print }); };
                 }
                 nohost {
                     fn print(_: &[Printed; MAX_VALUES]) {}

@@ -171,7 +171,7 @@ fn local_arrays_and_a_result() {
                 step += 1;
             }
             let (left, right) = u.split_at_mut(n);
-            for (l, r) in left.iter_mut().zip(right) {
+            for (l, r) in left.iter_mut().zip(right.iter_mut()) {
                 std::mem::swap(l, r);
             }
             Ok(u)
@@ -333,9 +333,9 @@ fn nowait_with_fallible() {
         Ok(())
     }
     let mut got = [0; 3];
-    fill(&mut got, "4").wait().unwrap();
-    assert!(fill(&mut got, "four").wait().unwrap_err().is::<std::num::ParseIntError>());
-    assert!(fill(&mut got[..2], "4").wait().unwrap_err().is::<omp::Error>());
+    fill(&mut got, "4").wait().unwrap().unwrap();
+    assert!(fill(&mut got, "four").wait().unwrap().unwrap_err().is::<std::num::ParseIntError>());
+    assert!(fill(&mut got[..2], "4").wait().unwrap_err().to_string().contains("out of bounds"));
     assert_eq!(got, [4; 3]);
 }
 

@@ -102,6 +102,7 @@ impl Reader<'_> {
                 }
                 _ => Formula::Unknown,
             },
+            Expr::Call(call) if let Some(cast) = as_cast(call) => self.read(&cast, limit),
             Expr::MethodCall(call) if call.method == "len" && call.args.is_empty() => {
                 match Chain::of(&call.receiver) {
                     Some(chain)
@@ -148,6 +149,15 @@ impl Reader<'_> {
             _ => Formula::Unknown,
         }
     }
+}
+
+/// The cast that a call such as `usize::from(i)` amounts to.
+fn as_cast(call: &syn::ExprCall) -> Option<Expr> {
+    let function = text(&call.func).replace(' ', "");
+    let ty: Type =
+        syn::parse_str(function.strip_suffix("::from").filter(|ty| is_integer(ty))?).ok()?;
+    let value = call.args.first().filter(|_| call.args.len() == 1)?;
+    Some(syn::parse_quote!((#value) as #ty))
 }
 
 /// A factor of a term. Equal factors have equal keys.

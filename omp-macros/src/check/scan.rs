@@ -2,17 +2,17 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, Ident, Lifetime, Meta, Result, Stmt};
+use syn::{Block, Expr, Ident, Item, Lifetime, Meta, Result, Stmt};
 
 use super::formula::Index;
-use super::update::recognise;
-use crate::parse::chain::{Step, follow};
+use super::update::{Arithmetic, recognise};
+use crate::parse::chain::{Chain, Step, follow};
 use crate::parse::clauses::Reduction;
 use crate::parse::desugar::find_attribute;
 use crate::parse::header::{Loop, marker};
 use crate::parse::scope::{Role, Scope};
 use crate::parse::walk::{
-    Access, Mention, Walk, declare_items, walk_expr, walk_place, walk_statement,
+    Access, Mention, Walk, declare_items, scoped, walk_expr, walk_place, walk_statement,
 };
 use crate::parse::{bare, macros, name_of};
 
@@ -28,8 +28,8 @@ pub struct Sighting {
     pub indices: Vec<Index>,
     /// The name of the critical section that it is in.
     pub critical: Option<String>,
-    /// Whether it is the target of its reduction's update, and whether that wraps.
-    pub update: Option<bool>,
+    /// If it is the target of its reduction's update, that one's arithmetic.
+    pub update: Option<Arithmetic>,
     /// Whether it is the target of an assignment that every iteration reaches.
     pub is_sure: bool,
 }
@@ -120,7 +120,7 @@ pub fn scan(header: &Loop, reductions: &[Reduction], scope: &Scope) -> Result<Fi
     let mut body = header.body.clone();
     let patterns = header.levels.iter().map(|(pattern, _)| pattern);
     scan.findings.is_obscure = macros::is_obscure(quote!(#(#patterns)* #body));
-    declare_items(&mut scan, &body);
+    scan.declare_items(&body);
     for statement in &mut body.stmts {
         match statement {
             Stmt::Expr(Expr::Assign(assign), _)
@@ -156,6 +156,20 @@ impl Scan<'_> {
     fn fail(&mut self, tokens: impl ToTokens, message: &str) {
         if self.outcome.is_ok() {
             self.outcome = Err(syn::Error::new_spanned(tokens, message));
+        }
+    }
+
+    /// The code before the loop cannot name the block's constants, so formulas use their values.
+    fn declare_items(&mut self, block: &Block) {
+        declare_items(self, block);
+        let items = Vec::from_iter(block.stmts.iter().filter_map(|statement| match statement {
+            Stmt::Item(Item::Const(item)) => Some((&item.ident, &item.expr)),
+            Stmt::Item(Item::Static(item)) => Some((&item.ident, &item.expr)),
+            _ => None,
+        }));
+        let limit = self.scope.len() + items.len();
+        for (name, value) in items {
+            self.scope.push(name, Role::Defined((**value).clone().into(), limit), false);
         }
     }
 
@@ -216,7 +230,7 @@ impl Scan<'_> {
         update.operands.iter_mut().for_each(|operand| self.expr(operand));
         update.target.clone().indices().for_each(|index| self.expr(&mut index.clone()));
         self.mention(Mention { chain: update.target, variable, access: Access::Update });
-        self.findings.sightings.last_mut()?.update = Some(update.wraps);
+        self.findings.sightings.last_mut()?.update = Some(update.arithmetic);
         Some(())
     }
 }
@@ -256,6 +270,18 @@ impl Walk for Scan<'_> {
             is_sure,
         });
         None
+    }
+
+    fn swaps_elements(&self, array: &Chain) -> bool {
+        let variable = self.scope.find(&array.place.root);
+        self.critical.is_none() && variable.is_some_and(|variable| variable < self.outer)
+    }
+
+    fn block(&mut self, block: &mut Block) {
+        scoped(self, |scan| {
+            scan.declare_items(block);
+            block.stmts.iter_mut().for_each(|statement| scan.statement(statement));
+        });
     }
 
     fn statement(&mut self, statement: &mut Stmt) {

@@ -10,8 +10,16 @@ use crate::parse::{bare, text};
 pub struct Update {
     pub target: Chain,
     pub operands: Vec<Expr>,
-    /// Whether it is `wrapping_add` or `wrapping_mul`.
-    pub wraps: bool,
+    pub arithmetic: Arithmetic,
+}
+
+/// What an update needs of the accumulators. A later kind serves the earlier ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Arithmetic {
+    Plain,
+    Subtracting,
+    /// `wrapping_add` or `wrapping_mul`.
+    Wrapping,
 }
 
 /// Reads `expr` as an update of `reduction`'s variable or of an element of it.
@@ -38,8 +46,14 @@ pub fn recognise(expr: &Expr, reduction: &Reduction) -> Option<Update> {
         (_, true) => Some(vec![a.clone()]),
         _ => None,
     };
-    let (name, mut wraps) = (reduction.operator.name(), false);
-    let subtracts = |operator: &str| name == "+" && operator == "-" && !target.is_indexed();
+    let (name, mut arithmetic) = (reduction.operator.name(), Arithmetic::Plain);
+    let mut subtracts = |operator: &str| {
+        let subtracts = name == "+" && operator == "-" && !target.is_indexed();
+        if subtracts {
+            arithmetic = Arithmetic::Subtracting;
+        }
+        subtracts
+    };
     let operands = match (expr, bare(value), condition) {
         (Expr::Binary(update), ..) => {
             let operator = text(&update.op);
@@ -62,6 +76,11 @@ pub fn recognise(expr: &Expr, reduction: &Reduction) -> Option<Update> {
                 .then(|| vec![(**value).clone()])?
         }
         (_, _, Some(_)) => return None,
+        (_, Expr::Lit(flag), _) => matches!(
+            (name.as_str(), text(flag).as_str()),
+            ("|" | "||", "true") | ("&" | "&&", "false")
+        )
+        .then(|| vec![(**value).clone()])?,
         (_, Expr::Binary(binary), _) if text(&binary.op) == name && is_target(&binary.right) => {
             vec![(*binary.left).clone()]
         }
@@ -69,18 +88,25 @@ pub fn recognise(expr: &Expr, reduction: &Reduction) -> Option<Update> {
             let mut operands = Vec::new();
             while let Expr::Binary(binary) = sum {
                 (text(&binary.op) == name || subtracts(&text(&binary.op))).then_some(())?;
-                operands.push((*binary.right).clone());
+                operands.insert(0, (*binary.right).clone());
                 sum = bare(&binary.left);
             }
             is_target(sum).then_some(operands)?
         }
         (_, Expr::MethodCall(call), _) if call.args.len() == 1 => {
-            wraps = matches!(
-                (name.as_str(), call.method.to_string().as_str()),
-                ("+", "wrapping_add") | ("*", "wrapping_mul")
-            );
-            (wraps || is_named(&reduction.operator, &call.method))
-                .then(|| other(&call.receiver, &call.args[0]))??
+            match (name.as_str(), call.method.to_string().as_str()) {
+                ("+", "wrapping_add") | ("*", "wrapping_mul") => arithmetic = Arithmetic::Wrapping,
+                _ => is_named(&reduction.operator, &call.method).then_some(())?,
+            }
+            let (mut first, mut later) = (call, Vec::new());
+            while let Expr::MethodCall(earlier) = bare(&first.receiver)
+                && !is_target(&first.args[0])
+                && (&earlier.method, earlier.args.len()) == (&call.method, 1)
+            {
+                later.insert(0, first.args[0].clone());
+                first = earlier;
+            }
+            [other(&first.receiver, &first.args[0])?, later].concat()
         }
         (_, Expr::Call(call), _) if call.args.len() == 2 => {
             let Expr::Path(function) = bare(&call.func) else { return None };
@@ -89,7 +115,7 @@ pub fn recognise(expr: &Expr, reduction: &Reduction) -> Option<Update> {
         }
         _ => return None,
     };
-    Some(Update { target, operands, wraps })
+    Some(Update { target, operands, arithmetic })
 }
 
 fn is_named(operator: &Operator, name: &syn::Ident) -> bool {

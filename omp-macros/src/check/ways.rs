@@ -4,7 +4,7 @@ use syn::Result;
 
 use super::claim::{self, Claim};
 use super::scan::{Findings, Sighting, scan};
-use super::update::example;
+use super::update::{Arithmetic, example};
 use crate::parse::chain::{Chain, Place, Step};
 use crate::parse::clauses::{LoopClauses, Map, Operator, Reduction};
 use crate::parse::header::Loop;
@@ -24,8 +24,8 @@ pub enum Way {
     Unchecked,
     /// A reduction into the elements of an array.
     Reduced(Operator),
-    /// A reduction into a variable, and whether its arithmetic wraps.
-    Fold(Operator, bool),
+    /// A reduction into a variable.
+    Fold(Operator, Arithmetic),
     Last,
 }
 
@@ -242,7 +242,14 @@ impl Choice<'_> {
                 (operator, true) => Ok(Way::Reduced(operator.clone())),
                 (operator, false) => Ok(Way::Fold(
                     operator.clone(),
-                    sightings.iter().any(|sighting| sighting.update == Some(true)),
+                    sightings.iter().filter_map(|sighting| sighting.update).fold(
+                        if let Some(Way::Fold(_, outer)) = parent {
+                            *outer
+                        } else {
+                            Arithmetic::Plain
+                        },
+                        Ord::max,
+                    ),
                 )),
             };
         }

@@ -83,6 +83,8 @@ pub struct Body<'a> {
     /// How many loops of the body's own are around this point.
     loops: usize,
     in_closure: bool,
+    /// The name of the critical section that this point is in.
+    critical: Option<String>,
     shared: usize,
     outcome: Result<()>,
 }
@@ -108,6 +110,7 @@ pub fn expand(
         scope: scope.clone(),
         loops: 0,
         in_closure: false,
+        critical: None,
         shared: 0,
         outcome: Ok(()),
     };
@@ -207,7 +210,9 @@ impl Body<'_> {
                  statement that calls it `#[critical]` instead"
             );
         }
+        self.critical = Some(name.into());
         self.block(&mut block.block);
+        self.critical = None;
         let guarded = self
             .bindings
             .iter()
@@ -277,6 +282,15 @@ fn joined(steps: &[Step], rank: usize) -> Vec<Step> {
         .map_while(|step| if let Step::Index(_, index) = step { Some(index) } else { None })
         .collect();
     match steps {
+        // The rest of the array is not the iteration's, so `a[start..][..n]` is taken in one step.
+        [Step::Index(bracket, tail), Step::Index(_, within), rest @ ..]
+            if let Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) =
+                bare(tail) =>
+        {
+            let span = bracket.span.join();
+            let index = quote_spanned!(span=> ::omp::__private::relative::after(#start, #within));
+            [&[Step::Index(*bracket, Expr::Verbatim(index).into())], rest].concat()
+        }
         [Step::Index(bracket, first), ..]
             if rank > 1 && indices.len() == rank && !matches!(bare(first), Expr::Array(_)) =>
         {
@@ -330,11 +344,17 @@ impl Walk for Body<'_> {
         let is_length = Mention { chain: chain.clone(), ..mention.clone() }.is_length();
         Some(match &binding.usage.way {
             Way::Read if !binding.is_part => follow(code, &chain.rest),
-            Way::Read | Way::Own(_) | Way::Unchecked | Way::Fold(..) | Way::Last => {
-                follow(code, &joined(steps, binding.rank))
+            Way::Own(_) if is_length => {
+                Expr::Verbatim(parts::size(&chain.place).into_token_stream())
             }
-            _ if is_length && binding.usage.is_indexed() => {
-                Expr::Verbatim(quote!(::omp::__private::memory::Unchecked::new(#code)))
+            Way::Read if is_length => Expr::Verbatim(parts::extent(code)),
+            Way::Read | Way::Own(_) => follow(code, &joined(steps, binding.rank)),
+            Way::Unchecked | Way::Fold(..) | Way::Last => follow(code, steps),
+            way if is_length
+                && binding.usage.is_indexed()
+                && !matches!(way, Way::Critical(name) if self.critical.as_ref() == Some(name)) =>
+            {
+                Expr::Verbatim(parts::extent(code))
             }
             Way::Atomic => Expr::Verbatim(atomic(code, steps, binding.usage.is_indexed(), span)),
             Way::Critical(_) => {
@@ -359,6 +379,12 @@ impl Walk for Body<'_> {
                 let copy = quote!(*&#load);
                 follow(quote_spanned!(span=> (#copy)), rest)
             }
+        })
+    }
+
+    fn swaps_elements(&self, array: &Chain) -> bool {
+        self.find(array).is_some_and(|(binding, array)| {
+            array.steps().is_empty() && matches!(binding.usage.way, Way::Own(_) | Way::Relaxed)
         })
     }
 

@@ -96,9 +96,7 @@ impl Captures {
             );
         }
         usage.way = Way::Read;
-        let handle = handle(slot, source);
-        let length = quote!(::omp::__private::memory::Unchecked::new(#handle));
-        self.bindings.push(Binding::new(&usage, length));
+        self.bindings.push(Binding::new(&usage, parts::extent(&handle(slot, source))));
         self.usages.push((slot, usage));
         Ok(())
     }

@@ -122,6 +122,7 @@ fn body(
         kept: Vec::new(),
         early_sections: Vec::new(),
         on_return: clauses.nowait.then_some(&on_return),
+        task_result: clauses.nowait.then_some(&parameters.result),
         kernels: check(function, &block, clauses)?,
         loops: 0,
         in_closure: false,

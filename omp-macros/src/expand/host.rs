@@ -10,7 +10,7 @@ use super::{numbered, own};
 use crate::check::ways::Usage;
 use crate::parse::chain::{Place, follow};
 use crate::parse::clauses::FunctionClauses;
-use crate::parse::desugar::{find_attribute, take_attribute};
+use crate::parse::desugar::{self, find_attribute, take_attribute};
 use crate::parse::header::{Loop, marker};
 use crate::parse::scope::{Role, Scope};
 use crate::parse::walk::{Access, Mention, Walk, declare_items, scoped, walk_expr, walk_statement};
@@ -25,6 +25,8 @@ pub struct Host<'a> {
     pub early_sections: Vec<bool>,
     /// What `return` becomes, given its value.
     pub on_return: Option<&'a dyn Fn(TokenStream) -> TokenStream>,
+    /// The type of the body's value, if the function returns a task for it.
+    pub task_result: Option<&'a syn::Type>,
     pub kernels: usize,
     /// How many host loops are around this point.
     pub loops: usize,
@@ -181,6 +183,11 @@ impl Walk for Host<'_> {
     }
 
     fn expr(&mut self, expr: &mut Expr) {
+        if let (Expr::Try(attempt), Some(result), false) =
+            (&*expr, self.task_result, self.in_closure)
+        {
+            *expr = desugar::question_mark(attempt, result);
+        }
         let outer = (self.loops, self.in_closure);
         match expr {
             Expr::ForLoop(for_loop) if is_kernel(for_loop) && !self.in_closure => {

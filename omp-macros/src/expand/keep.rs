@@ -77,9 +77,7 @@ impl Walk for Survey<'_> {
             mention.chain.indices().next().is_some_and(|index| !matches!(index, Expr::Range(_)));
         let kind = match mention.access {
             _ if self.in_closure => Use::Other,
-            _ if mention.calls(&["len", "is_empty", "nrows", "ncols", "dim"]) => {
-                Use::Host { writes: false }
-            }
+            _ if mention.is_length() => Use::Host { writes: false },
             Access::Read if is_element => Use::Host { writes: false },
             Access::Assign | Access::Update if is_element => Use::Host { writes: true },
             _ => Use::Other,

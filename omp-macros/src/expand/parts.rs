@@ -2,12 +2,14 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Ident, Result};
 
 use super::{alias, nth, numbered, own, runtime};
 use crate::check::claim::Claim;
 use crate::check::formula::{Formula, Leaf};
+use crate::check::update::Arithmetic;
 use crate::check::ways::{Usage, Way};
 use crate::parse::chain::Place;
 use crate::parse::clauses::{LoopClauses, Operator};
@@ -249,12 +251,24 @@ pub fn claim(
         }
     };
     let (alias, own_part) = (alias(&usage.place), own("part"));
+    let (size, extent) = (size(&usage.place), extent(&quote!(#own_part.0)));
     let view = quote! {
         let #own_part = (#handle, ::omp::__private::claim::#part);
+        let #size = #extent;
         #[allow(unused)]
         let mut #alias = unsafe { ::omp::__private::claim::own(#own_part.0, #own_part.1) };
     };
     Ok(Claimed { proof: quote!(let #found = #proof;), view, reach })
+}
+
+/// What tells the size of the array that `handle` leads to.
+pub fn extent(handle: &TokenStream) -> TokenStream {
+    quote!(::omp::__private::extent::Measured::extent(#handle))
+}
+
+/// The variable that has that, beside the view of an own part of `place`.
+pub fn size(place: &Place) -> Ident {
+    own(&format!("size_{}", alias(place).unraw()))
 }
 
 /// The type that stands for an operator on the elements of an array.
@@ -291,7 +305,7 @@ impl Folds {
         let (state, fold) = (nth(&own("state"), index), nth(&own("folds"), index));
         let result = nth(&own("results"), index);
         self.finish.extend(quote_spanned!(span=> #fold.finish(&mut #place, #result);));
-        let Way::Fold(operator, wraps) = &usage.way else {
+        let Way::Fold(operator, arithmetic) = &usage.way else {
             let name = alias(&usage.place);
             let mut listed = name.clone();
             listed.set_span(
@@ -311,8 +325,12 @@ impl Folds {
         };
         // The clause's own operator has had its identity evaluated.
         let listed = header.clauses.reductions.iter().find(|listed| listed.place == usage.place);
-        let (identity, combine) =
-            fold_parts(listed.map_or(operator, |listed| &listed.operator), *wraps, place, span);
+        let (identity, combine) = fold_parts(
+            listed.map_or(operator, |listed| &listed.operator),
+            *arithmetic,
+            place,
+            span,
+        );
         self.folds.push(quote_spanned!(span=> #rt::fold::Fold::new(&#place, #identity, #combine)));
         quote_spanned!(span=> (#state))
     }
@@ -321,7 +339,7 @@ impl Folds {
 /// The identity and the combining function.
 fn fold_parts(
     operator: &Operator,
-    wraps: bool,
+    arithmetic: Arithmetic,
     place: &TokenStream,
     span: proc_macro2::Span,
 ) -> (TokenStream, TokenStream) {
@@ -330,6 +348,10 @@ fn fold_parts(
         Operator::Custom(function, identity) => (quote!(#identity), quote!(#function(#a, #b))),
         Operator::Min => (place.clone(), quote!(#rt::fold::min(#a, #b))),
         Operator::Max => (place.clone(), quote!(#rt::fold::max(#a, #b))),
+        Operator::Binary(plus) if arithmetic == Arithmetic::Subtracting => (
+            quote_spanned!(span=> #rt::balance::zero()),
+            quote_spanned!(span=> #rt::balance::join(#a, #b, |#a, #b| (#a) #plus (#b))),
+        ),
         Operator::Binary(operator) => {
             let identity = match operator {
                 BinOp::Add(_) | BinOp::BitXor(_) => {
@@ -345,7 +367,7 @@ fn fold_parts(
             );
             (
                 identity,
-                if wraps {
+                if arithmetic == Arithmetic::Wrapping {
                     quote!(#a.#wrapping(#b))
                 } else {
                     quote_spanned!(span=> (#a) #operator (#b))

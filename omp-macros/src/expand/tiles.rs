@@ -47,7 +47,8 @@ impl Indices<'_> {
     pub fn reach(&self, usage: &Usage, leaves: Leaves<'_>) -> Option<TokenStream> {
         let mut runs = Vec::new();
         for sighting in &usage.sightings {
-            if !sighting.mention.is_length() {
+            // A trait may give a slice a `dim` that reads it, but cannot replace these.
+            if !sighting.mention.calls(&["len", "is_empty"]) {
                 let formula = self
                     .formula(sighting)
                     .filter(|_| sighting.indices[0].is_exact && !self.findings.is_obscure)?;

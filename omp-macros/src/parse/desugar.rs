@@ -170,6 +170,37 @@ fn atomic(statement: &Expr) -> Result<Expr> {
     Ok(parse_quote_spanned!(span=> { let #value = #operand; #action; }))
 }
 
+/// What `array.swap(i, j)` means.
+pub fn swap(array: &Expr, i: &Expr, j: &Expr) -> Expr {
+    let [first, second, a, b] = ["first", "second", "a", "b"].map(crate::expand::own);
+    parse_quote_spanned!(array.span()=> {
+        let #first = #i;
+        let #second = #j;
+        let (#a, #b) = (#array[#first], #array[#second]);
+        #array[#first] = #b;
+        #array[#second] = #a;
+    })
+}
+
+/// What `value?` means in a function that gives `result`, with its `return` in the open.
+pub fn question_mark(attempt: &syn::ExprTry, result: &syn::Type) -> Expr {
+    let (operand, value) = (&attempt.expr, crate::expand::own("value"));
+    let span = attempt.question_token.span;
+    let is_option =
+        text(result).split('<').next().is_some_and(|path| path.trim().ends_with("Option"));
+    let arms = if is_option {
+        let option = quote_spanned!(span=> ::core::option::Option);
+        quote_spanned!(span=> #option::Some(#value) => #value, #option::None => return #option::None)
+    } else {
+        let result = quote_spanned!(span=> ::core::result::Result);
+        quote_spanned! {span=>
+            #result::Ok(#value) => #value,
+            #result::Err(#value) => return #result::Err(::core::convert::From::from(#value))
+        }
+    };
+    parse_quote_spanned!(span=> (match (#operand) { #arms }))
+}
+
 /// Removes this crate's attributes, which leaves the serial program.
 pub struct Strip;
 

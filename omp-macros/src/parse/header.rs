@@ -2,13 +2,14 @@
 
 use proc_macro2::Span;
 use quote::ToTokens;
+use syn::spanned::Spanned;
 use syn::{Attribute, Block, Expr, ExprForLoop, Ident, Lifetime, Meta, Pat, Result, Stmt};
 
 use super::chain::Chain;
 use super::clauses::LoopClauses;
 use super::desugar::{find_attribute, take_attribute};
 use super::scope::{Role, Scope, simple};
-use super::{bare, macros};
+use super::{bare, macros, text};
 
 /// Where a loop's items come from.
 #[derive(Clone)]
@@ -197,6 +198,11 @@ impl Loop {
                     _ => (Kind::Range, expr),
                 }
             }
+            Expr::Call(call) if call.args.len() == 2 && is_zip(&call.func) => {
+                let (first, second) = (&call.args[0], &call.args[1]);
+                let zip = Ident::new("zip", call.func.span());
+                return self.iterable(&syn::parse_quote!((#first).#zip(#second)), scope, collapsed);
+            }
             Expr::Reference(borrow) => (slice(borrow.mutability.is_some()), &*borrow.expr),
             other => match Chain::of(other)
                 .filter(|chain| chain.rest.is_empty())
@@ -278,6 +284,12 @@ impl Loop {
             _ => scope.declare(pattern, false),
         }
     }
+}
+
+fn is_zip(function: &Expr) -> bool {
+    let path = text(function).replace(' ', "");
+    ["zip", "iter::zip", "std::iter::zip", "core::iter::zip"]
+        .contains(&path.trim_start_matches(':'))
 }
 
 /// Whether a method of this name surely gives something other than a range.

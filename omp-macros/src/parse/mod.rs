@@ -3,6 +3,7 @@
 pub mod chain;
 pub mod clauses;
 pub mod desugar;
+pub mod groups;
 pub mod header;
 pub mod macros;
 pub mod scope;

@@ -7,7 +7,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, Ident, Item, Local, Macro, Stmt};
 
 use super::chain::{Chain, Place, Step, follow};
-use super::desugar::find_attribute;
+use super::desugar::{self, find_attribute};
 use super::scope::{Role, Scope, simple};
 use super::{bare, macros};
 
@@ -43,8 +43,9 @@ impl Mention {
             && self.chain.steps().is_empty()
     }
 
+    /// Whether it asks for the size of a slice or of an `ndarray` array.
     pub fn is_length(&self) -> bool {
-        self.calls(&["len", "is_empty"])
+        self.calls(&["len", "is_empty", "nrows", "ncols", "dim"])
     }
 }
 
@@ -55,6 +56,11 @@ pub trait Walk: Sized {
     /// Sees a mention, whose indices have been walked, and may give what replaces its chain. For
     /// [`Access::Atomic`], that replaces the whole call.
     fn mention(&mut self, mention: Mention) -> Option<Expr>;
+
+    /// Whether `array.swap(i, j)` is to be walked as the loads and stores that it makes.
+    fn swaps_elements(&self, _array: &Chain) -> bool {
+        false
+    }
 
     fn expr(&mut self, expr: &mut Expr) {
         walk_expr(self, expr, false);
@@ -209,6 +215,16 @@ pub fn walk_expr<W: Walk>(walk: &mut W, expr: &mut Expr, is_statement: bool) {
             let access =
                 if borrow.mutability.is_some() { Access::BorrowMut } else { Access::Borrow };
             walk_place(walk, &mut borrow.expr, access);
+        }
+        Expr::MethodCall(call)
+            if call.method == "swap"
+                && call.args.len() == 2
+                && Chain::of(&call.receiver).is_some_and(|array| {
+                    array.steps().is_empty() && walk.swaps_elements(&array)
+                }) =>
+        {
+            *expr = desugar::swap(&call.receiver, &call.args[0], &call.args[1]);
+            walk.expr(expr);
         }
         Expr::MethodCall(call) => {
             walk_place(
