@@ -64,9 +64,8 @@ macro_rules! atomic {
 #[doc(hidden)]
 pub mod __private {
     pub use omp_device::{
-        abi, affine, atomic, balance, by_side, claim, critical, extent, fold, formula, inventory,
-        kernel, lend, memory, nested, print, relative, relaxed, schedule, slice_reduction, space,
-        team,
+        abi, affine, atomic, balance, by_side, claim, critical, extent, fold, formula, kernel,
+        lend, memory, nested, print, relative, relaxed, schedule, slice_reduction, space, team,
     };
     pub use omp_host::device::memory_info;
     pub use omp_host::{launch, mapped, probe, raise, region, settings, task};

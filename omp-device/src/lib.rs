@@ -42,8 +42,6 @@ pub mod space;
 pub mod team;
 mod tiles;
 
-pub use inventory;
-
 /// What a kernel can capture by value, and what its arrays can hold.
 ///
 /// Every `Copy + Send + Sync + 'static` type is one. The PTX step refuses those that hold a

@@ -14,13 +14,47 @@ pub const MAX_VALUES: usize = 8;
 
 /// The host's half of one `omp::println!`.
 pub struct Format {
-    /// A hash of the call's text; never 0.
+    /// A hash of the call's text, which is never 0.
     pub id: u64,
     /// Prints the line.
     pub print: fn(&[Printed; MAX_VALUES]),
 }
 
-inventory::collect!(Format);
+/// Adds a [`Format`] to those that the linker collects. The macro of `inventory` would do the same,
+/// but leaves a warning in the user's crate that no attribute can silence.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __register_format {
+    ($format:expr) => {
+        #[cfg(target_os = "linux")]
+        #[used]
+        #[unsafe(link_section = "omp_formats")]
+        static FORMAT: $crate::print::Format = $format;
+    };
+}
+pub use __register_format as register_format;
+
+/// The program's formats.
+#[cfg(target_os = "linux")]
+fn formats() -> &'static [Format] {
+    // Makes the linker define the section's bounds even if the program prints nothing.
+    register_format!(Format { id: 0, print: |_| {} });
+    unsafe extern "Rust" {
+        static __start_omp_formats: [Format; 0];
+        static __stop_omp_formats: [Format; 0];
+    }
+    // The optimiser must not take the bounds for two empty arrays.
+    let bounds = [&raw const __start_omp_formats, &raw const __stop_omp_formats];
+    let [start, stop] = std::hint::black_box(bounds).map(|bound| bound.cast::<Format>());
+    // SAFETY: the linker puts these symbols around the section, which holds only `Format`s.
+    unsafe { std::slice::from_raw_parts(start, stop.offset_from_unsigned(start)) }
+}
+
+/// Only Linux offloads.
+#[cfg(not(target_os = "linux"))]
+fn formats() -> &'static [Format] {
+    &[]
+}
 
 /// One call's record.
 #[derive(Clone, Copy)]
@@ -35,9 +69,7 @@ pub struct Line {
 impl Line {
     /// Prints the line.
     pub fn print(&self) {
-        if let Some(format) =
-            inventory::iter::<Format>.into_iter().find(|format| format.id == self.id)
-        {
+        if let Some(format) = formats().iter().find(|format| format.id == self.id) {
             (format.print)(&self.values);
         }
     }
@@ -150,4 +182,24 @@ printed! {
         I8 i8, I16 i16, I32 i32, I64 i64, I128 i128, Isize isize;
     floats: F32 f32, F64 f64;
     others: Bool bool, Char char
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+
+    #[test]
+    fn a_line_finds_its_format() {
+        static TEXT: Mutex<String> = Mutex::new(String::new());
+        register_format!(Format {
+            id: 7,
+            print: |values| *TEXT.lock().unwrap() += &format!("{:#x};", values[0]),
+        });
+        for id in [0, 7, 9] {
+            Line { id, values: [255u8.printed(); MAX_VALUES] }.print();
+        }
+        assert_eq!(*TEXT.lock().unwrap(), "0xff;");
+    }
 }

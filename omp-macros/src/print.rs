@@ -45,15 +45,14 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let recorded = values.iter().map(|(_, value)| value);
     Ok(quote! {
         ::omp::__private::print::line(#id, [#(::omp::__private::print::Printable::printed(&(#recorded))),*], {
-            use ::omp::__private::{by_side, inventory, print::{Format, MAX_VALUES, Printed}};
+            use ::omp::__private::{by_side, print::{Format, MAX_VALUES, Printed, register_format}};
             by_side! {
                 host {
                     #[allow(unused_variables)]
                     fn print(values: &[Printed; MAX_VALUES]) {
                         ::std::println!(#format #(, #printed)*);
                     }
-                    #[allow(unexpected_cfgs)]
-                    const _: () = { inventory::submit!(Format { id: #id, print }); };
+                    register_format!(Format { id: #id, print });
                 }
                 nohost {
                     fn print(_: &[Printed; MAX_VALUES]) {}
