@@ -346,6 +346,35 @@ fn conditions_short_circuit() {
     assert_eq!(out, std::array::from_fn(|i| i < a.len() && a[i] > 0.0));
 }
 
+/// An optimiser that copied the barrier into both branches would leave the team's threads apart.
+#[test]
+fn one_condition_on_both_sides_of_a_barrier() {
+    #[target]
+    fn mirror(keep: &[bool], out: &mut [u32]) {
+        #[teams(num_threads(64))]
+        for row in 0..out.len() / 64 {
+            #[shared]
+            let mut tile = [0; 64];
+            #[parallel]
+            for i in 0..64 {
+                if keep[i] {
+                    tile[i] = (row * 64 + i) as u32;
+                }
+            }
+            #[parallel]
+            for i in 0..64 {
+                if keep[i] {
+                    out[row * 64 + i] = tile[63 - i];
+                }
+            }
+        }
+    }
+    let (keep, mut out) = (std::array::from_fn::<_, 64, _>(|i| i % 4 != 1), [1; 640]);
+    mirror(&keep, &mut out);
+    let mirrored = |at: usize| if keep[63 - at % 64] { at as u32 ^ 63 } else { 0 };
+    assert_eq!(out, std::array::from_fn(|at| if keep[at % 64] { mirrored(at) } else { 1 }));
+}
+
 #[test]
 fn a_closure_under_cfg_does_not_swap_kernels() {
     #[target]

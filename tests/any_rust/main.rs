@@ -8,8 +8,6 @@ mod grammar;
 mod language;
 mod layouts;
 mod panics;
-// `inventory`, behind `omp::println!`, names a system that this compiler does not know.
-#[allow(unexpected_cfgs)]
 mod printing;
 mod support;
 mod variants;

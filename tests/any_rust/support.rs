@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// Whether kernels run as PTX. The simulated device runs the host's code.
 pub fn on_gpu() -> bool {
-    let is_simulated = std::env::var("OMP_SIMULATOR").is_ok_and(|value| value == "1");
+    let is_simulated = std::env::var_os("OMP_SIMULATOR").is_some();
     omp::default_device().is_gpu() && !is_simulated
 }
 

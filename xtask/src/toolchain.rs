@@ -7,6 +7,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+/// The name under which [`Toolchain::with_llvm`] offers the library.
+pub const LLVM_NAME: &str = "libLLVM.so";
+
 /// Where one rustc keeps its files.
 pub struct Toolchain {
     sysroot: PathBuf,
@@ -74,7 +77,7 @@ impl Toolchain {
     pub fn with_llvm(&self, subcommand: &str) -> Result<(Command, tempfile::TempDir)> {
         // The bindings load the first `libLLVM*` on the path, so they are shown only the right one.
         let (library, folder) = (self.llvm()?, tempfile::tempdir()?);
-        std::os::unix::fs::symlink(&library, folder.path().join("libLLVM.so"))?;
+        std::os::unix::fs::symlink(&library, folder.path().join(LLVM_NAME))?;
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(subcommand).env("LD_LIBRARY_PATH", folder.path()).env_remove("PATH");
         Ok((command, folder))

@@ -7,6 +7,7 @@ mod arrays;
 mod atomics;
 mod compile;
 mod copies;
+mod dead_branches;
 mod entry;
 mod fast_math;
 mod gather;
@@ -35,16 +36,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, ensure};
+use libloading::Library;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::gather::Lines;
+use self::gather::{Lines, Program};
 use self::kernel::Kernel;
 use self::libraries::Libraries;
 use crate::arch::Arch;
 use crate::diagnostic::Diagnostic;
 use crate::llvm::{self, Context, Machine};
 use crate::section::{self, Image};
+use crate::toolchain;
 
 /// The hidden subcommand that runs a [`Job`].
 pub const SUBCOMMAND: &str = "__lower";
@@ -94,24 +97,41 @@ impl Event {
     }
 }
 
-fn check_version() -> Result<()> {
+/// Fails unless the toolchain's LLVM can be used. The bindings would only panic.
+fn check_llvm() -> Result<()> {
+    const REMEDY: &str = "use a toolchain from rustup (`rustup toolchain install stable`)";
+    // SAFETY: LLVM's initialisers have no conditions.
+    let library = unsafe { Library::new(toolchain::LLVM_NAME) }
+        .with_context(|| format!("this Rust toolchain's libLLVM cannot be loaded; {REMEDY}"))?;
+    // SAFETY: the symbol is not used.
+    let has_target = unsafe { library.get::<*const ()>("LLVMInitializeNVPTXTarget") }.is_ok();
+    ensure!(has_target, "this Rust toolchain's libLLVM cannot write PTX; {REMEDY}");
     let version = llvm::major_version();
     ensure!(
         version >= OLDEST_LLVM,
         "this Rust toolchain has LLVM {version}, and the PTX step needs {OLDEST_LLVM} or later; \
-         use a toolchain from rustup (`rustup toolchain install stable`)"
+         {REMEDY}"
     );
     Ok(())
 }
 
+/// The errors in `program`. Few programs need their dead branches removed to have none.
+fn refusals(program: &Program) -> Result<Vec<Diagnostic>> {
+    if refusal::check(program).is_empty() {
+        return Ok(Vec::new());
+    }
+    dead_branches::remove(program)?;
+    Ok(refusal::check(program))
+}
+
 /// The program's kernels, or the reasons why some cannot run on a GPU.
 fn lower(job: &Job) -> Result<Result<Vec<Image>, Vec<Diagnostic>>> {
-    check_version()?;
+    check_llvm()?;
     let libraries = Libraries::open(job)?;
     let program = gather::gather(&libraries, job.arch, Lines::Drop)?;
-    if !refusal::check(&program).is_empty() {
+    if !refusals(&program)?.is_empty() {
         // Source lines slow every step down, and only errors need them.
-        return Ok(Err(refusal::check(&gather::gather(&libraries, job.arch, Lines::Keep)?)));
+        return Ok(Err(refusals(&gather::gather(&libraries, job.arch, Lines::Keep)?)?));
     }
     let (bitcode, kernels) = (program.bitcode()?, &program.kernels);
     let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
@@ -148,7 +168,7 @@ pub fn serve(file: &Path) -> Result<ExitCode> {
 
 /// Prints the PTX of [`TRIAL_ENTRY`].
 pub fn print_trial(arch: Arch) -> Result<ExitCode> {
-    check_version()?;
+    check_llvm()?;
     let machine = Machine::new(arch)?;
     let module = Context::create().parse(include_str!("ir/trial.ll"))?;
     machine.adopt(&module);

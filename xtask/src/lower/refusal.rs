@@ -32,6 +32,8 @@ pub enum Hazard {
     Assembly,
     /// An operation of the CPU's.
     Intrinsic,
+    /// `is_x86_feature_detected!` and its like.
+    Detection,
 }
 
 /// What starts the paths of each hazard's functions. The first match counts.
@@ -81,6 +83,10 @@ const PATHS: [(Hazard, &[&str]); 5] = [
 impl Hazard {
     /// The hazard that `symbol` is by its name or its kind.
     pub fn of(symbol: Value) -> Option<Self> {
+        let path = names::path_of(symbol);
+        if path.starts_with("std_detect::detect::cache::") {
+            return Some(Self::Detection);
+        }
         if symbol.is_variable() {
             if symbol.is_thread_local() {
                 return Some(Self::ThreadLocal);
@@ -88,7 +94,6 @@ impl Hazard {
             return (symbol.is_mutable() && !symbol.is_declaration())
                 .then_some(Self::MutableStatic);
         }
-        let path = names::path_of(symbol);
         let path = path.trim_start_matches(['<', '&']);
         let matches = |starts: &[&str]| starts.iter().any(|start| path.starts_with(start));
         PATHS.iter().find(|(_, starts)| matches(starts)).map(|(hazard, _)| *hazard)
@@ -136,6 +141,7 @@ impl Hazard {
             ),
             Self::Foreign => (format!("use `{name}`, which is not written in Rust"), VARIANT),
             Self::Assembly => ("run inline assembly".into(), VARIANT),
+            Self::Detection => ("ask which features the CPU has".into(), VARIANT),
             Self::Intrinsic => {
                 let name = name.replace("__omp_x86.", "llvm.x86.");
                 (format!("use the CPU intrinsic `{name}`"), VARIANT)
@@ -173,6 +179,8 @@ fn refuse_hazard(kernel: &Kernel, hazard: Hazard, symbol: Value, path: &[Edge]) 
     let lines = lines_of(path);
     let mut way = format!("{kernel} gets there through");
     for (location, function) in &lines {
+        // Type arguments can fill a screen.
+        let function = function.split('<').next().unwrap_or_default();
         let is_closure = function.starts_with("{closure");
         way += &if is_closure {
             format!("\n{location}")
