@@ -1,5 +1,6 @@
 //! The GPU architecture that PTX is written for.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::str::FromStr;
 
@@ -38,9 +39,9 @@ impl Arch {
         Self { number, ptx_version, driver }
     }
 
-    /// The architecture that [`VARIABLE`] names, or else `sm_75`.
-    pub fn from_environment() -> Result<Self> {
-        let name = std::env::var_os(VARIABLE).unwrap_or_else(|| "sm_75".into());
+    /// The architecture that this `value` of [`VARIABLE`] names, or else `sm_75`.
+    pub fn from_variable(value: Option<OsString>) -> Result<Self> {
+        let name = value.unwrap_or_else(|| "sm_75".into());
         name.to_string_lossy().parse().with_context(|| format!("{VARIABLE} is not valid"))
     }
 

@@ -103,8 +103,8 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<ExitCode> {
         arguments.remove(0);
     }
     let cli = Cli::parse_from(std::iter::once("cargo-omp".into()).chain(separate(arguments)));
-    let arch = cli.arch.map_or_else(Arch::from_environment, Ok)?;
-    let forward = |name, ForCargo { arguments }| cargo::hand_over(name, arguments, arch);
+    let arch = || cli.arch.map_or_else(cargo::configured_arch, Ok);
+    let forward = |name, ForCargo { arguments }| cargo::hand_over(name, arguments, arch()?);
     match cli.command {
         Action::Build(rest) => forward("build", rest),
         Action::Run(rest) => forward("run", rest),
@@ -113,11 +113,11 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<ExitCode> {
         Action::Nextest(rest) => forward("nextest", rest),
         Action::Check(rest) => forward("check", rest),
         Action::Clippy(rest) => forward("clippy", rest),
-        Action::Ptx { out_dir, cargo } => ptx::run(out_dir, cargo.arguments, arch),
+        Action::Ptx { out_dir, cargo } => ptx::run(out_dir, cargo.arguments, arch()?),
         Action::Init => init::run(cli.arch),
-        Action::Doctor => Ok(doctor::run(arch)),
+        Action::Doctor => Ok(doctor::run(arch()?)),
         Action::Lower { job } => lower::serve(&job),
-        Action::Trial => lower::print_trial(arch),
+        Action::Trial => lower::print_trial(arch()?),
     }
 }
 

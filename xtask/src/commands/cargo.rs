@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
+use cargo_config2::Config;
 use serde::Deserialize;
 
 use crate::arch::{self, Arch};
@@ -53,11 +54,20 @@ fn take_option(arguments: &mut Vec<OsString>, name: &str) -> Option<OsString> {
     (at + 1 < arguments.len()).then(|| arguments.drain(at..=at + 1).next_back())?
 }
 
+fn config() -> Result<Config> {
+    Config::load().context("cannot read cargo's configuration")
+}
+
+/// The architecture that the environment names, or else cargo's configuration, as `init` leaves it.
+pub fn configured_arch() -> Result<Arch> {
+    let configured = config()?.env.remove(arch::VARIABLE).map(|entry| entry.value);
+    Arch::from_variable(std::env::var_os(arch::VARIABLE).or(configured))
+}
+
 /// The wrapper that the user has configured, such as sccache, unless it is this tool.
 pub fn users_wrapper() -> Result<Option<PathBuf>> {
-    let config = cargo_config2::Config::load().context("cannot read cargo's configuration")?;
     let is_foreign = |path: &PathBuf| !path.as_os_str().is_empty() && !path.ends_with("cargo-omp");
-    Ok(config.build.rustc_wrapper.filter(is_foreign))
+    Ok(config()?.build.rustc_wrapper.filter(is_foreign))
 }
 
 /// The command `cargo subcommand arguments` with the PTX step, and the folder that it builds in.

@@ -8,7 +8,7 @@ use anyhow::Context;
 
 use super::invocation::Invocation;
 use super::{Errors, twin};
-use crate::arch::Arch;
+use crate::arch::{self, Arch};
 use crate::diagnostic::Diagnostic;
 use crate::lower::{self, Job};
 use crate::section;
@@ -27,7 +27,7 @@ pub fn object_file(
     let twins = libraries.iter().filter_map(|library| twin::of(library));
     let plain = libraries.iter().filter(|library| twin::of(library).is_none() && library.exists());
     let job = Job {
-        arch: Arch::from_environment()?,
+        arch: Arch::from_variable(std::env::var_os(arch::VARIABLE))?,
         twins: std::iter::once(twin.to_owned()).chain(twins).collect(),
         libraries: plain.cloned().chain(toolchain.standard_libraries()).collect(),
         output: twin.with_extension("section"),
