@@ -1,0 +1,12 @@
+//! `cargo omp` as a user meets it, on copies of the projects under `tests/fixtures`.
+//!
+//! No test needs a GPU: a stand-in for the driver shows which PTX a program would run. The ignored
+//! tests each build every dependency anew; `cargo test -p cargo-omp -- --ignored` runs them.
+
+mod commands;
+mod guards;
+mod install;
+mod project;
+mod refusals;
+mod running;
+mod shapes;
