@@ -36,6 +36,9 @@ pub const MAX_THREADS: u32 = 1024;
 /// The alignment of element 0 of every array on a GPU.
 pub const ARRAY_ALIGN: usize = 256;
 
+/// How many blocks of a kernel with [`Site::WAITS`] share a multiprocessor, at least.
+pub const WAITING_BLOCKS: u32 = 3;
+
 /// What the source says about a kernel.
 #[derive(Debug)]
 pub struct Site {
@@ -70,6 +73,8 @@ impl Site {
     pub const ONLY_KERNEL: u32 = 64;
     /// The kernel takes exactly one block for each iteration, and reports its own result.
     pub const OWN_RESULT: u32 = 128;
+    /// Blocks wait for each other, so registers must leave room for [`WAITING_BLOCKS`] of them.
+    pub const WAITS: u32 = 256;
 
     /// Whether `flag` is set.
     pub const fn has(&self, flag: u32) -> bool {

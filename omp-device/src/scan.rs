@@ -25,7 +25,7 @@ const WIDTH: usize = 4;
 /// Each tile publishes in a cache line of its own, since those who poll a line delay its writers.
 const LINE_WORDS: usize = 16;
 
-/// The vectors that a thread holds: as many as leave room for four blocks on a multiprocessor.
+/// The vectors that a thread holds: as many as fit in its registers.
 const fn rounds<T>() -> usize {
     MOST_ROUNDS / size_of::<T>().div_ceil(4)
 }
@@ -218,7 +218,7 @@ unsafe impl<T: Number, const INCLUSIVE: bool> Program for Scan<T, INCLUSIVE> {
         file: file!(),
         line: line!(),
         column: 1,
-        flags: Site::TEAMS | Site::OWN_RESULT,
+        flags: Site::TEAMS | Site::OWN_RESULT | Site::WAITS,
         threads: THREADS,
     };
     type State = T;
