@@ -168,16 +168,25 @@ fn on_host<'k, V, L: Run<'k, V>>(
         Context { level: context.level + 1, thread: 0, threads: threads as usize, ..context }
             .enter();
     let mut state = folds.identity();
-    let mut turn = 0;
-    for flat in 0..trips {
-        let thread = match options.schedule {
-            Schedule::Auto => turn,
-            schedule => schedule.owner(flat, trips, threads),
-        };
-        Context::set_thread(thread as usize);
-        turn = if turn + 1 == threads { 0 } else { turn + 1 };
-        // SAFETY: each iteration runs once.
-        unsafe { inner.run(outer, flat, &mut state) };
+    // SAFETY: each iteration runs once.
+    let mut run = |flat| unsafe { inner.run(outer, flat, &mut state) };
+    if matches!(options.schedule, Schedule::Auto) {
+        // Each thread takes one block, which leaves a plain loop for the optimiser.
+        let (size, extra) = (trips / threads.max(1), trips % threads.max(1));
+        let (mut thread, mut start) = (0, 0);
+        while start < trips {
+            let end = start + size + u64::from(thread < extra);
+            Context::set_thread(thread as usize);
+            for flat in start..end {
+                run(flat);
+            }
+            (thread, start) = (thread + 1, end);
+        }
+    } else {
+        for flat in 0..trips {
+            Context::set_thread(options.schedule.owner(flat, trips, threads) as usize);
+            run(flat);
+        }
     }
     state
 }

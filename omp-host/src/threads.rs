@@ -25,6 +25,10 @@ use crate::trace;
 
 const JOBS_PER_THREAD: u64 = 8;
 
+/// A loop of teams, or one this long, gets more jobs, so that its threads end closer together.
+const LONG_LOOP: u64 = 1 << 18;
+const JOBS_PER_THREAD_IF_LONG: u64 = 32;
+
 /// About what it costs to wake the pool and wait for it.
 const WAKING: Duration = Duration::from_micros(40);
 
@@ -79,6 +83,7 @@ impl Plan {
         let logical = teams.is_some() || schedule.is_some() || (threads.is_some() && !teams_loop);
         let most_jobs = match PRIVATE_BYTES.checked_div(private_bytes) {
             Some(copies) => pool.min(copies.max(1) as u64),
+            None if teams_loop || launch.trips >= LONG_LOOP => pool * JOBS_PER_THREAD_IF_LONG,
             None => pool * JOBS_PER_THREAD,
         };
         let default = if teams_loop { most_jobs.min(launch.trips) } else { 1 };

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use omp_device::abi::{self, Header, Site};
+use omp_device::abi::{self, Header};
 
 use super::kernel::Kernel;
 use crate::llvm::{Block, Builder, Convention, Module, Place, Type, Value};
@@ -26,10 +26,6 @@ impl Entry {
             "nvvm.maxntid",
             &kernel.max_threads().to_string(),
         );
-        if kernel.has(Site::WAITS) {
-            let blocks = abi::WAITING_BLOCKS.to_string();
-            function.add_text_attribute(Place::Whole, "nvvm.minctasm", &blocks);
-        }
 
         let (parameter, size) = (Place::Parameter(0), u64::from(kernel.facts.size));
         function.add_attribute(parameter, "align", kernel.facts.align.into());

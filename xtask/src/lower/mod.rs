@@ -24,6 +24,7 @@ mod panics;
 mod pointers;
 mod primitives;
 mod refusal;
+mod registers;
 mod retarget;
 mod shared;
 mod stack;
