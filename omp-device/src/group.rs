@@ -117,7 +117,7 @@ pub(crate) unsafe fn reduce_block<T: Copy>(value: T, combine: &impl Fn(T, T) -> 
         let mut start = 1;
         while start < warps {
             meet_block();
-            if thread % WARP == 0 && warp.wrapping_sub(start) < room {
+            if thread.is_multiple_of(WARP) && warp.wrapping_sub(start) < room {
                 cells.add(warp.wrapping_sub(start) as usize).write(value);
             }
             meet_block();

@@ -17,8 +17,8 @@ pub(crate) unsafe fn stop_if_a_producer_failed(header: &Header) {
         return;
     }
     let [a, b, c, d] = header.producers;
-    // SAFETY: the runtime keeps each producer's scratch until this launch has ended.
     let failed = |producer: *const Control| {
+        // SAFETY: the runtime keeps each producer's scratch until this launch has ended.
         !producer.is_null() && unsafe { (*producer).fault.load(Relaxed) } != 0
     };
     if failed(a) || failed(b) || failed(c) || failed(d) {
