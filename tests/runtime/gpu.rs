@@ -54,11 +54,11 @@ fn a_million_regions_from_sixteen_threads() {
             });
             [free_bytes(), resident_bytes()]
         };
-        let (before, after) = (soak(50_000), soak(1_000_000));
-        assert!(
-            before[0].abs_diff(after[0]) <= 8 << 20 && after[1] <= before[1] + (16 << 20),
-            "{before:?} {after:?}"
-        );
+        // The pools, the driver's among them, fill during the first rounds.
+        let rounds = [(); 12].map(|()| soak(128_000));
+        eprintln!("free and resident KiB: {:?}", rounds.map(|round| round.map(|it| it >> 10)));
+        let (before, after) = (rounds[3], rounds[11]);
+        assert!(before[0].abs_diff(after[0]) <= 8 << 20 && after[1] <= before[1] + (8 << 20));
     });
 }
 

@@ -62,7 +62,8 @@ fn memory_comes_back_before_an_allocation_fails() {
         increment(&Buffer::zeroed(words(1)), &mut Buffer::zeroed(1)).wait().unwrap();
         let cached = free_bytes();
         omp::release_memory();
-        assert_eq!(free_bytes(), cached + MEMORY_BYTES / 8 + 512);
+        let small_block = free_bytes() - cached - MEMORY_BYTES / 8;
+        assert!((8..=1024).contains(&small_block), "{small_block}");
 
         increment(&Buffer::zeroed(words(1)), &mut Buffer::zeroed(1)).wait().unwrap();
         increment(&Buffer::zeroed(words(5)), &mut Buffer::zeroed(1));

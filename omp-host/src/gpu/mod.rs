@@ -7,6 +7,7 @@
 mod chunks;
 pub mod driver;
 pub mod flight;
+mod functions;
 mod geometry;
 pub mod memory;
 mod run;
@@ -14,16 +15,13 @@ mod scratch;
 pub mod streams;
 mod transfer;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
-use omp_device::abi::Key;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 
-use self::driver::{Driver, Facts, Failure, Function, Outcome};
+use self::driver::{Driver, Facts, Failure, Outcome};
 use crate::error::{Error, ErrorKind, Result};
-use crate::launch::Kind;
-use crate::settings::settings;
 
 /// One GPU and its pools. It lasts as long as the process.
 pub(crate) struct Gpu {
@@ -34,7 +32,7 @@ pub(crate) struct Gpu {
     pub driver: Box<dyn Driver>,
     /// The error that ended its use, and the same as a reason to run on the host.
     pub lost: OnceLock<(Error, String)>,
-    functions: RwLock<HashMap<Key, Function>>,
+    functions: functions::Table,
     memory: Mutex<memory::Cache>,
     streams: streams::Pool,
     scratch: scratch::Pool,
@@ -57,7 +55,7 @@ impl Gpu {
             streams: streams::Pool::new(&*driver).map_err(reason)?,
             driver,
             lost: OnceLock::new(),
-            functions: RwLock::default(),
+            functions: functions::Table::default(),
             memory: Mutex::default(),
             scratch: scratch::Pool::default(),
             lanes: transfer::Pool::default(),
@@ -86,25 +84,6 @@ impl Gpu {
             (Error::new(ErrorKind::DeviceLost { code }, format!("{reason}; {hint}")), reason)
         });
         error.clone()
-    }
-
-    /// The kernel's code, which is loaded at its first launch.
-    fn function(&self, kind: &Kind) -> Result<Function> {
-        let key = kind.identity.key();
-        if let Some(function) = self.functions.read().get(&key) {
-            return Ok(*function);
-        }
-        let functions = self.functions.upgradable_read();
-        if let Some(function) = functions.get(&key) {
-            return Ok(*function);
-        }
-        let function = self.with_room(0, || self.driver.load(kind))?;
-        if function.frame_bytes > 0 {
-            let bytes = function.frame_bytes + settings()?.stack_bytes as usize;
-            self.with_room(0, || self.driver.reserve_stack(bytes))?;
-        }
-        parking_lot::RwLockUpgradableReadGuard::upgrade(functions).insert(key, function);
-        Ok(function)
     }
 
     /// Frees what the pools hold and nothing uses.

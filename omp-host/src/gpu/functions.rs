@@ -1,0 +1,44 @@
+//! The kernels' code. Each is compiled at its first launch, which delays only those who need it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use omp_device::abi::Key;
+use parking_lot::{Mutex, RwLock};
+
+use super::Gpu;
+use super::driver::Function;
+use crate::error::Result;
+use crate::launch::Kind;
+use crate::settings::settings;
+
+#[derive(Default)]
+pub(super) struct Table {
+    loaded: RwLock<HashMap<Key, Function>>,
+    /// A lock for each kernel, held while it loads.
+    gates: Mutex<HashMap<Key, Arc<Mutex<()>>>>,
+    /// Held while the stack's size, which all kernels share, is read and raised.
+    stack: Mutex<()>,
+}
+
+impl Gpu {
+    pub(super) fn function(&self, kind: &Kind) -> Result<Function> {
+        let (table, key) = (&self.functions, kind.identity.key());
+        if let Some(function) = table.loaded.read().get(&key) {
+            return Ok(*function);
+        }
+        let gate = table.gates.lock().entry(key).or_default().clone();
+        let _loading = gate.lock();
+        if let Some(function) = table.loaded.read().get(&key) {
+            return Ok(*function);
+        }
+        let function = self.with_room(0, || self.driver.load(kind))?;
+        if function.frame_bytes > 0 {
+            let bytes = function.frame_bytes + settings()?.stack_bytes as usize;
+            let _raising = table.stack.lock();
+            self.with_room(0, || self.driver.reserve_stack(bytes))?;
+        }
+        table.loaded.write().insert(key, function);
+        Ok(function)
+    }
+}
