@@ -96,6 +96,29 @@ fn own_rows_atomics_and_methods_of_views() {
 }
 
 #[test]
+fn the_size_of_a_written_array() {
+    #[target]
+    fn run(a: &mut Array2<f64>, counts: &mut Array2<u32>) {
+        for i in 0..a.nrows() {
+            for j in 1..a.ncols() {
+                a[[i, a.ncols() - j]] += (a.dim().0 * j) as f64;
+            }
+            #[parallel]
+            for j in 0..a.ncols() {
+                #[atomic]
+                counts[[i % counts.nrows(), 0]] += (a[[i, j]] * a.ncols() as f64) as u32;
+            }
+        }
+        for x in a.iter_mut() {
+            *x -= a.nrows() as f64;
+        }
+    }
+    let (mut a, mut counts) = (Array2::zeros((2, 3)), Array2::zeros((1, 1)));
+    run(&mut a, &mut counts);
+    assert_eq!((a, counts[[0, 0]]), (ndarray::arr2(&[[-2.0, 2.0, 0.0]; 2]), 36));
+}
+
+#[test]
 fn host_code_between_kernels_sees_current_values() {
     #[target(collapse(2))]
     fn run(a: &mut Array2<f64>) -> f64 {

@@ -1,7 +1,8 @@
 //! The size of an array that the loop writes, which every iteration may ask for.
 
 use crate::claim::Claimed;
-use crate::memory::{Array, Reader, Section, Shape, Single, Whole};
+use crate::lend::Reading;
+use crate::memory::{Array, Section, Shape, Single, Whole};
 
 /// Stands for the array in `a.len()`. It borrows nothing, so it may appear in an index of `a`.
 #[derive(Clone, Copy)]
@@ -52,5 +53,5 @@ measured! {
     [T] Array<T, Section>: Section, |array| Extent(array.shape);
     [T, const N: usize] Array<[T; N], Single>: Whole, |_| Extent(Whole(N));
     [M: Measured, C] Claimed<M, C>: M::Shape, |part| part.0.extent();
-    [M: Measured] Reader<M>: M::Shape, |view| view.0.extent();
+    [M: Measured + Copy] &Reading<M>: M::Shape, |view| view.0.0.extent();
 }

@@ -4,11 +4,12 @@
 //! ends, so that the borrow checker still sees each borrow.
 
 use std::marker::PhantomData;
-use std::ops::Deref;
+use std::ops::{Deref, Index};
 
 use crate::Value;
 use crate::gpu::{self, ON_GPU};
-use crate::memory::{Array, Handle, Reader, Single, Whole, Writer};
+use crate::memory::{Array, Handle, Memory, Reader, Single, Whole, Writer};
+use crate::nested::Inner;
 use crate::space::{Count, Direct, Elements, IntRange};
 
 /// A borrow, and the handle that stands for it.
@@ -18,13 +19,39 @@ impl<H: Copy> Loan<'_, H> {
     /// # Safety
     /// The handle is not used after [`Self::end`].
     #[inline(always)]
-    pub unsafe fn handle(&self) -> H {
-        self.0
+    pub unsafe fn handle(&self) -> Lent<H> {
+        Lent(self.0)
     }
 
     /// Ends the borrow.
     #[inline(always)]
     pub fn end(self) {}
+}
+
+/// A handle that other lanes may use.
+#[derive(Clone, Copy)]
+pub struct Lent<H>(H);
+
+// SAFETY: only generated code has one, and makes views of it that follow the write rules.
+unsafe impl<H> Send for Lent<H> {}
+
+impl<H> Deref for Lent<H> {
+    type Target = H;
+
+    #[inline(always)]
+    fn deref(&self) -> &H {
+        &self.0
+    }
+}
+
+/// Refuses a body that shares something like a `&Cell` among its iterations.
+#[inline(always)]
+pub fn require_send<S, R, F: Send>(_: &Inner<S, R, F>) {}
+
+/// Keeps all other code from using `_variable`.
+#[inline(always)]
+pub fn reserve<T>(_variable: &mut T) -> Loan<'_, ()> {
+    Loan((), PhantomData)
 }
 
 /// An array that an inner loop writes.
@@ -118,10 +145,44 @@ impl<M: Handle> AsReader<M> for Writer<M> {
     }
 }
 
-impl<M: Handle> AsReader<M> for Reader<M> {
+impl<M: Handle> AsReader<M> for Reading<M> {
     #[inline(always)]
     fn as_reader(&self) -> Reader<M> {
-        *self
+        self.0
+    }
+}
+
+/// A [`Reader`] that cannot be copied. A reader has no lifetime, so the body gets a reference to
+/// this, which ends with the iteration.
+pub struct Reading<M>(pub(crate) Reader<M>);
+
+impl<M: Handle> Reading<M> {
+    /// Wraps `reader`.
+    #[inline(always)]
+    pub fn new(reader: Reader<M>) -> Self {
+        Self(reader)
+    }
+
+    /// The length of the whole array.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether the whole array is empty.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl<Ix, M: Memory<Ix>> Index<Ix> for Reading<M> {
+    type Output = M::Output;
+
+    #[inline(always)]
+    #[track_caller]
+    fn index(&self, index: Ix) -> &M::Output {
+        &self.0[index]
     }
 }
 

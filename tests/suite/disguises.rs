@@ -249,3 +249,233 @@ fn functions_that_a_macro_writes() {
     both!(results, 2, 1 + 2);
     assert_eq!(results[1..], [[0, 2, 4], [0, 3, 6]]);
 }
+
+#[test]
+fn a_macro_rebinds_a_value_whose_fields_are_read() {
+    macro_rules! double {
+        ($name:ident) => {
+            let $name = ($name.0 * 2,);
+        };
+    }
+    #[target]
+    fn run(out: &mut [u32], scale: (u32,)) {
+        for o in out {
+            double!(scale);
+            *o = scale.0;
+        }
+    }
+    let mut got = [0; 2];
+    run(&mut got, (3,));
+    assert_eq!(got, [6; 2]);
+}
+
+#[test]
+fn a_substituted_macro_or_attribute_changes_a_name() {
+    macro_rules! shift {
+        ($name:ident) => {
+            let $name = $name + 4000;
+        };
+    }
+    macro_rules! define {
+        ($shift:path, $condition:meta) => {
+            #[target]
+            fn run(a: &[u32], b: &[u32], out: &mut [u32]) {
+                for (o, i) in out.iter_mut().zip(0..10) {
+                    $shift!(i);
+                    *o = a[i];
+                }
+                for (o, i) in out.iter_mut().zip(0..10) {
+                    *o += b[i];
+                    #[$condition]
+                    let b = [0; 0];
+                    *o += b[i + 4000];
+                }
+            }
+        };
+    }
+    define!(shift, cfg(false));
+    let (a, b, mut got) = (integers(5000, 100, 5), integers(5000, 100, 6), [0; 10]);
+    run(&a, &b, &mut got);
+    assert_eq!(got, std::array::from_fn(|i| a[i + 4000] + b[i] + b[i + 4000]));
+}
+
+#[test]
+fn continue_in_the_slice_of_an_inner_loop() {
+    #[target]
+    fn run(a: &[u32], out: &mut [u32]) {
+        for i in 0..out.len() {
+            let mut sum = 0;
+            #[parallel(reduction(+: sum))]
+            for x in a[if i == 1 { continue } else { i }..].iter() {
+                sum += x;
+            }
+            out[i] = sum;
+        }
+    }
+    let mut got = [9; 3];
+    run(&[1, 2, 3], &mut got);
+    assert_eq!(got, [6, 9, 3]);
+}
+
+#[test]
+fn a_label_hides_that_of_the_kernel() {
+    #[target]
+    fn run(out: &mut [u32]) {
+        'next: for o in out {
+            if *o == 9 {
+                continue 'next;
+            }
+            'next: for step in 0..4 {
+                if step == 1 {
+                    continue 'next;
+                }
+                *o += step;
+            }
+        }
+    }
+    let mut got = [0, 9];
+    run(&mut got);
+    assert_eq!(got, [5, 9]);
+}
+
+#[test]
+fn the_length_of_what_a_critical_section_writes() {
+    #[derive(Clone, Copy)]
+    struct Stack([usize; 8], usize);
+    impl Stack {
+        fn len(&self) -> usize {
+            self.1
+        }
+    }
+    impl std::ops::Index<usize> for Stack {
+        type Output = usize;
+
+        fn index(&self, index: usize) -> &usize {
+            &self.0[index]
+        }
+    }
+    #[target]
+    fn run(mut stack: Stack) -> ([usize; 4], usize) {
+        let mut bins = [0; 4];
+        for i in 0..8 {
+            let bin = i % bins.len();
+            #[critical]
+            {
+                bins[bin] += stack[stack.len()] + bins.len();
+                stack.1 += 1;
+            }
+        }
+        (bins, stack.len())
+    }
+    assert_eq!(run(Stack([1; 8], 0)), ([10; 4], 8));
+}
+
+#[test]
+fn a_section_ends_where_an_earlier_kernel_says() {
+    #[target(nowait, map(to: b[..count]))]
+    fn run(a: &[usize], b: &[u32], out: &mut [u32]) {
+        let mut count = 0;
+        #[parallel(reduction(+: count))]
+        for x in a {
+            count += x;
+        }
+        for i in 0..3 {
+            out[i] = b[i];
+        }
+    }
+    let mut got = [0; 3];
+    run(&[1, 2], &[4, 5, 6, 7], &mut got).wait();
+    assert_eq!(got, [4, 5, 6]);
+}
+
+#[test]
+fn a_macro_rebinds_the_counter_of_a_written_array() {
+    macro_rules! halve {
+        ($name:ident) => {
+            let $name = $name / 2;
+        };
+    }
+    #[target]
+    fn run(a: &mut [u8], n: usize, way: u8) {
+        for i in 0..n {
+            if way == 0 {
+                halve!(i);
+                a[i] += 1;
+            }
+        }
+        for i in 0..n {
+            for e in 0..2 {
+                if way == 1 {
+                    halve!(i);
+                    a[i * 2 + e] += 1;
+                }
+            }
+        }
+        for i in 0..n {
+            for e in 0..2 {
+                if way == 2 {
+                    halve!(i);
+                    a[e * n + i] += 1;
+                }
+            }
+        }
+        for i in 0..1 {
+            #[parallel]
+            for j in 0..n {
+                halve!(j);
+                a[i * n + j] += 1;
+            }
+        }
+    }
+    for way in 0..4 {
+        assert_panics("outside this iteration's own part of `a`", || run(&mut [0; 8], 4, way));
+    }
+}
+
+#[test]
+fn a_stride_changes_each_time_it_is_read() {
+    struct Shrinking(std::cell::Cell<usize>);
+    impl std::ops::Deref for Shrinking {
+        type Target = Pitch;
+
+        fn deref(&self) -> &Pitch {
+            if self.0.replace(1) == 0 { &Pitch { pitch: 2 } } else { &Pitch { pitch: 0 } }
+        }
+    }
+    struct Pitch {
+        pitch: usize,
+    }
+    #[target]
+    fn run(a: &mut [u8], grid: &Shrinking) {
+        for i in 0..4 {
+            a[i * grid.pitch] += 1;
+        }
+    }
+    assert_panics("two iterations would write", || run(&mut [0; 8], &Shrinking(0.into())));
+}
+
+#[test]
+fn a_row_or_a_cast_reaches_the_next_iteration() {
+    #[target]
+    fn rows(a: &mut [u8], n: usize) {
+        for i in 0..2 {
+            a[i * n..][..n + 1].fill(1);
+        }
+    }
+    #[target]
+    fn truncated(a: &mut [u8]) {
+        for i in 0..a.len() {
+            a[usize::from(i as u8)] += 1;
+        }
+    }
+    #[target]
+    fn swapped(a: &mut [u8], gap: usize) {
+        for i in 0..2 {
+            a.swap(i * 2, i * 2 + gap);
+        }
+    }
+    let outside = "outside this iteration's own part of `a`";
+    assert_panics(outside, || rows(&mut [0; 9], 4));
+    assert_panics(outside, || truncated(&mut [0; 300]));
+    assert_panics(outside, || swapped(&mut [0; 9], 2));
+}

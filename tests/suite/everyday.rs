@@ -18,6 +18,7 @@ macro_rules! twins {
         fn serial $($rest)*
     };
 }
+pub(crate) use twins;
 
 /// Asserts that the twins give the same result, and leave the same `$state`.
 macro_rules! compare {
@@ -28,6 +29,7 @@ macro_rules! compare {
         assert_eq!(got, (serial($($argument),*), $state));
     }};
 }
+pub(crate) use compare;
 
 #[test]
 #[allow(clippy::ptr_arg)]

@@ -7,6 +7,7 @@ mod atomics;
 mod critical;
 mod disguises;
 mod everyday;
+mod idioms;
 mod loops;
 mod mapping;
 mod nesting;

@@ -9,7 +9,7 @@ use super::update::{Arithmetic, recognise};
 use crate::parse::chain::{Chain, Step, follow};
 use crate::parse::clauses::Reduction;
 use crate::parse::desugar::find_attribute;
-use crate::parse::header::{Loop, marker};
+use crate::parse::header::{Kind, Loop, marker};
 use crate::parse::scope::{Role, Scope};
 use crate::parse::walk::{
     Access, Mention, Walk, declare_items, scoped, walk_expr, walk_place, walk_statement,
@@ -284,6 +284,12 @@ impl Walk for Scan<'_> {
         });
     }
 
+    fn for_body(&mut self, label: Option<Lifetime>, body: &mut Block) {
+        self.exits.push((label, true));
+        self.block(body);
+        self.exits.pop();
+    }
+
     fn statement(&mut self, statement: &mut Stmt) {
         self.findings.is_obscure |= matches!(statement, Stmt::Item(_));
         walk_statement(self, statement);
@@ -327,7 +333,6 @@ impl Scan<'_> {
                     }
                     return self.inner_loop(expr);
                 }
-                exit = Some((&for_loop.label, true));
             }
             Expr::While(syn::ExprWhile { label, .. }) | Expr::Loop(syn::ExprLoop { label, .. }) => {
                 self.findings.has_loops = true;
@@ -354,11 +359,18 @@ impl Scan<'_> {
         self.exits.truncate(depth);
     }
 
-    /// The clauses and the range of an inner loop are code of this one.
+    /// The clauses and the header of an inner loop are code of this one.
     fn inner_loop(&mut self, expr: &mut Expr) {
         if let Expr::ForLoop(for_loop) = &*expr {
             match Loop::parse(for_loop, Default::default(), &self.scope) {
-                Ok(mut inner) => inner.numbers().into_iter().for_each(|number| self.expr(number)),
+                Ok(mut inner) => {
+                    inner.numbers().into_iter().for_each(|number| self.expr(number));
+                    let slices = inner
+                        .sources
+                        .iter_mut()
+                        .filter(|source| !matches!(source.kind, Kind::Range));
+                    slices.for_each(|source| self.expr(&mut source.expr));
+                }
                 Err(error) => self.outcome = self.outcome.clone().and(Err(error)),
             }
         }

@@ -124,11 +124,19 @@ pub fn analyse(header: &Loop, scope: &Scope, given: &Given<'_>) -> Result<(Vec<U
             .map(|sighting| &sighting.mention.chain.place)
             .chain(written.iter().copied())
     };
+    // So does one that a macro gets, which may give its name a new meaning.
+    let is_opaque = |place: &Place| {
+        let mut mentions = sightings.iter().map(|sighting| &sighting.mention);
+        place.root != "self"
+            && mentions
+                .any(|mention| mention.access == Access::Opaque && mention.chain.place == *place)
+    };
     let mut usages: Vec<Usage> = Vec::new();
     for sighting in &sightings {
         let own = &sighting.mention.chain.place;
         let wholes = all().filter(|whole| {
-            whole.contains(own) && written.iter().any(|written| whole.overlaps(written))
+            whole.contains(own)
+                && (written.iter().any(|written| whole.overlaps(written)) || is_opaque(whole))
         });
         let count = wholes.map(|whole| whole.fields.len()).min().unwrap_or(own.fields.len());
         let mut sighting = sighting.clone();

@@ -3,10 +3,11 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, Lifetime, Local, Macro, Pat, Result, Stmt};
+use syn::{Block, Expr, Lifetime, Local, Macro, Pat, Result, Stmt};
 
 use super::parts::{self, Folds};
-use super::{alias, own, runtime};
+use super::places::{atomic, joined, read_operands_first};
+use super::{alias, own};
 use crate::check::claim::Claim;
 use crate::check::scan::critical_name;
 use crate::check::update::recognise;
@@ -17,7 +18,7 @@ use crate::parse::desugar::take_attribute;
 use crate::parse::header::{Loop, marker};
 use crate::parse::scope::{Role, Scope, simple};
 use crate::parse::walk::{Access, Mention, Walk, walk_expr, walk_macro, walk_statement};
-use crate::parse::{bare, macros, text};
+use crate::parse::{macros, text};
 
 /// How the body reaches a place from outside the loop.
 #[derive(Clone)]
@@ -33,6 +34,8 @@ pub struct Binding {
     pub reducer: Option<TokenStream>,
     /// Whether `code` is the view of an iteration's own part.
     pub is_part: bool,
+    /// Whether the place belongs to an enclosing iteration, so that it may end before the kernel.
+    pub is_lent: bool,
 }
 
 impl Binding {
@@ -49,6 +52,7 @@ impl Binding {
             rank,
             reducer: None,
             is_part,
+            is_lent: false,
         }
     }
 
@@ -80,8 +84,8 @@ pub struct Body<'a> {
     pub nesting: Nesting<'a>,
     pub bindings: Vec<Binding>,
     pub scope: Scope,
-    /// How many loops of the body's own are around this point.
-    loops: usize,
+    /// The labels of the body's own loops around this point.
+    loops: Vec<Option<Lifetime>>,
     in_closure: bool,
     /// The name of the critical section that this point is in.
     critical: Option<String>,
@@ -108,7 +112,7 @@ pub fn expand(
         nesting,
         bindings,
         scope: scope.clone(),
-        loops: 0,
+        loops: Vec::new(),
         in_closure: false,
         critical: None,
         shared: 0,
@@ -152,6 +156,12 @@ impl Body<'_> {
 
     fn in_team(&self) -> bool {
         self.nesting.is_teams && self.nesting.depth == 0
+    }
+
+    fn reorder(&self, expr: &mut Expr) {
+        read_operands_first(expr, &self.scope, |chain| {
+            self.find(chain).is_some_and(|(binding, _)| matches!(binding.usage.way, Way::Own(_)))
+        });
     }
 
     fn check(&mut self, outcome: Result<Expr>, expr: &mut Expr) {
@@ -218,11 +228,11 @@ impl Body<'_> {
             .iter()
             .filter(|binding| matches!(&binding.usage.way, Way::Critical(own) if own == name));
         let views = guarded.map(|Binding { usage, code, .. }| {
-            let (alias, scope) = (alias(&usage.place), own("scope"));
+            let (alias, scope) = (alias(&usage.place), own("locked"));
             quote! {
                 let #scope = &mut ();
                 #[allow(unused)]
-                let mut #alias = unsafe { ::omp::__private::critical::guarded(#code, #scope) };
+                let #alias = &mut *unsafe { ::omp::__private::critical::guarded(#code, #scope) };
             }
         });
         let lock = self.nesting.criticals.iter().position(|other| other == name).unwrap_or(0);
@@ -234,9 +244,18 @@ impl Body<'_> {
             }
             false => quote!(::omp::__private::critical::critical(#iteration, #lock, #section)),
         };
+        // Only this code can make the token, so a `return` that a macro hides does not compile.
+        let value = own("value");
         Ok(Expr::Verbatim(quote!(#(#attrs)* {
-            let #section = ::omp::__private::critical::section(|| { #(#views)* #block });
-            #call
+            let #section = ::omp::__private::critical::section(|| -> (_, ::omp::__private::kernel::IterationEnd) {
+                #(#views)*
+                #[allow(clippy::diverging_sub_expression)]
+                let #value = #block;
+                #[allow(unreachable_code)]
+                (#value, #iteration.end())
+            });
+            let (#value, _) = #call;
+            #value
         })))
     }
 
@@ -263,64 +282,16 @@ impl Body<'_> {
             innermost = &mut repeat.expr;
         }
         let value = std::mem::replace(innermost, Expr::Verbatim(element.to_token_stream()));
+        // The closure is not told the type, or it could coerce the element to one of another size.
         let id = self.shared;
         self.shared += 1;
         *init.expr = Expr::Verbatim(quote!({
-            let (#element, #build) = (#value, |#element| -> #ty { #array });
-            unsafe { ::omp::__private::team::Shared::<_, #id>::new(#element, #build) }
+            let (#element, #build) = (#value, |#element| #array);
+            unsafe { ::omp::__private::team::Shared::<#ty, #id>::new(#element, #build) }
         }));
         local.pat = Pat::Ident(name);
         Ok(())
     }
-}
-
-/// `steps`, with the first `rank` indices as one.
-fn joined(steps: &[Step], rank: usize) -> Vec<Step> {
-    let indices: Vec<_> = steps
-        .iter()
-        .take(rank)
-        .map_while(|step| if let Step::Index(_, index) = step { Some(index) } else { None })
-        .collect();
-    match steps {
-        // The rest of the array is not the iteration's, so `a[start..][..n]` is taken in one step.
-        [Step::Index(bracket, tail), Step::Index(_, within), rest @ ..]
-            if let Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) =
-                bare(tail) =>
-        {
-            let span = bracket.span.join();
-            let index = quote_spanned!(span=> ::omp::__private::relative::after(#start, #within));
-            [&[Step::Index(*bracket, Expr::Verbatim(index).into())], rest].concat()
-        }
-        [Step::Index(bracket, first), ..]
-            if rank > 1 && indices.len() == rank && !matches!(bare(first), Expr::Array(_)) =>
-        {
-            let list = Expr::Verbatim(quote_spanned!(bracket.span.join()=> [#(#indices),*]));
-            [Step::Index(*bracket, list.into())]
-                .into_iter()
-                .chain(steps[rank..].iter().cloned())
-                .collect()
-        }
-        _ => steps.to_vec(),
-    }
-}
-
-/// The `&Atomic` for the number at `steps` from `handle`. The user's indices stay outside `unsafe`.
-fn atomic(handle: &TokenStream, steps: &[Step], is_array: bool, span: Span) -> TokenStream {
-    let (rt, address, iteration) = (runtime(span), own("address"), own("iteration"));
-    let (start, steps) = match steps {
-        [Step::Index(_, index), rest @ ..] if is_array => {
-            (quote_spanned!(span=> #handle.locate(#index)), rest)
-        }
-        _ => (quote_spanned!(span=> #handle.address()), steps),
-    };
-    let steps = steps.iter().map(|step| match step {
-        Step::Field(_, field) => quote!(unsafe { &raw mut (*::omp::__private::atomic::packed(#address)).0.#field }),
-        Step::Index(_, index) => quote_spanned!(span=> #rt::memory::element(#address, #index)),
-        Step::Deref(star) => quote_spanned!(star.span=> ::core::compile_error!("an atomic cannot be behind a pointer")),
-    });
-    let at = quote_spanned!(span=> #rt::atomic::at(#address, #iteration.scope()));
-    let block = quote!({ let #address = #start; #(let #address = #steps;)* unsafe { #at } });
-    quote_spanned!(span=> (#block))
 }
 
 impl Walk for Body<'_> {
@@ -344,7 +315,7 @@ impl Walk for Body<'_> {
         let is_length = Mention { chain: chain.clone(), ..mention.clone() }.is_length();
         Some(match &binding.usage.way {
             Way::Read if !binding.is_part => follow(code, &chain.rest),
-            Way::Own(_) if is_length => {
+            Way::Own(_) if is_length && !binding.usage.is_opaque() => {
                 Expr::Verbatim(parts::size(&chain.place).into_token_stream())
             }
             Way::Read if is_length => Expr::Verbatim(parts::extent(code)),
@@ -356,7 +327,7 @@ impl Walk for Body<'_> {
             {
                 Expr::Verbatim(parts::extent(code))
             }
-            Way::Atomic => Expr::Verbatim(atomic(code, steps, binding.usage.is_indexed(), span)),
+            Way::Atomic => Expr::Verbatim(atomic(binding, steps, span)),
             Way::Critical(_) => {
                 let alias = alias(&binding.usage.place);
                 let is_reference =
@@ -388,7 +359,16 @@ impl Walk for Body<'_> {
         })
     }
 
+    fn for_body(&mut self, label: Option<Lifetime>, body: &mut Block) {
+        self.loops.push(label);
+        self.block(body);
+        self.loops.pop();
+    }
+
     fn statement(&mut self, statement: &mut Stmt) {
+        if let Stmt::Expr(expr @ Expr::MethodCall(_), _) = statement {
+            self.reorder(expr);
+        }
         walk_statement(self, statement);
         if let Stmt::Local(local) = statement
             && let Some(attribute) = take_attribute(&mut local.attrs, "shared")
@@ -413,6 +393,13 @@ impl Walk for Body<'_> {
             let path = &call.path;
             call.path = syn::parse_quote_spanned!(path.span()=> ::core::#path);
         }
+        // The check trusts these not to bind a name, so they must be the real ones.
+        if call.path.is_ident("atomic")
+            || (call.path.segments.len() == 2 && call.path.segments[0].ident == "omp")
+        {
+            let name = call.path.segments.last();
+            call.path = syn::parse_quote_spanned!(call.path.span()=> ::omp::#name);
+        }
         walk_macro(self, call);
     }
 
@@ -421,7 +408,8 @@ impl Walk for Body<'_> {
             *expr = write;
             return;
         }
-        let outer = (self.loops, self.in_closure);
+        self.reorder(expr);
+        let outer = (self.loops.len(), self.in_closure);
         match expr {
             Expr::Block(block) if let Some(Ok(name)) = critical_name(block) => {
                 let outcome = self.critical(&name, block.clone());
@@ -440,19 +428,22 @@ impl Walk for Body<'_> {
             Expr::Continue(jump)
                 if !self.in_closure
                     && (if jump.label.is_some() {
-                        jump.label == self.header.label
+                        jump.label == self.header.label && !self.loops.contains(&jump.label)
                     } else {
-                        self.loops == 0
+                        self.loops.is_empty()
                     }) =>
             {
                 let (label, iteration) = (label(), own("iteration"));
                 return *expr = Expr::Verbatim(quote!(break #label #iteration.end()));
             }
-            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => self.loops += 1,
+            Expr::While(syn::ExprWhile { label, .. }) | Expr::Loop(syn::ExprLoop { label, .. }) => {
+                self.loops.push(label.as_ref().map(|label| label.name.clone()));
+            }
             Expr::Closure(_) => self.in_closure = true,
             _ => {}
         }
         walk_expr(self, expr, false);
-        (self.loops, self.in_closure) = outer;
+        self.loops.truncate(outer.0);
+        self.in_closure = outer.1;
     }
 }

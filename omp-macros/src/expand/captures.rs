@@ -104,8 +104,8 @@ impl Captures {
     /// Decides how the body sees `usage`, which is in `slot`.
     pub fn bind(
         &mut self,
-        slot: usize,
-        usage: &Usage,
+        (slot, usage): (usize, &Usage),
+        has_section: bool,
         indices: &Indices<'_>,
         leaves: Leaves<'_>,
     ) -> Result<()> {
@@ -114,15 +114,18 @@ impl Captures {
         let mut binding = Binding::new(usage, handle(slot, place));
         match &usage.way {
             Way::Read => {
-                // A macro that cannot be read must see the variable itself.
-                let star = usage.is_opaque().then(|| quote!(*));
                 let (iteration, name) = (own("iteration"), place.to_string());
-                binding.definition =
-                    quote!(#[allow(unused)] let #alias = #star #capture.view(#iteration, #name););
-                binding.code = match star {
-                    Some(_) => quote!(#alias),
-                    None => quote_spanned!(span=> (*#alias)),
+                let view = quote!(#capture.view(#iteration, #name));
+                let (view, code) = if has_section {
+                    (quote!(&::omp::__private::lend::Reading::new(*#view)), quote!(#alias))
+                } else if usage.is_opaque() {
+                    // A macro that cannot be read must see the variable itself.
+                    (quote!(*#view), quote!(#alias))
+                } else {
+                    (view, quote_spanned!(span=> (*#alias)))
                 };
+                binding.definition = quote!(#[allow(unused)] let #alias = #view;);
+                binding.code = code;
                 if let Some(runs) = indices.reach(usage, leaves) {
                     self.reach(slot, &runs, false);
                 }

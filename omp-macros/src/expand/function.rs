@@ -126,6 +126,7 @@ fn body(
         kernels: check(function, &block, clauses)?,
         loops: 0,
         in_closure: false,
+        in_macro: false,
         outcome: Ok(()),
     };
     let entry = entry(&mut host, &block, function);
@@ -243,7 +244,8 @@ fn deferred(host: &mut Host<'_>, mut block: Block) -> Result<(Vec<Stmt>, TokenSt
             Err(error) => return host.fail(error),
         };
         // A result that a later kernel needs has to be waited for.
-        let later = TokenStream::from_iter(tokens[index + 1..].iter().cloned());
+        let mut later = TokenStream::from_iter(tokens[index + 1..].iter().cloned());
+        later.extend(host.clauses.maps.iter().map(|map| map.section.to_token_stream()));
         let is_needed = |place: &Place| {
             macros::is_obscure(later.clone())
                 || macros::names_in(later.clone()).contains(&place.root)

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::Visit;
-use syn::{Block, Expr, ExprForLoop, Ident, Result, Stmt};
+use syn::{Block, Expr, ExprForLoop, Ident, Macro, Result, Stmt};
 
 use super::kernel::Launch;
 use super::{numbered, own};
@@ -13,7 +13,9 @@ use crate::parse::clauses::FunctionClauses;
 use crate::parse::desugar::{self, find_attribute, take_attribute};
 use crate::parse::header::{Loop, marker};
 use crate::parse::scope::{Role, Scope};
-use crate::parse::walk::{Access, Mention, Walk, declare_items, scoped, walk_expr, walk_statement};
+use crate::parse::walk::{
+    Access, Mention, Walk, declare_items, scoped, walk_expr, walk_macro, walk_statement,
+};
 
 pub struct Host<'a> {
     pub function: String,
@@ -31,6 +33,7 @@ pub struct Host<'a> {
     /// How many host loops are around this point.
     pub loops: usize,
     pub in_closure: bool,
+    pub in_macro: bool,
     pub outcome: Result<()>,
 }
 
@@ -53,6 +56,10 @@ impl<'a> Visit<'a> for Kernels<'a> {
     }
 
     fn visit_expr_closure(&mut self, _: &syn::ExprClosure) {}
+
+    fn visit_expr_async(&mut self, _: &syn::ExprAsync) {}
+
+    fn visit_expr_const(&mut self, _: &syn::ExprConst) {}
 
     fn visit_item(&mut self, _: &syn::Item) {}
 }
@@ -146,18 +153,22 @@ impl Walk for Host<'_> {
         if !matches!(variable.role, Role::Held) {
             return None;
         }
-        // Indexing and method calls find the slice by themselves, and move only what they must.
+        // Indexing and most methods find the slice by themselves, and move only what they must.
+        // Those that every reference has would take the hold.
         let slice = match (&chain.rest[..], access) {
             _ if chain.derefs() => {
                 return Some(follow(quote_spanned!(place.span()=> (**#place)), chain.steps()));
             }
-            ([], Access::Method(name, _)) if name == "into_iter" && variable.mutable => {
-                quote_spanned!(place.span()=> (&mut **#place))
+            ([], Access::Method(..)) if mention.is_length() => return None,
+            ([], Access::Method(name, _)) if variable.mutable => {
+                name.contains("into").then(|| quote_spanned!(place.span()=> (&mut **#place)))?
             }
             ([], Access::Read) if variable.mutable => {
                 quote_spanned!(place.span()=> (&mut **#place))
             }
-            ([], Access::Read | Access::Borrow) => quote_spanned!(place.span()=> (&**#place)),
+            ([], Access::Read | Access::Borrow | Access::Method(..)) => {
+                quote_spanned!(place.span()=> (&**#place))
+            }
             _ => return None,
         };
         Some(Expr::Verbatim(slice))
@@ -182,6 +193,12 @@ impl Walk for Host<'_> {
         walk_statement(self, statement);
     }
 
+    fn call(&mut self, call: &mut Macro) {
+        let outer = std::mem::replace(&mut self.in_macro, true);
+        walk_macro(self, call);
+        self.in_macro = outer;
+    }
+
     fn expr(&mut self, expr: &mut Expr) {
         if let (Expr::Try(attempt), Some(result), false) =
             (&*expr, self.task_result, self.in_closure)
@@ -190,7 +207,9 @@ impl Walk for Host<'_> {
         }
         let outer = (self.loops, self.in_closure);
         match expr {
-            Expr::ForLoop(for_loop) if is_kernel(for_loop) && !self.in_closure => {
+            Expr::ForLoop(for_loop)
+                if is_kernel(for_loop) && !self.in_closure && !self.in_macro =>
+            {
                 match self.launch(for_loop) {
                     Ok((attributes, Launch { start, finish, .. })) => {
                         let statements = self.finish(start, &finish);
@@ -204,14 +223,14 @@ impl Walk for Host<'_> {
                 if let Some(marker) = marker(for_loop) {
                     self.fail(syn::Error::new_spanned(
                         marker,
-                        "a loop in a closure is host code; move it out to make it a kernel",
+                        "a loop in a closure or a macro is host code; move it out to make it a kernel",
                     ));
                 }
                 take_attribute(&mut for_loop.attrs, "host");
                 self.loops += 1;
             }
             Expr::While(_) | Expr::Loop(_) => self.loops += 1,
-            Expr::Closure(_) | Expr::Async(_) => self.in_closure = true,
+            Expr::Closure(_) | Expr::Async(_) | Expr::Const(_) => self.in_closure = true,
             Expr::Block(block) if let Some(critical) = find_attribute(&block.attrs, "critical") => {
                 self.fail(syn::Error::new_spanned(
                     critical,

@@ -27,14 +27,14 @@ struct Loans {
 }
 
 impl Loans {
-    /// Takes out `loan`, and returns the variable that has its handle.
-    fn take(&mut self, loan: TokenStream, depth: usize) -> syn::Ident {
+    /// Takes out `loan`, and returns the code for its handle.
+    fn take(&mut self, loan: &TokenStream, depth: usize) -> TokenStream {
         let number = self.ends.len();
         let (name, handle) =
             (numbered("loan", number), numbered(&format!("handle_{depth}"), number));
         self.setup.extend(quote!(let #name = #loan; let #handle = unsafe { #name.handle() };));
         self.ends.push(name);
-        handle
+        quote!((*#handle))
     }
 }
 
@@ -104,18 +104,26 @@ impl Body<'_> {
         let schedule = parts::schedule(&header);
         let [_, threads, limit] = parts::counts(&header.clauses);
         let fixed_names = (0..fixed.len()).map(|number| numbered("fixed", number));
-        Ok(quote!(#(#attributes)* {
-            #numbers
-            #(let #fixed_names = #fixed;)*
-            #setup #nest #proofs
-            let #folds_name = #fold_list;
+        let scope = own("scope");
+        let assembly = quote! {
             let #inner = ::omp::__private::nested::Inner::new(
                 #outer,
                 ::omp::__private::nested::Options::new(#schedule, [#threads, #limit], false #(| #on_stack)*),
                 #nest_name,
                 #folds_name,
-                #[inline(always)] move |#iteration, #counters, #items, #captures, #state, _| { #body },
+                #[inline(always)] move |#iteration, #counters, #items, #captures, #state, #scope| { #body },
             );
+        };
+        let assembly = folds.reserving(&assembly, nesting.is_obscure);
+        let mut checked = inner.clone();
+        checked.set_span(inner.span().located_at(header.span));
+        let require_send = quote_spanned!(header.span=> #rt::lend::require_send(&#checked););
+        Ok(quote!(#(#attributes)* {
+            #numbers
+            #(let #fixed_names = #fixed;)*
+            #setup #nest #proofs
+            let #folds_name = #fold_list;
+            #assembly #require_send
             let #results = #run;
             #(#ends.end();)*
             #finish
@@ -141,8 +149,7 @@ impl Body<'_> {
                 syn::parse_quote_spanned!(span=> #rt::lend::elements_mut(&mut (#source)[..])),
             ),
         };
-        let handle = loans.take(quote!(#loan), self.nesting.depth);
-        quote!(#handle)
+        loans.take(&quote!(#loan), self.nesting.depth)
     }
 
     /// Whether the variable surely refers to mapped or team memory, which every lane can reach.
@@ -194,9 +201,10 @@ impl Body<'_> {
         let loan = match (way, &parent) {
             (Way::Fold(..) | Way::Last, _) => return Ok(binding(folds.add(usage, header, &value))),
             (Way::Read, Some(parent)) if parent.is_part => {
-                let handle = loans.take(quote!(#rt::lend::part(&#outside)), depth);
+                let handle = loans.take(&quote!(#rt::lend::part(&*#outside)), depth);
                 let alias = alias(place);
-                let definition = quote!(#[allow(unused)] let #alias = #handle;);
+                let definition =
+                    quote!(#[allow(unused)] let #alias = &#rt::lend::Reading::new(#handle););
                 return Ok(Some(Binding {
                     usage: usage.clone(),
                     code: quote!(#alias),
@@ -206,7 +214,7 @@ impl Body<'_> {
             }
             (Way::Read, None) if self.is_reachable(usage.variable) => {
                 let root = &place.root;
-                let pointer = loans.take(quote_spanned!(span=> #rt::lend::shared(&*#root)), depth);
+                let pointer = loans.take(&quote_spanned!(span=> #rt::lend::shared(&*#root)), depth);
                 let is_split_over_team = self.nesting.is_teams && depth == 0;
                 if self.nesting.is_obscure && !is_split_over_team {
                     loans.on_stack.push(quote!(#rt::lend::Pointer::on_stack(#pointer)));
@@ -229,9 +237,9 @@ impl Body<'_> {
             _ if usage.is_indexed() => quote_spanned!(span=> #outside.__omp_lend(#name)),
             _ => quote_spanned!(span=> #rt::lend::variable(&mut #value, #name)),
         };
-        let handle = loans.take(loan, depth);
+        let handle = loans.take(&loan, depth);
         loans.on_stack.push(quote!(::omp::__private::memory::Handle::on_stack(#handle)));
-        let mut lent = Binding::new(usage, quote!(#handle));
+        let mut lent = Binding { is_lent: true, ..Binding::new(usage, handle) };
         if let Way::Unchecked = way {
             lent.make_unchecked();
         }

@@ -94,7 +94,7 @@ impl Walk for Survey<'_> {
                 return self.kernel(for_loop).unwrap_or(());
             }
             Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => self.loops += 1,
-            Expr::Closure(_) | Expr::Async(_) => self.in_closure = true,
+            Expr::Closure(_) | Expr::Async(_) | Expr::Const(_) => self.in_closure = true,
             _ => {}
         }
         walk_expr(self, expr, false);

@@ -119,7 +119,7 @@ impl Host<'_> {
         let mut leaves = |leaf: &Leaf| captures::leaf(leaf, &slots);
         let indices = Indices { header: &header, findings: &findings, scope: &self.scope };
         for (slot, usage) in &slots[first_captured..] {
-            captures.bind(*slot, usage, &indices, &mut leaves)?;
+            captures.bind((*slot, usage), self.has_section(&usage.place), &indices, &mut leaves)?;
         }
         let oracle = indices
             .oracle(&Vec::from_iter(slots.iter().map(|(slot, usage)| (*slot, usage))), &mut leaves);
@@ -134,7 +134,7 @@ impl Host<'_> {
         let (bindings, views) = (take(&mut captures.bindings), take(&mut captures.views));
         let body = body::expand(&header, &self.scope, nesting, bindings, (views, &folds))?;
         let closures = [oracle.unwrap_or(quote!(false)), body];
-        let start = self.start(&header, &elements, &captures, &folds, closures);
+        let start = self.start((&header, &findings), &elements, &captures, &folds, closures);
         Ok(Launch { start: quote!({ #site #start }), finish: folds.finish, results })
     }
 
@@ -202,7 +202,7 @@ impl Host<'_> {
     /// The statements that put the kernel together and launch it.
     fn start(
         &self,
-        header: &Loop,
+        (header, findings): (&Loop, &Findings),
         elements: &[TokenStream],
         captured: &Captures,
         folds: &Folds,
@@ -233,6 +233,14 @@ impl Host<'_> {
             ),
             false => Default::default(),
         };
+        let assembly = quote! {
+            let #kernel = #rt::kernel::Kernel::new(
+                (__OmpLoop, [(); #count]), #nest, #captures, #folds_name,
+                #[inline(always)] move |#query, #captures| #oracle,
+                #[inline(always)] move |#iteration, #counters, #items, #captures, #state| { #body },
+            );
+        };
+        let assembly = folds.reserving(&assembly, findings.is_obscure);
         let launch = quote_spanned!(header.span=> #region.launch(#kernel, #clauses, &[#(#told),*]));
         quote! {
             #numbers #enter
@@ -243,11 +251,7 @@ impl Host<'_> {
             let #captures = #kept;
             #late #proofs
             let #folds_name = #fold_list;
-            let #kernel = #rt::kernel::Kernel::new(
-                (__OmpLoop, [(); #count]), #nest, #captures, #folds_name,
-                #[inline(always)] move |#query, #captures| #oracle,
-                #[inline(always)] move |#iteration, #counters, #items, #captures, #state| { #body },
-            );
+            #assembly
             #leave
             let #state = unsafe { #launch };
             (#folds_name, #state)

@@ -9,6 +9,7 @@ mod inner;
 mod keep;
 mod kernel;
 mod parts;
+mod places;
 mod signature;
 mod tiles;
 

@@ -252,11 +252,12 @@ pub fn claim(
     };
     let (alias, own_part) = (alias(&usage.place), own("part"));
     let (size, extent) = (size(&usage.place), extent(&quote!(#own_part.0)));
+    // The body gets only a reference, so a macro cannot take the view out of its iteration.
     let view = quote! {
         let #own_part = (#handle, ::omp::__private::claim::#part);
         let #size = #extent;
         #[allow(unused)]
-        let mut #alias = unsafe { ::omp::__private::claim::own(#own_part.0, #own_part.1) };
+        let #alias = &mut unsafe { ::omp::__private::claim::own(#own_part.0, #own_part.1) };
     };
     Ok(Claimed { proof: quote!(let #found = #proof;), view, reach })
 }
@@ -295,15 +296,30 @@ pub struct Folds {
     pub epilogue: TokenStream,
     /// Stores the results, after the loop.
     pub finish: TokenStream,
+    /// The variables.
+    places: Vec<TokenStream>,
 }
 
 impl Folds {
+    /// `statement`, which makes the body's closure. If a macro might read a variable unseen, they
+    /// are all borrowed meanwhile, so that it cannot copy one's value from before the loop.
+    pub fn reserving(&self, statement: &TokenStream, is_obscure: bool) -> TokenStream {
+        let places = if is_obscure { &self.places[..] } else { &[] };
+        let loans = Vec::from_iter((0..places.len()).map(|number| numbered("reserved", number)));
+        quote! {
+            #(let #loans = ::omp::__private::lend::reserve(&mut #places);)*
+            #statement
+            #(#loans.end();)*
+        }
+    }
+
     /// Adds the usage, whose variable is `place` outside the loop. Returns what it is inside.
     pub fn add(&mut self, usage: &Usage, header: &Loop, place: &TokenStream) -> TokenStream {
         let (index, span) = (self.folds.len(), usage.place.span());
         let (rt, iteration) = (runtime(span), own("iteration"));
         let (state, fold) = (nth(&own("state"), index), nth(&own("folds"), index));
         let result = nth(&own("results"), index);
+        self.places.push(place.clone());
         self.finish.extend(quote_spanned!(span=> #fold.finish(&mut #place, #result);));
         let Way::Fold(operator, arithmetic) = &usage.way else {
             let name = alias(&usage.place);

@@ -9,6 +9,7 @@ use super::chain::Chain;
 use super::clauses::LoopClauses;
 use super::desugar::{find_attribute, take_attribute};
 use super::scope::{Role, Scope, simple};
+use super::walk::{Access, Mention, mentions};
 use super::{bare, macros, text};
 
 /// Where a loop's items come from.
@@ -126,6 +127,7 @@ impl Loop {
             if parsed.levels.len() == depth {
                 parsed.label = current.label.as_ref().map(|label| label.name.clone());
                 parsed.body = current.body.clone();
+                parsed.find_written_sources();
                 return Ok(parsed);
             }
             current = match &current.body.stmts[..] {
@@ -138,6 +140,24 @@ impl Loop {
                     "under `collapse({depth})`, this loop's body must be one plain `for` loop; move other statements inside it"
                 ),
             };
+        }
+    }
+
+    /// A name after `in` is a mutable slice if the body writes through its items.
+    fn find_written_sources(&mut self) {
+        let (mut scope, body) = (Scope::default(), &self.body);
+        if self.sources.iter().any(|source| matches!(source.kind, Kind::Either)) {
+            self.declare(&mut scope);
+            let body = syn::ExprBlock { attrs: Vec::new(), label: None, block: body.clone() };
+            for Mention { chain, variable, access } in mentions(&body.into(), &scope) {
+                if let Role::Counter(source) = scope.0[variable].role
+                    && let kind @ Kind::Either = &mut self.sources[source].kind
+                    && matches!(access, Access::Assign | Access::Update | Access::BorrowMut)
+                    && !(chain.rest.is_empty() && chain.place.fields.is_empty())
+                {
+                    *kind = Kind::Slice { mutable: true, pieces: None };
+                }
+            }
         }
     }
 

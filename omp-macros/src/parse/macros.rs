@@ -1,6 +1,6 @@
 //! What can be known of a macro call inside a `#[target]` function.
 
-use proc_macro2::{Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, LitStr, Macro, Token};
@@ -41,11 +41,27 @@ fn is_mark(token: &TokenTree, mark: char) -> bool {
     matches!(token, TokenTree::Punct(own) if own.as_char() == mark)
 }
 
+/// `tokens` without the invisible groups that `macro_rules!` puts around a path or an attribute.
+fn flattened(tokens: TokenStream) -> Vec<TokenTree> {
+    let parts = tokens.into_iter().flat_map(|token| match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
+            flattened(group.stream())
+        }
+        other => vec![other],
+    });
+    parts.collect()
+}
+
 /// Whether `tokens` may mean more than they show: a macro may bind or use any name, and `cfg` may
 /// remove a `let` or an assignment.
 pub fn is_obscure(tokens: TokenStream) -> bool {
-    let tokens = Vec::from_iter(tokens);
+    let tokens = flattened(tokens);
     let is_plain = |name: &Ident, before: &[TokenTree]| match before {
+        [.., TokenTree::Ident(_), first, second, _, _, colon]
+            if [first, second, colon].iter().all(|mark| is_mark(mark, ':')) =>
+        {
+            false
+        }
         [.., package, _, colon] if is_mark(colon, ':') => is_word(package, "omp"),
         // A keyword, as in `if !(a && b)`, does not parse as a name.
         _ if syn::parse2::<Ident>(name.to_token_stream()).is_err() => true,
@@ -59,7 +75,7 @@ pub fn is_obscure(tokens: TokenStream) -> bool {
                 !is_plain(name, before)
             }
             [.., pound] if is_mark(pound, '#') => {
-                group.stream().into_iter().next().is_some_and(is_conditional)
+                flattened(group.stream()).into_iter().next().is_some_and(is_conditional)
             }
             _ => false,
         };

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, Ident, Item, Local, Macro, Stmt};
+use syn::{BinOp, Block, Expr, Ident, Item, Lifetime, Local, Macro, Stmt};
 
 use super::chain::{Chain, Place, Step, follow};
 use super::desugar::{self, find_attribute};
@@ -71,6 +71,11 @@ pub trait Walk: Sized {
             declare_items(walk, block);
             block.stmts.iter_mut().for_each(|statement| walk.statement(statement));
         });
+    }
+
+    /// The body of a `for` loop. A jump in its header belongs to the loop around it.
+    fn for_body(&mut self, _label: Option<Lifetime>, body: &mut Block) {
+        self.block(body);
     }
 
     fn statement(&mut self, statement: &mut Stmt) {
@@ -259,7 +264,10 @@ pub fn walk_expr<W: Walk>(walk: &mut W, expr: &mut Expr, is_statement: bool) {
             walk.expr(&mut for_loop.expr);
             scoped(walk, |walk| {
                 walk.scope().declare(&for_loop.pat, false);
-                walk.block(&mut for_loop.body);
+                walk.for_body(
+                    for_loop.label.as_ref().map(|label| label.name.clone()),
+                    &mut for_loop.body,
+                );
             });
         }
         Expr::Let(binding) => {

@@ -1,0 +1,148 @@
+//! Makes an element of a view do what an element of a slice does.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{Expr, Ident, Member, parse_quote_spanned};
+
+use super::body::Binding;
+use super::{numbered, own, runtime};
+use crate::parse::bare;
+use crate::parse::chain::{Chain, Step};
+use crate::parse::scope::Scope;
+use crate::parse::walk::{is_compound, mentions};
+
+/// `steps`, with the first `rank` indices as one.
+pub fn joined(steps: &[Step], rank: usize) -> Vec<Step> {
+    let indices: Vec<_> = steps
+        .iter()
+        .take(rank)
+        .map_while(|step| if let Step::Index(_, index) = step { Some(index) } else { None })
+        .collect();
+    match steps {
+        // The rest of the array is not the iteration's, so `a[start..][..n]` is taken in one step.
+        [Step::Index(bracket, tail), Step::Index(_, within), rest @ ..]
+            if let Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) =
+                bare(tail) =>
+        {
+            let span = bracket.span.join();
+            let index = quote_spanned!(span=> ::omp::__private::relative::after(#start, #within));
+            [&[Step::Index(*bracket, Expr::Verbatim(index).into())], rest].concat()
+        }
+        [Step::Index(bracket, first), ..]
+            if rank > 1 && indices.len() == rank && !matches!(bare(first), Expr::Array(_)) =>
+        {
+            let list = Expr::Verbatim(quote_spanned!(bracket.span.join()=> [#(#indices),*]));
+            [Step::Index(*bracket, list.into())]
+                .into_iter()
+                .chain(steps[rank..].iter().cloned())
+                .collect()
+        }
+        _ => steps.to_vec(),
+    }
+}
+
+/// The `&Atomic` for the number at `steps` from `handle`. The user's indices stay outside `unsafe`.
+pub fn atomic(binding: &Binding, steps: &[Step], span: Span) -> TokenStream {
+    let (rt, handle, is_array) = (runtime(span), &binding.code, binding.usage.is_indexed());
+    let [address, iteration, scope] = ["address", "iteration", "scope"].map(own);
+    let scope = if binding.is_lent { quote!(#scope) } else { quote!(#iteration.scope()) };
+    let (start, steps) = match steps {
+        [Step::Index(_, index), rest @ ..] if is_array => {
+            (quote_spanned!(span=> #handle.locate(#index)), rest)
+        }
+        _ => (quote_spanned!(span=> #handle.address()), steps),
+    };
+    let steps = steps.iter().map(|step| match step {
+        Step::Field(_, field) => field_address(&address, field),
+        Step::Index(_, index) => quote_spanned!(span=> #rt::memory::element(#address, #index)),
+        Step::Deref(star) => quote_spanned!(star.span=> ::core::compile_error!("an atomic cannot be behind a pointer")),
+    });
+    let at = quote_spanned!(span=> #rt::atomic::at(#address, #scope));
+    let block = quote!({ let #address = #start; #(let #address = #steps;)* unsafe { #at } });
+    quote_spanned!(span=> (#block))
+}
+
+/// The address of `field` in what is at `address`.
+///
+/// The code that never runs compiles only for a plain field. One of a union needs `unsafe`, and one
+/// that the user's `DerefMut` would reach borrows the whole while that is borrowed.
+fn field_address(address: &Ident, field: &Member) -> TokenStream {
+    let (whole, borrow) = (own("whole"), own("borrow"));
+    let named = quote_spanned!(field.span()=> #whole.#field);
+    quote!({
+        if false {
+            let mut #whole = unsafe { #address.read() };
+            let #borrow = ::omp::__private::lend::reserve(&mut #whole);
+            let _ = #named;
+            #borrow.end();
+        }
+        unsafe { &raw mut (*::omp::__private::atomic::packed(#address)).0.#field }
+    })
+}
+
+/// Whether `expr` only reads and computes, so that it may be evaluated a little earlier or later.
+fn is_pure(expr: &Expr) -> bool {
+    struct Purity(bool);
+    impl Visit<'_> for Purity {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 &= match expr {
+                Expr::Binary(binary) => !is_compound(&binary.op),
+                Expr::Cast(_)
+                | Expr::Field(_)
+                | Expr::Group(_)
+                | Expr::Index(_)
+                | Expr::Lit(_)
+                | Expr::Paren(_)
+                | Expr::Path(_)
+                | Expr::Range(_)
+                | Expr::Unary(_)
+                | Expr::Array(_) => true,
+                _ => false,
+            };
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut purity = Purity(true);
+    purity.visit_expr(expr);
+    purity.0
+}
+
+/// Evaluates first the operands in `a[i].x += a[i].v` and `a[i].push(a[i].v)`, if `is_view` holds
+/// for `a`. A view's `IndexMut` borrows all of it at once, where a slice lets them read it.
+pub fn read_operands_first(expr: &mut Expr, scope: &Scope, is_view: impl Fn(&Chain) -> bool) {
+    let (place, operands, is_call) = match expr {
+        Expr::Binary(update) if is_compound(&update.op) => {
+            (&update.left, vec![&mut *update.right], false)
+        }
+        Expr::MethodCall(call) => (&call.receiver, Vec::from_iter(&mut call.args), true),
+        _ => return,
+    };
+    let Some(element) = Chain::of(place).filter(|chain| chain.is_indexed() && is_view(chain))
+    else {
+        return;
+    };
+    let is_fixed = |index: &Expr| {
+        is_pure(index) && mentions(index, scope).iter().all(|used| !scope.0[used.variable].mutable)
+    };
+    let keeps_meaning = (is_pure(place) && operands.iter().all(|operand| is_pure(operand)))
+        || (!is_call
+            && element
+                .rest
+                .iter()
+                .all(|step| !matches!(step, Step::Index(_, index) if !is_fixed(index))));
+    let reads_view = |operand: &&mut Expr| {
+        mentions(operand, scope).iter().any(|used| used.chain.place.overlaps(&element.place))
+    };
+    let early = operands.into_iter().filter(|_| keeps_meaning).filter(reads_view).enumerate();
+    let lets = TokenStream::from_iter(early.map(|(number, operand)| {
+        let mut name = numbered("operand", number);
+        name.set_span(name.span().located_at(operand.span()));
+        let value = std::mem::replace(operand, syn::parse_quote!(#name));
+        quote!(let #name = #value;)
+    }));
+    if !lets.is_empty() {
+        *expr = parse_quote_spanned!(expr.span()=> ({ #lets #expr }));
+    }
+}
