@@ -14,6 +14,11 @@ pub fn expand(clause: TokenStream, item: TokenStream) -> TokenStream {
             return quote!(#error #item);
         }
     };
+    if let Some(keyword) = function.sig.constness {
+        let message = "a variant cannot be `const`, because the host and the GPU must agree on every constant";
+        let error = syn::Error::new_spanned(keyword, message).into_compile_error();
+        return if host { quote!(#error #item) } else { error };
+    }
     if host {
         return quote!(::omp::__private::by_side! { host { #function } nohost {} });
     }

@@ -10,6 +10,7 @@ mod everyday;
 mod idioms;
 mod loops;
 mod mapping;
+mod names;
 mod nesting;
 mod reductions;
 mod support;

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Block, Expr, Ident, Item, Lifetime, Meta, Result, Stmt};
+use syn::{Block, Expr, Ident, Item, Lifetime, Meta, Pat, Result, Stmt};
 
 use super::formula::Index;
 use super::update::{Arithmetic, recognise};
@@ -119,7 +119,8 @@ pub fn scan(header: &Loop, reductions: &[Reduction], scope: &Scope) -> Result<Fi
     header.declare(&mut scan.scope);
     let mut body = header.body.clone();
     let patterns = header.levels.iter().map(|(pattern, _)| pattern);
-    scan.findings.is_obscure = macros::is_obscure(quote!(#(#patterns)* #body));
+    scan.findings.is_obscure = patterns.clone().any(macros::is_in_pattern)
+        || macros::is_obscure(quote!(#(#patterns)* #body));
     scan.declare_items(&body);
     for statement in &mut body.stmts {
         match statement {
@@ -145,10 +146,12 @@ fn is_update(expr: &Expr, reductions: &[Reduction]) -> bool {
 pub fn critical_name(block: &syn::ExprBlock) -> Option<Result<String>> {
     Some(match &find_attribute(&block.attrs, "critical")?.meta {
         Meta::Path(_) => Ok(String::new()),
-        meta => meta
-            .require_list()
-            .and_then(|list| list.parse_args::<Ident>())
-            .map(|name| name.to_string()),
+        meta => match meta.require_list().and_then(syn::MetaList::parse_args::<Ident>) {
+            Ok(name) => Ok(name.to_string()),
+            Err(_) => {
+                Err(syn::Error::new_spanned(meta, "write `#[critical]` or `#[critical(name)]`"))
+            }
+        },
     })
 }
 
@@ -277,6 +280,11 @@ impl Walk for Scan<'_> {
         self.critical.is_none() && variable.is_some_and(|variable| variable < self.outer)
     }
 
+    fn declare(&mut self, pattern: &Pat, refutable: bool) {
+        self.findings.is_obscure |= macros::is_in_pattern(pattern);
+        self.scope.declare(pattern, refutable);
+    }
+
     fn block(&mut self, block: &mut Block) {
         scoped(self, |scan| {
             scan.declare_items(block);
@@ -313,7 +321,7 @@ impl Scan<'_> {
             Expr::Block(block) if let Some(name) = critical_name(block) => {
                 return self.critical(name, expr);
             }
-            Expr::Closure(_) => {
+            Expr::Closure(_) | Expr::Async(_) => {
                 self.findings.has_calls = true;
                 return self.fenced(Fence::Closed, expr);
             }

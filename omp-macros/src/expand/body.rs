@@ -36,6 +36,8 @@ pub struct Binding {
     pub is_part: bool,
     /// Whether the place belongs to an enclosing iteration, so that it may end before the kernel.
     pub is_lent: bool,
+    /// Whether a macro gets the name. An inner loop then copies it, and does not define it anew.
+    pub may_be_rebound: bool,
 }
 
 impl Binding {
@@ -53,6 +55,7 @@ impl Binding {
             reducer: None,
             is_part,
             is_lent: false,
+            may_be_rebound: false,
         }
     }
 
@@ -285,11 +288,14 @@ impl Body<'_> {
         // The closure is not told the type, or it could coerce the element to one of another size.
         let id = self.shared;
         self.shared += 1;
-        *init.expr = Expr::Verbatim(quote!({
+        // The name gets a reference. Each handle from here leads to the same memory on a GPU, so a
+        // macro must not be able to keep one.
+        let mutability = name.mutability;
+        *init.expr = Expr::Verbatim(quote!(&#mutability *{
             let (#element, #build) = (#value, |#element| #array);
             unsafe { ::omp::__private::team::Shared::<#ty, #id>::new(#element, #build) }
         }));
-        local.pat = Pat::Ident(name);
+        local.pat = Pat::Ident(syn::PatIdent { mutability: None, ..name });
         Ok(())
     }
 }
@@ -439,7 +445,7 @@ impl Walk for Body<'_> {
             Expr::While(syn::ExprWhile { label, .. }) | Expr::Loop(syn::ExprLoop { label, .. }) => {
                 self.loops.push(label.as_ref().map(|label| label.name.clone()));
             }
-            Expr::Closure(_) => self.in_closure = true,
+            Expr::Closure(_) | Expr::Async(_) => self.in_closure = true,
             _ => {}
         }
         walk_expr(self, expr, false);

@@ -11,7 +11,7 @@ use syn::Result;
 use super::body::Binding;
 use super::parts::{self, Leaves};
 use super::tiles::Indices;
-use super::{alias, nth, numbered, own};
+use super::{alias, capture, numbered, own, receiver};
 use crate::check::claim::Claim;
 use crate::check::formula::{Formula, Leaf};
 use crate::check::scan::{Findings, Sighting};
@@ -52,6 +52,7 @@ impl Captures {
         let (slot, name) = (self.slots.len(), place.to_string());
         let held = numbered("hold", slot);
         self.holds.extend(quote!(let #held = #hold;));
+        let held = receiver(held);
         let capture = quote_spanned!(place.span()=> #held.capture::<#slot>());
         self.slots
             .push(Slot { kept: quote!(unsafe { #capture }), told: quote!(#held.usage(#name)) });
@@ -110,7 +111,7 @@ impl Captures {
         leaves: Leaves<'_>,
     ) -> Result<()> {
         let (place, span) = (&usage.place, usage.place.span());
-        let (capture, alias) = (nth(&own("captures"), slot), alias(place));
+        let (capture, alias) = (capture(slot), alias(place));
         let mut binding = Binding::new(usage, handle(slot, place));
         match &usage.way {
             Way::Read => {
@@ -126,6 +127,7 @@ impl Captures {
                 };
                 binding.definition = quote!(#[allow(unused)] let #alias = #view;);
                 binding.code = code;
+                binding.may_be_rebound = usage.is_opaque() && !has_section;
                 if let Some(runs) = indices.reach(usage, leaves) {
                     self.reach(slot, &runs, false);
                 }
@@ -159,7 +161,7 @@ impl Captures {
 
 /// The raw handle on the array in `slot`.
 fn handle(slot: usize, place: &Place) -> TokenStream {
-    let (capture, iteration) = (nth(&own("captures"), slot), own("iteration"));
+    let (capture, iteration) = (capture(slot), own("iteration"));
     let name = place.to_string();
     quote!(#capture.memory(#iteration, #name))
 }
@@ -174,7 +176,7 @@ pub fn leaf(leaf: &Leaf, usages: &[(usize, Usage)]) -> Result<TokenStream> {
         (_, Some((slot, Usage { way: Way::Read, .. }))) => (slot, "value"),
         _ => return parts::changes(place),
     };
-    let (capture, method) = (nth(&own("captures"), *slot), syn::Ident::new(method, place.span()));
+    let (capture, method) = (capture(*slot), syn::Ident::new(method, place.span()));
     Ok(quote_spanned!(place.span()=> #capture.#method()))
 }
 

@@ -32,7 +32,7 @@ impl Loans {
         let number = self.ends.len();
         let (name, handle) =
             (numbered("loan", number), numbered(&format!("handle_{depth}"), number));
-        self.setup.extend(quote!(let #name = #loan; let #handle = unsafe { #name.handle() };));
+        self.setup.extend(quote!(let #name = #loan; let #handle = unsafe { ::omp::__private::lend::Loan::handle(&#name) };));
         self.ends.push(name);
         quote!((*#handle))
     }
@@ -231,6 +231,9 @@ impl Body<'_> {
                 let code = if usage.derefs(&self.scope) { quote!((&{ #outside })) } else { value };
                 return Ok(binding(code));
             }
+            (_, Some(parent)) if parent.may_be_rebound => {
+                return Ok(Some(Binding { definition: TokenStream::new(), ..parent.clone() }));
+            }
             (_, Some(parent)) if !parent.is_part && !is_scalar_view => {
                 return Ok(Some(parent.clone()));
             }
@@ -246,8 +249,8 @@ impl Body<'_> {
         Ok(Some(lent))
     }
 
-    /// The code for a leaf, both before the loop and in it. What might run the user's code is
-    /// evaluated once, into `fixed`.
+    /// The code for a leaf, both before the loop and in it. What might run the user's code, or
+    /// mean something else in the loop, is evaluated once, into `fixed`.
     fn leaf(
         &mut self,
         leaf: &Leaf,
@@ -273,6 +276,7 @@ impl Body<'_> {
                 });
                 if parent.unwrap_or(place.fields.is_empty() && !self.is_reachable(usage.variable))
                     && !derefs
+                    && !self.nesting.is_obscure
                 {
                     return Ok(quote!(#value));
                 }

@@ -11,7 +11,7 @@ use super::captures::{self, Captures};
 use super::host::Host;
 use super::parts::{self, Folds};
 use super::tiles::Indices;
-use super::{list, nth, numbered, own};
+use super::{capture, list, numbered, own};
 use crate::check::formula::Leaf;
 use crate::check::scan::Findings;
 use crate::check::ways::{Given, Usage, Way, analyse, mapped_to};
@@ -167,7 +167,7 @@ impl Host<'_> {
         for usage in usages.extract_if(.., |usage| mutable && usage.place.overlaps(&place)) {
             captures.bind_length(slot, usage, &place)?;
         }
-        let (capture, name, span) = (nth(&own("captures"), slot), place.to_string(), place.span());
+        let (capture, name, span) = (capture(slot), place.to_string(), place.span());
         let Some(mut range) = range else {
             return Ok(quote_spanned!(span=> #capture.elements::<#mutable>(#name)));
         };

@@ -52,7 +52,18 @@ fn list<T: ToTokens>(items: impl DoubleEndedIterator<Item = T>) -> TokenStream {
     items.rev().fold(quote!(()), |rest, item| quote!((#item, #rest)))
 }
 
-/// Item number `index` of such a list.
+/// `value` as the receiver of a method that takes `&self`. Without the `&`, a method of the user's
+/// that has the same name and takes `self` would be preferred.
+fn receiver(value: impl ToTokens) -> TokenStream {
+    quote!((&#value))
+}
+
+/// What the kernel keeps in `slot`, as a [`receiver`].
+fn capture(slot: usize) -> TokenStream {
+    receiver(nth(&own("captures"), slot))
+}
+
+/// Item number `index` of a [`list`].
 fn nth(list: &Ident, index: usize) -> TokenStream {
     let steps = std::iter::repeat_n(1, index).chain([0]).map(syn::Index::from);
     quote!(#list #(.#steps)*)

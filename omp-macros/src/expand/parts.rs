@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Ident, Result};
 
-use super::{alias, nth, numbered, own, runtime};
+use super::{alias, nth, numbered, own, receiver, runtime};
 use crate::check::claim::Claim;
 use crate::check::formula::{Formula, Leaf};
 use crate::check::update::Arithmetic;
@@ -209,7 +209,7 @@ pub fn claim(
         Claim::Element(index) => {
             let (affine, index) = (affine(index, header, leaves)?, formula(index, leaves)?);
             (
-                quote_spanned!(span=> #affine.require_own_elements(#name)),
+                quote_spanned!(span=> #rt::affine::Affine::require_own_elements(&#affine, #name)),
                 quote!(Element(#index)),
                 Some(quote!((#affine, 1))),
             )
@@ -217,7 +217,7 @@ pub fn claim(
         Claim::Row(start) => {
             let (affine, start) = (affine(start, header, leaves)?, formula(start, leaves)?);
             (
-                quote_spanned!(span=> #affine.own_rows(#name)),
+                quote_spanned!(span=> #rt::affine::Affine::own_rows(&#affine, #name)),
                 quote!(Row(#start, #found)),
                 Some(quote!((#affine, #found))),
             )
@@ -225,7 +225,7 @@ pub fn claim(
         Claim::Column(start, period) => {
             let (affine, period) = (affine(start, header, leaves)?, formula(period, leaves)?);
             (
-                quote_spanned!(span=> #affine.own_columns(#period, #name)),
+                quote_spanned!(span=> #rt::affine::Affine::own_columns(&#affine, #period, #name)),
                 quote!(Column::new(#found, #iteration)),
                 None,
             )
@@ -317,7 +317,7 @@ impl Folds {
     pub fn add(&mut self, usage: &Usage, header: &Loop, place: &TokenStream) -> TokenStream {
         let (index, span) = (self.folds.len(), usage.place.span());
         let (rt, iteration) = (runtime(span), own("iteration"));
-        let (state, fold) = (nth(&own("state"), index), nth(&own("folds"), index));
+        let (state, fold) = (nth(&own("state"), index), receiver(nth(&own("folds"), index)));
         let result = nth(&own("results"), index);
         self.places.push(place.clone());
         self.finish.extend(quote_spanned!(span=> #fold.finish(&mut #place, #result);));

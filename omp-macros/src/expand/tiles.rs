@@ -8,7 +8,7 @@ use quote::quote;
 use syn::Result;
 
 use super::parts::{self, Leaves};
-use super::{nth, own};
+use super::{capture, own};
 use crate::check::claim::Claim;
 use crate::check::formula::{Formula, Key, Leaf};
 use crate::check::scan::{Findings, Sighting};
@@ -45,13 +45,14 @@ impl Indices<'_> {
 
     /// The runs that hold every element of a read-only array that the loop uses.
     pub fn reach(&self, usage: &Usage, leaves: Leaves<'_>) -> Option<TokenStream> {
+        if self.findings.is_obscure {
+            return None;
+        }
         let mut runs = Vec::new();
         for sighting in &usage.sightings {
             // A trait may give a slice a `dim` that reads it, but cannot replace these.
             if !sighting.mention.calls(&["len", "is_empty"]) {
-                let formula = self
-                    .formula(sighting)
-                    .filter(|_| sighting.indices[0].is_exact && !self.findings.is_obscure)?;
+                let formula = self.formula(sighting).filter(|_| sighting.indices[0].is_exact)?;
                 let affine = parts::affine(formula, self.header, leaves).ok()?;
                 runs.push(quote!((#affine, 1)));
             }
@@ -97,8 +98,7 @@ impl Indices<'_> {
             };
             for sighting in usage.sightings.iter().filter(|sighting| !is_fixed(sighting)) {
                 let formula = self.formula(sighting)?;
-                let (capture, index) =
-                    (nth(&own("captures"), slot), parts::formula(formula, leaves).ok()?);
+                let (capture, index) = (capture(slot), parts::formula(formula, leaves).ok()?);
                 checks.insert(format!("{slot} {index}"), quote!(#capture.holds(#index)));
                 pitches.extend(
                     self.pitches(formula, leaves)

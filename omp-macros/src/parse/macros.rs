@@ -3,7 +3,8 @@
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
-use syn::{Expr, Ident, LitStr, Macro, Token};
+use syn::visit::Visit;
+use syn::{Expr, Ident, LitStr, Macro, Pat, Token};
 
 /// The standard macros that a kernel may call, whose arguments are expressions.
 pub const CHECKS: [&str; 10] = [
@@ -52,8 +53,26 @@ fn flattened(tokens: TokenStream) -> Vec<TokenTree> {
     parts.collect()
 }
 
-/// Whether `tokens` may mean more than they show: a macro may bind or use any name, and `cfg` may
-/// remove a `let` or an assignment.
+/// Whether `name` is raw without need, so that its variable has two spellings.
+fn has_two_spellings(name: &Ident) -> bool {
+    name.to_string().strip_prefix("r#").is_some_and(|plain| syn::parse_str::<Ident>(plain).is_ok())
+}
+
+/// Whether there is a macro in `pattern`. That may bind any name, whatever it is called.
+pub fn is_in_pattern(pattern: &Pat) -> bool {
+    struct Found(bool);
+    impl Visit<'_> for Found {
+        fn visit_macro(&mut self, _: &Macro) {
+            self.0 = true;
+        }
+    }
+    let mut found = Found(false);
+    found.visit_pat(pattern);
+    found.0
+}
+
+/// Whether `tokens` may mean more than they show: a macro may bind or use any name, `r#i` may hide
+/// `i`, and `cfg` may remove a `let` or an assignment.
 pub fn is_obscure(tokens: TokenStream) -> bool {
     let tokens = flattened(tokens);
     let is_plain = |name: &Ident, before: &[TokenTree]| match before {
@@ -68,7 +87,9 @@ pub fn is_obscure(tokens: TokenStream) -> bool {
         _ => name == "atomic" || CHECKS.iter().any(|check| name == check),
     };
     tokens.iter().enumerate().any(|(at, token)| {
-        let TokenTree::Group(group) = token else { return false };
+        let TokenTree::Group(group) = token else {
+            return matches!(token, TokenTree::Ident(name) if has_two_spellings(name));
+        };
         let is_conditional = |first| is_word(&first, "cfg") || is_word(&first, "cfg_attr");
         let hides = match &tokens[..at] {
             [before @ .., TokenTree::Ident(name), bang] if is_mark(bang, '!') => {

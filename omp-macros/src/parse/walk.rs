@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, Ident, Item, Lifetime, Local, Macro, Stmt};
+use syn::{BinOp, Block, Expr, Ident, Item, Lifetime, Local, Macro, Pat, Stmt};
 
 use super::chain::{Chain, Place, Step, follow};
 use super::desugar::{self, find_attribute};
@@ -60,6 +60,10 @@ pub trait Walk: Sized {
     /// Whether `array.swap(i, j)` is to be walked as the loads and stores that it makes.
     fn swaps_elements(&self, _array: &Chain) -> bool {
         false
+    }
+
+    fn declare(&mut self, pattern: &Pat, refutable: bool) {
+        self.scope().declare(pattern, refutable);
     }
 
     fn expr(&mut self, expr: &mut Expr) {
@@ -157,7 +161,7 @@ fn walk_local(walk: &mut impl Walk, local: &mut Local) {
                 matches!(bare(&value), Expr::Reference(borrow) if borrow.mutability.is_some());
             scope.push(&name.ident, Role::Defined(Rc::new(value), scope.len()), mutable);
         }
-        _ => scope.declare(&local.pat, refutable),
+        _ => walk.declare(&local.pat, refutable),
     }
 }
 
@@ -257,13 +261,13 @@ pub fn walk_expr<W: Walk>(walk: &mut W, expr: &mut Expr, is_statement: bool) {
             literal.rest.iter_mut().for_each(|rest| walk.expr(rest));
         }
         Expr::Closure(closure) => scoped(walk, |walk| {
-            closure.inputs.iter().for_each(|input| walk.scope().declare(input, false));
+            closure.inputs.iter().for_each(|input| walk.declare(input, false));
             walk.expr(&mut closure.body);
         }),
         Expr::ForLoop(for_loop) => {
             walk.expr(&mut for_loop.expr);
             scoped(walk, |walk| {
-                walk.scope().declare(&for_loop.pat, false);
+                walk.declare(&for_loop.pat, false);
                 walk.for_body(
                     for_loop.label.as_ref().map(|label| label.name.clone()),
                     &mut for_loop.body,
@@ -272,7 +276,7 @@ pub fn walk_expr<W: Walk>(walk: &mut W, expr: &mut Expr, is_statement: bool) {
         }
         Expr::Let(binding) => {
             walk.expr(&mut binding.expr);
-            walk.scope().declare(&binding.pat, true);
+            walk.declare(&binding.pat, true);
         }
         Expr::If(branch) => {
             scoped(walk, |walk| {
@@ -338,7 +342,7 @@ impl<W: Walk> VisitMut for Parts<'_, W> {
 
     fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
         scoped(self.0, |walk| {
-            walk.scope().declare(&arm.pat, true);
+            walk.declare(&arm.pat, true);
             arm.guard.iter_mut().for_each(|(_, guard)| walk.expr(guard));
             walk.expr(&mut arm.body);
         });
