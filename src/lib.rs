@@ -66,6 +66,7 @@ pub mod __private {
     pub use omp_device::{
         abi, affine, atomic, balance, by_side, claim, critical, extent, fold, formula, kernel,
         lend, memory, nested, print, relative, relaxed, schedule, slice_reduction, space, team,
+        verdict,
     };
     pub use omp_host::device::memory_info;
     pub use omp_host::{launch, mapped, probe, raise, region, settings, task};
@@ -74,11 +75,12 @@ pub mod __private {
     pub mod methods {
         pub use omp_device::lend::{Items as _, LendArray as _};
         pub use omp_device::memory::Memory as _;
+        pub use omp_device::verdict::Accept as _;
+        pub use omp_host::probe::Hold as _;
         pub use omp_host::probe::kinds::{
             OverArray as _, OverRange as _, ReadArray as _, ReadReference as _, ReadValue as _,
             WriteArray as _, WriteValue as _,
         };
-        pub use omp_host::probe::{Hold as _, Sink as _, Source as _};
     }
 }
 

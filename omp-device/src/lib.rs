@@ -41,6 +41,7 @@ pub mod slice_reduction;
 pub mod space;
 pub mod team;
 mod tiles;
+pub mod verdict;
 
 /// What a kernel can capture by value, and what its arrays can hold.
 ///

@@ -188,7 +188,7 @@ impl<'a, T, const MUTABLE: bool> Mapped<'a, T, Whole, MUTABLE> {
 }
 
 /// A hold on a variable that a kernel updates atomically or under a lock.
-pub fn variable<T: Value>(variable: &mut T) -> Mapped<'_, T, Single, true> {
+pub fn variable<T>(variable: &mut T) -> Mapped<'_, T, Single, true> {
     // SAFETY: the hold has the borrow.
     unsafe { Mapped::over(variable, Single) }
 }

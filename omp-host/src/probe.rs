@@ -8,8 +8,11 @@ use std::ops::{Range, RangeInclusive};
 
 use omp_device::Value;
 use omp_device::capture::Copied;
-use omp_device::memory::{Shape, Single, Whole};
+use omp_device::memory::{Linear, Shape, Single, Whole};
+use omp_device::slice_reduction::{Operator, Reduced};
 use omp_device::space::{Count, IntRange};
+use omp_device::verdict::Accept;
+use omp_device::verdicts;
 
 use crate::buffer::Buffer;
 use crate::launch::Use;
@@ -143,24 +146,56 @@ fixed_arrays! {
 /// Methods of every type, so that a call reborrows a reference, but never goes through the user's
 /// `Deref` to a slice whose indices may mean something else.
 pub trait Hold {
-    /// The array that this is, to read it.
-    fn __omp_array(&self) -> &Self::Array
-    where
-        Self: Readable,
-    {
-        self.array()
+    /// This, to read it as an array.
+    fn __omp_array(&self) -> ToRead<'_, Self> {
+        ToRead(self)
     }
 
-    /// The array that this is, to write it.
-    fn __omp_array_mut(&mut self) -> &mut Self::Array
-    where
-        Self: Writable,
-    {
-        self.array_mut()
+    /// This, to write it as an array.
+    fn __omp_array_mut(&mut self) -> ToWrite<'_, Self> {
+        ToWrite(self)
     }
 }
 
 impl<A: ?Sized> Hold for A {}
+
+/// A place that has to be [`Readable`].
+pub struct ToRead<'a, P: ?Sized>(&'a P);
+/// A place that has to be [`Writable`].
+pub struct ToWrite<'a, P: ?Sized>(&'a mut P);
+/// A place that has to be a [`Value`]; with `REFERENCE`, one behind a reference.
+pub struct ToCopy<'a, T, const REFERENCE: bool>(&'a T);
+/// A hold on an array whose elements the operator has to reduce.
+pub struct ToReduce<'a, T, S, O>(pub Mapped<'a, T, S, true>, pub O);
+
+/// [`Operator`], without the bounds of its impls in the message.
+#[diagnostic::on_unimplemented(
+    message = "this operator cannot reduce the elements of an array of `{T}`",
+    note = "arrays of integers and floats can be reduced; give each field of a struct its own array"
+)]
+pub trait Reduces<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T, O: Operator<T>> Reduces<T> for O {}
+
+type HoldOn<'a, A, const MUTABLE: bool> =
+    Mapped<'a, <A as Source>::Element, <A as Source>::Shape, MUTABLE>;
+
+verdicts! {
+    ['a, P: ?Sized] ToRead<'a, P>, [P: Readable] |place| -> HoldOn<'a, P::Array, false> {
+        place.0.array().__omp_source()
+    }
+    ['a, P: ?Sized] ToWrite<'a, P>, [P: Writable] |place| -> HoldOn<'a, P::Array, true> {
+        place.0.array_mut().__omp_sink()
+    }
+    [T, const REFERENCE: bool] ToCopy<'_, T, REFERENCE>, [T: Value] |place| -> Plain<T, REFERENCE> {
+        Plain(*place.0)
+    }
+    [T, S, const MUTABLE: bool] Mapped<'_, T, S, MUTABLE>, [T: Value] |hold| -> Self { hold }
+    ['a, T, S, O] ToReduce<'a, T, S, O>, [O: Reduces<T>] |array| -> Reducing<'a, T, S, O> {
+        Reducing(array.0, array.1)
+    }
+}
 
 /// The type of a captured place.
 pub struct Probe<P: ?Sized>(PhantomData<P>);
@@ -193,6 +228,8 @@ pub struct AReference;
 pub struct AValue;
 /// A range that a loop runs over.
 pub struct ARange;
+/// Anything else that a loop runs over.
+pub struct ASequence;
 
 /// The traits whose methods give the kinds. Generated code imports them all.
 pub mod kinds {
@@ -213,19 +250,15 @@ pub mod kinds {
         OverRange::__omp_iterable_kind ARange
             for [I] &&Probe<Range<I>>, [I] &&Probe<RangeInclusive<I>>;
         /// Last choice.
-        OverArray::__omp_iterable_kind AnArray for [P: ?Sized] Probe<P>;
+        OverArray::__omp_iterable_kind ASequence for [P: ?Sized] Probe<P>;
     }
 }
 
 impl AnArray {
     /// Takes hold of `place` for a kernel.
     #[track_caller]
-    pub fn hold<'a, P, A>(self, place: &'a P) -> Mapped<'a, A::Element, A::Shape, false>
-    where
-        P: Readable<Array = A> + ?Sized,
-        A: Source + ?Sized + 'a,
-    {
-        place.array().__omp_source()
+    pub fn hold<P: Source + ?Sized>(self, place: &P) -> HoldOn<'_, P, false> {
+        place.__omp_source()
     }
 
     /// Takes hold of `place` for several kernels.
@@ -249,8 +282,8 @@ impl AnArray {
 
 impl AReference {
     /// Copies the value behind `place` for a kernel.
-    pub fn hold<T: Value>(self, place: &impl std::ops::Deref<Target = T>) -> Plain<T, true> {
-        Plain(**place)
+    pub fn hold<T>(self, place: &impl std::ops::Deref<Target = T>) -> ToCopy<'_, T, true> {
+        ToCopy(place)
     }
 
     /// Borrows it for several kernels.
@@ -261,8 +294,8 @@ impl AReference {
 
 impl AValue {
     /// Copies `place` for a kernel.
-    pub fn hold<T: Value>(self, place: &T) -> Plain<T, false> {
-        Plain(*place)
+    pub fn hold<T>(self, place: &T) -> ToCopy<'_, T, false> {
+        ToCopy(place)
     }
 
     /// Borrows it for several kernels.
@@ -271,7 +304,7 @@ impl AValue {
     }
 
     /// Takes hold of `place` for a critical section.
-    pub fn hold_mut<T: Value>(self, place: &mut T) -> Mapped<'_, T, Single, true> {
+    pub fn hold_mut<T>(self, place: &mut T) -> Mapped<'_, T, Single, true> {
         mapped::variable(place)
     }
 }
@@ -281,6 +314,13 @@ impl ARange {
     #[track_caller]
     pub fn hold<R: IntRange>(self, range: &R) -> Plain<Count<R::Int>, false> {
         Plain(range.space())
+    }
+}
+
+impl ASequence {
+    /// Takes hold of `place` for a kernel.
+    pub fn hold<P: ?Sized>(self, place: &P) -> ToRead<'_, P> {
+        ToRead(place)
     }
 }
 
@@ -301,8 +341,35 @@ impl<M> std::ops::DerefMut for Kept<M> {
     }
 }
 
+/// A hold on an array that a kernel reduces into; it has the same methods as [`Plain`].
+pub struct Reducing<'a, T, S, O>(Mapped<'a, T, S, true>, O);
+
+impl<T: Value, S: Linear, O: Operator<T>> Reducing<'_, T, S, O> {
+    /// What the kernel keeps.
+    ///
+    /// # Safety
+    /// As for [`Mapped::capture`].
+    pub unsafe fn capture<const SLOT: usize>(&self) -> Reduced<T, S, O, SLOT> {
+        // SAFETY: the caller's promise.
+        Reduced::new(unsafe { self.0.capture() }, self.1)
+    }
+
+    /// What the launch needs to know of the array.
+    pub fn usage(&self, name: &'static str) -> Use<'_> {
+        self.0.usage(name).reduced(&self.0, self.1)
+    }
+}
+
 /// A value that a kernel copies; it has the methods of [`Mapped`] that generated code calls.
 pub struct Plain<T, const REFERENCE: bool>(T);
+
+impl<T, const REFERENCE: bool> Accept for Plain<T, REFERENCE> {
+    type Output = Self;
+
+    fn __omp_checked(self) -> Self {
+        self
+    }
+}
 
 impl<T: Value, const REFERENCE: bool> Plain<T, REFERENCE> {
     /// What the kernel keeps.

@@ -36,7 +36,11 @@ pub struct Sighting {
 
 impl Sighting {
     pub fn tokens(&self) -> TokenStream {
-        follow(&self.mention.chain.place, &self.mention.chain.rest).into_token_stream()
+        let Chain { place, rest } = &self.mention.chain;
+        match &rest[..] {
+            [Step::Deref(star)] => quote!(#star #place),
+            _ => follow(place, rest).into_token_stream(),
+        }
     }
 
     pub fn has_subscript_list(&self) -> bool {

@@ -128,8 +128,9 @@ fn is_named(operator: &Operator, name: &syn::Ident) -> bool {
 }
 
 /// How the update is written, for a message.
-pub fn example(reduction: &Reduction) -> String {
-    let (place, name) = (&reduction.place, reduction.operator.name());
+pub fn example(reduction: &Reduction, is_array: bool) -> String {
+    let place = format!("{}{}", reduction.place, if is_array { "[k]" } else { "" });
+    let name = reduction.operator.name();
     match &reduction.operator {
         Operator::Binary(BinOp::And(_) | BinOp::Or(_)) => format!("{place} = {place} {name} e"),
         Operator::Binary(_) => format!("{place} {name}= e"),

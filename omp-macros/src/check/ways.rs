@@ -231,7 +231,7 @@ impl Choice<'_> {
         let (clauses, is_array) = (&self.header.clauses, self.usage.is_indexed());
         if let Some(reduction) = reductions.iter().find(|reduction| reduction.place.overlaps(place))
         {
-            let example = example(reduction);
+            let example = example(reduction, is_array);
             let message = format!(
                 "`{}` is being reduced, so it may appear only in its own update, such as `{example}`; use its value after the loop",
                 reduction.place

@@ -7,7 +7,7 @@ use syn::{Block, Expr, Lifetime, Local, Macro, Pat, Result, Stmt};
 
 use super::parts::{self, Folds};
 use super::places::{atomic, joined, read_operands_first};
-use super::{alias, own};
+use super::{alias, located, own};
 use crate::check::claim::Claim;
 use crate::check::scan::critical_name;
 use crate::check::update::recognise;
@@ -133,7 +133,7 @@ pub fn expand(
         #definitions #prologue #accumulators
         let #end = #label: {
             let #patterns = #items;
-            let () = #block;
+            let _: () = #block;
             #[allow(unreachable_code)]
             #iteration.end()
         };
@@ -199,7 +199,8 @@ impl Body<'_> {
         operands.iter_mut().chain([&mut index]).for_each(|part| self.expr(part));
         let (span, name, handle) =
             (target.place.span(), binding.usage.place.to_string(), &binding.code);
-        let [value, address, iteration] = ["value", "address", "iteration"].map(own);
+        let [address, iteration] = ["address", "iteration"].map(own);
+        let value = located(own("value"), operands[0].span());
         let located = quote_spanned!(span=> let #address = #handle.locate(#index););
         let action = match (&binding.usage.way, &binding.reducer) {
             (_, Some(reducer)) => {
@@ -317,7 +318,7 @@ impl Walk for Body<'_> {
             };
             return matches!(variable.role, Role::Shared).then_some(place);
         };
-        let (code, steps) = (&binding.code, chain.steps());
+        let (code, steps) = (&located(&binding.code, span), chain.steps());
         let is_length = Mention { chain: chain.clone(), ..mention.clone() }.is_length();
         Some(match &binding.usage.way {
             Way::Read if !binding.is_part => follow(code, &chain.rest),

@@ -51,7 +51,8 @@ impl Captures {
     pub fn add(&mut self, hold: &TokenStream, place: &Place) -> usize {
         let (slot, name) = (self.slots.len(), place.to_string());
         let held = numbered("hold", slot);
-        self.holds.extend(quote!(let #held = #hold;));
+        let checked = quote_spanned!(place.span()=> #hold.__omp_checked());
+        self.holds.extend(quote!(let #held = #checked;));
         let held = receiver(held);
         let capture = quote_spanned!(place.span()=> #held.capture::<#slot>());
         self.slots
@@ -145,11 +146,10 @@ impl Captures {
             Way::Unchecked => binding.make_unchecked(),
             Way::Reduced(operator) => {
                 let (operator, held) = (parts::element_operator(operator), numbered("hold", slot));
-                let Slot { kept, told } = &mut self.slots[slot];
-                *kept = quote_spanned! {span=>
-                    ::omp::__private::slice_reduction::Reduced::new(#kept, #operator)
+                let checked = quote_spanned! {span=>
+                    ::omp::__private::probe::ToReduce(#held, #operator).__omp_checked()
                 };
-                *told = quote!(#told.reduced(&#held, #operator));
+                self.holds.extend(quote!(let #held = #checked;));
                 binding.reducer = Some(capture);
             }
             _ => {}

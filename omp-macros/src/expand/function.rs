@@ -1,9 +1,8 @@
 //! A `#[target]` function as a whole.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::Visit;
-use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, ItemFn, Result, Stmt};
 
 use super::host::{Host, Kernels, is_kernel};
@@ -12,14 +11,14 @@ use super::{numbered, own};
 use crate::check::hygiene;
 use crate::parse::chain::Place;
 use crate::parse::clauses::FunctionClauses;
-use crate::parse::desugar::{Strip, desugar};
+use crate::parse::desugar::{desugar, strip};
 use crate::parse::walk::{Walk, declare_items};
 use crate::parse::{macros, text};
 
 /// Expands `#[target(clauses)] item`. After an error the function still exists, with its new
 /// signature and its serial body, so one mistake gives one message and editors keep working.
 pub fn target(clauses: TokenStream, item: TokenStream) -> TokenStream {
-    let Ok(mut function) = syn::parse2::<ItemFn>(item.clone()) else {
+    let Some((mut function, unreadable)) = function(&item) else {
         return quote!(::core::compile_error!("`#[target]` goes on a function with a body"); #item);
     };
     let words = macros::names_in(clauses.clone());
@@ -33,15 +32,24 @@ pub fn target(clauses: TokenStream, item: TokenStream) -> TokenStream {
     };
     let parameters =
         signature::rewrite(&mut function.sig, &function.block, parsed.as_ref().unwrap_or(&guessed));
-    let body =
-        parsed.and_then(|clauses| body(&function, &clauses, &parameters)).unwrap_or_else(|error| {
-            let (error, mut serial, result) =
-                (error.into_compile_error(), function.block.clone(), result_type(&parameters));
-            Strip.visit_block_mut(&mut serial);
-            let prologue = parameters.held.iter().map(|held| held.prologue(true));
-            let keyword = &function.sig.asyncness;
-            quote!(#error #(#prologue)* let _ = #keyword || #result #serial; ::core::unreachable!())
-        });
+    let body = match unreadable {
+        // rustc reports a syntax error itself, and then stops before it evaluates the constant.
+        Some((code, error)) => {
+            let message = format!("`#[target]` cannot read this: {error}");
+            let error =
+                quote_spanned!(error.span()=> const { ::core::panic!("{}", #message) as () };);
+            let serial = serial(&function, &parameters, &code);
+            quote!(#error #serial)
+        }
+        None => parsed.and_then(|clauses| body(&function, &clauses, &parameters)).unwrap_or_else(
+            |error| {
+                let (error, code) =
+                    (error.into_compile_error(), strip(function.block.to_token_stream()));
+                let serial = serial(&function, &parameters, &code);
+                quote!(#error #serial)
+            },
+        ),
+    };
     let ItemFn { attrs, vis, sig, .. } = function;
     quote! {
         #(#attrs)*
@@ -52,6 +60,27 @@ pub fn target(clauses: TokenStream, item: TokenStream) -> TokenStream {
             #body
         }
     }
+}
+
+/// `item` as a function. If its body has a syntax error, the function's is empty, and that body
+/// comes beside it with the error.
+fn function(item: &TokenStream) -> Option<(ItemFn, Option<(TokenStream, syn::Error)>)> {
+    let error = match syn::parse2(item.clone()) {
+        Ok(function) => return Some((function, None)),
+        Err(error) => error,
+    };
+    let mut head = Vec::from_iter(item.clone());
+    let body = head.pop_if(
+        |last| matches!(last, TokenTree::Group(body) if body.delimiter() == Delimiter::Brace),
+    )?;
+    Some((syn::parse2(quote!(#(#head)* {})).ok()?, Some((strip(body.into_token_stream()), error))))
+}
+
+/// A body that checks `block` as ordinary code, but never runs it.
+fn serial(function: &ItemFn, parameters: &Parameters, block: &TokenStream) -> TokenStream {
+    let prologue = parameters.held.iter().map(|held| held.prologue(true));
+    let (keyword, result) = (&function.sig.asyncness, result_type(parameters));
+    quote!(#(#prologue)* let _ = #keyword || #result #block; ::core::unreachable!())
 }
 
 /// The return type of a closure around the body, if that can be written.

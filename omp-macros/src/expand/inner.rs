@@ -8,7 +8,7 @@ use syn::{Expr, ExprForLoop, Result};
 
 use super::body::{self, Binding, Body, Nesting};
 use super::parts::{self, Folds};
-use super::{alias, list, numbered, own, runtime};
+use super::{alias, list, located, numbered, own, runtime};
 use crate::check::formula::Leaf;
 use crate::check::ways::{Given, Usage, Way, analyse};
 use crate::parse::bare;
@@ -115,8 +115,7 @@ impl Body<'_> {
             );
         };
         let assembly = folds.reserving(&assembly, nesting.is_obscure);
-        let mut checked = inner.clone();
-        checked.set_span(inner.span().located_at(header.span));
+        let checked = located(&inner, header.span);
         let require_send = quote_spanned!(header.span=> #rt::lend::require_send(&#checked););
         Ok(quote!(#(#attributes)* {
             #numbers

@@ -196,8 +196,9 @@ impl Host<'_> {
                 let name = hold(number);
                 let value = match writes[0] {
                     true => {
-                        let array = quote_spanned!(place.span()=> #place.__omp_array_mut());
-                        quote!(::omp::__private::probe::Kept(#array.__omp_sink()))
+                        let array =
+                            quote_spanned!(place.span()=> #place.__omp_array_mut().__omp_checked());
+                        quote!(::omp::__private::probe::Kept(#array))
                     }
                     false => self.probe(place, &quote!(__omp_kind().keep)),
                 };

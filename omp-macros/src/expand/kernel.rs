@@ -11,7 +11,7 @@ use super::captures::{self, Captures};
 use super::host::Host;
 use super::parts::{self, Folds};
 use super::tiles::Indices;
-use super::{capture, list, numbered, own};
+use super::{capture, list, located, numbered, own};
 use crate::check::formula::Leaf;
 use crate::check::scan::Findings;
 use crate::check::ways::{Given, Usage, Way, analyse, mapped_to};
@@ -19,6 +19,7 @@ use crate::parse::bare;
 use crate::parse::chain::{Chain, Place, Step};
 use crate::parse::clauses::LoopClauses;
 use crate::parse::header::{Kind, Loop, Source};
+use crate::parse::scope::{Role, Variable};
 use crate::parse::walk::Walk;
 
 /// The code for a kernel.
@@ -72,8 +73,8 @@ impl Host<'_> {
         let (span, code) = (place.span(), self.place(place));
         let section = self.section(place).map(|bounds| quote_spanned!(span=> .section(#bounds)));
         match written {
-            true => quote_spanned!(span=> #code.__omp_array_mut().__omp_sink() #section),
-            false => quote_spanned!(span=> #code.__omp_array().__omp_source() #section),
+            true => quote_spanned!(span=> #code.__omp_array_mut().__omp_checked() #section),
+            false => quote_spanned!(span=> #code.__omp_array().__omp_checked() #section),
         }
     }
 
@@ -95,16 +96,32 @@ impl Host<'_> {
         }
     }
 
+    /// Refuses a write to a slice parameter that is not `&mut`.
+    fn require_mutable(&self, place: &Place) -> Result<()> {
+        match self.scope.get(&place.root) {
+            Some(Variable { role: Role::Held, mutable: false, .. }) => {
+                refuse!(place, "the kernel writes `{place}`, so that has to be a `&mut` parameter")
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Calls `method` on what `place` turns out to be.
     pub fn probe(&self, place: &Place, method: &TokenStream) -> TokenStream {
         let code = self.place(place);
         let probe = probe(&code, place.span());
+        let method = located(method.clone(), place.span());
         quote_spanned!(place.span()=> #probe.#method(&#code))
     }
 
     pub fn kernel(&mut self, mut header: Loop) -> Result<Launch> {
         let given = Given { maps: &self.clauses.maps, ..Given::default() };
         let (mut usages, findings) = analyse(&header, &self.scope, &given)?;
+        let mut written = usages.iter().filter(|usage| !matches!(usage.way, Way::Read));
+        written.try_for_each(|usage| {
+            let write = usage.sightings.iter().find(|sighting| sighting.writes());
+            write.map_or(Ok(()), |write| self.require_mutable(&write.mention.chain.place))
+        })?;
         let fixed_threads = fixed_threads(&header.clauses);
         header.numbers().into_iter().for_each(|number| self.expr(number));
         let mut captures = Captures::new(parts::evaluate(&mut header));
@@ -156,9 +173,13 @@ impl Host<'_> {
         if mutable && self.clauses.maps.iter().any(|map| map.read_only && map.place == place) {
             return mapped_to(&source.expr, &place);
         }
+        if mutable {
+            self.require_mutable(&place)?;
+        }
         let hold = match source.kind {
             Kind::Either if !self.has_section(&place) => {
-                self.probe(&place, &quote!(__omp_iterable_kind().hold))
+                let probed = self.probe(&place, &quote!(__omp_iterable_kind().hold));
+                quote_spanned!(place.span()=> #probed.__omp_checked())
             }
             _ => self.hold_array(&place, mutable),
         };

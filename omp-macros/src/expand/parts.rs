@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Ident, Result};
 
-use super::{alias, nth, numbered, own, receiver, runtime};
+use super::{alias, located, nth, numbered, own, receiver, runtime};
 use crate::check::claim::Claim;
 use crate::check::formula::{Formula, Leaf};
 use crate::check::update::Arithmetic;
@@ -98,10 +98,15 @@ pub fn evaluate(header: &mut Loop) -> TokenStream {
     let numbers =
         header.numbers().into_iter().enumerate().filter(|(_, number)| !late.contains(number));
     let evaluate = |(index, number): (usize, &mut Expr)| {
-        let (name, span) = (numbered("number", index), number.span());
+        let span = number.span();
+        let name = located(numbered("number", index), span);
         let (statement, value) = match ranges.contains(number) {
             true => (quote!(let #name = &(#number);), quote_spanned!(span=> (*#name))),
-            false => (quote!(let #name = #number;), quote_spanned!(span=> (#name))),
+            // Errors are reported on the call, which unlike the name is not the macro's.
+            false => (
+                quote!(let #name = #number;),
+                quote_spanned!(span=> ::core::convert::identity(#name)),
+            ),
         };
         *number = Expr::Verbatim(value);
         statement
@@ -118,7 +123,7 @@ pub fn nest(header: &Loop, elements: &[TokenStream]) -> TokenStream {
                 let (source, elements) = (&header.sources[*number], &elements[*number]);
                 match (&source.kind, &source.expr) {
                     (Kind::Range, range) => {
-                        quote_spanned!(range.span()=> #rt::space::IntRange::space(&(#range)))
+                        quote_spanned!(range.span()=> #rt::verdict::Counted(&(#range)).__omp_checked())
                     }
                     (Kind::Slice { pieces: Some((cut, size)), .. }, _) => {
                         quote_spanned!(cut.span()=> #elements.#cut(#size))

@@ -7,7 +7,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Member, parse_quote_spanned};
 
 use super::body::Binding;
-use super::{numbered, own, runtime};
+use super::{located, numbered, own, runtime};
 use crate::parse::bare;
 use crate::parse::chain::{Chain, Step};
 use crate::parse::scope::Scope;
@@ -59,7 +59,9 @@ pub fn atomic(binding: &Binding, steps: &[Step], span: Span) -> TokenStream {
         Step::Index(_, index) => quote_spanned!(span=> #rt::memory::element(#address, #index)),
         Step::Deref(star) => quote_spanned!(star.span=> ::core::compile_error!("an atomic cannot be behind a pointer")),
     });
-    let at = quote_spanned!(span=> #rt::atomic::at(#address, #scope));
+    let at = quote_spanned! {span=>
+        #rt::verdict::Updated(#address).__omp_checked().at(#scope)
+    };
     let block = quote!({ let #address = #start; #(let #address = #steps;)* unsafe { #at } });
     quote_spanned!(span=> (#block))
 }
@@ -71,15 +73,18 @@ pub fn atomic(binding: &Binding, steps: &[Step], span: Span) -> TokenStream {
 fn field_address(address: &Ident, field: &Member) -> TokenStream {
     let (whole, borrow) = (own("whole"), own("borrow"));
     let named = quote_spanned!(field.span()=> #whole.#field);
-    quote!({
-        if false {
-            let mut #whole = unsafe { #address.read() };
-            let #borrow = ::omp::__private::lend::reserve(&mut #whole);
-            let _ = #named;
-            #borrow.end();
-        }
-        unsafe { &raw mut (*::omp::__private::atomic::packed(#address)).0.#field }
-    })
+    located(
+        quote!({
+            if false {
+                let mut #whole = unsafe { #address.read() };
+                let #borrow = ::omp::__private::lend::reserve(&mut #whole);
+                let _ = #named;
+                #borrow.end();
+            }
+            unsafe { &raw mut (*::omp::__private::atomic::packed(#address)).0.#field }
+        }),
+        field.span(),
+    )
 }
 
 /// Whether `expr` only reads and computes, so that it may be evaluated a little earlier or later.
@@ -137,8 +142,7 @@ pub fn read_operands_first(expr: &mut Expr, scope: &Scope, is_view: impl Fn(&Cha
     };
     let early = operands.into_iter().filter(|_| keeps_meaning).filter(reads_view).enumerate();
     let lets = TokenStream::from_iter(early.map(|(number, operand)| {
-        let mut name = numbered("operand", number);
-        name.set_span(name.span().located_at(operand.span()));
+        let name = located(numbered("operand", number), operand.span());
         let value = std::mem::replace(operand, syn::parse_quote!(#name));
         quote!(let #name = #value;)
     }));

@@ -69,6 +69,17 @@ fn has_objects(ty: &Type) -> bool {
     !is_integer(element) && !["f32", "f64", "bool", "char"].contains(&element)
 }
 
+/// Whether `ty` is `impl Data<T>` or `impl DataMut<T>`.
+fn is_data(ty: &Type) -> bool {
+    let Type::ImplTrait(opaque) = unwrapped(ty) else { return false };
+    opaque.bounds.iter().any(|bound| {
+        let syn::TypeParamBound::Trait(bound) = bound else { return false };
+        bound.path.segments.last().is_some_and(|last| {
+            (last.ident == "Data" || last.ident == "DataMut") && !last.arguments.is_none()
+        })
+    })
+}
+
 /// The names that the body assigns to.
 #[derive(Default)]
 struct Assigned(Vec<Ident>);
@@ -116,10 +127,7 @@ pub fn rewrite(signature: &mut Signature, body: &Block, clauses: &FunctionClause
             continue;
         };
         let mutable = reference.mutability.is_some();
-        let is_data =
-            ["impl Data <", "impl DataMut <", ":: Data <", ":: DataMut <"].iter().any(|bound| {
-                text(&reference.elem).replace('<', " <").replace("  ", " ").contains(bound)
-            });
+        let is_data = is_data(&reference.elem);
         let has_objects = mutable && (is_data || has_objects(&reference.elem));
         let mut declare = |role| {
             scope.0.push(Variable { name: name.ident.clone(), role, mutable, has_objects });

@@ -115,7 +115,11 @@ fn arguments<T>(
     }
     let content;
     parenthesized!(content in input);
-    parse(&content)
+    let parsed = parse(&content)?;
+    if !content.is_empty() {
+        return Err(content.error(format!("`{name}` takes no more arguments; remove the rest")));
+    }
+    Ok(parsed)
 }
 
 fn once<T>(name: &Ident, slot: &mut Option<T>, value: T) -> Result<()> {
@@ -127,7 +131,7 @@ fn once<T>(name: &Ident, slot: &mut Option<T>, value: T) -> Result<()> {
 
 fn list(input: ParseStream<'_>) -> Result<Vec<Expr>> {
     if input.is_empty() {
-        return Err(input.error("expected a variable"));
+        return Err(syn::Error::new(input.span(), "name a variable here"));
     }
     Ok(input.parse_terminated(<Expr as syn::parse::Parse>::parse, Token![,])?.into_iter().collect())
 }
@@ -269,7 +273,7 @@ impl LoopClauses {
 
     fn reduction(&mut self, input: ParseStream<'_>) -> Result<()> {
         let advice = "a reduction starts with `+`, `*`, `&`, `|`, `^`, `&&`, `||`, `min`, `max` or a function, and a colon";
-        let (mut operator, mut function) = (None, None);
+        let (start, mut operator, mut function) = (input.span(), None, None);
         if let Ok(binary) = input.parse::<BinOp>() {
             if !["+", "*", "&", "|", "^", "&&", "||"].contains(&text(&binary).as_str()) {
                 refuse!(binary, "{advice}");
@@ -284,7 +288,7 @@ impl LoopClauses {
                 .or(operator);
             function = Some(path);
         }
-        input.parse::<Token![:]>().map_err(|_| input.error(advice))?;
+        input.parse::<Token![:]>().map_err(|_| syn::Error::new(start, advice))?;
         for item in list(input)? {
             let (variable, operator) = match (&item, &function, &operator) {
                 (Expr::Assign(given), Some(function), _) => {

@@ -1,6 +1,7 @@
 //! Brings statement attributes into one form: `#[atomic]` becomes a call on `atomic!`, and every
 //! other attribute stands on a block or a loop.
 
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::quote_spanned;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
@@ -121,7 +122,6 @@ fn normalise(expr: &mut Expr) -> Result<()> {
 /// What `#[atomic] statement` means.
 fn atomic(statement: &Expr) -> Result<Expr> {
     let span = statement.span();
-    let value = crate::expand::own("value");
     let (place, operand, method) = match statement {
         Expr::Binary(update) if is_compound(&update.op) => {
             let method = match update.op {
@@ -156,6 +156,7 @@ fn atomic(statement: &Expr) -> Result<Expr> {
     if Chain::of(place).is_none() {
         refuse!(place, "`#[atomic]` updates a variable, an element or a field");
     }
+    let value = crate::expand::located(crate::expand::own("value"), operand.span());
     let cell = quote_spanned!(place.span()=> ::omp::atomic!(#place));
     let action = match (statement, method) {
         (Expr::Binary(syn::ExprBinary { op, .. }), "") => {
@@ -201,11 +202,25 @@ pub fn question_mark(attempt: &syn::ExprTry, result: &syn::Type) -> Expr {
     parse_quote_spanned!(span=> (match (#operand) { #arms }))
 }
 
-/// Removes this crate's attributes, which leaves the serial program.
-pub struct Strip;
-
-impl VisitMut for Strip {
-    fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
-        attributes.retain(|attribute| !is_ours(attribute));
+/// `code` without this crate's attributes, which leaves the serial program. It need not parse.
+pub fn strip(code: TokenStream) -> TokenStream {
+    let is_our_name = |first: TokenTree| OURS.contains(&first.to_string().as_str());
+    let mut kept: Vec<TokenTree> = Vec::new();
+    for token in code {
+        let TokenTree::Group(group) = token else {
+            kept.push(token);
+            continue;
+        };
+        let follows_pound =
+            matches!(kept.last(), Some(TokenTree::Punct(mark)) if mark.as_char() == '#');
+        let first = macros::flattened(group.stream()).into_iter().next();
+        if follows_pound && first.is_some_and(is_our_name) {
+            kept.pop();
+        } else {
+            let mut stripped = Group::new(group.delimiter(), strip(group.stream()));
+            stripped.set_span(group.span());
+            kept.push(stripped.into());
+        }
     }
+    kept.into_iter().collect()
 }

@@ -43,7 +43,7 @@ fn is_mark(token: &TokenTree, mark: char) -> bool {
 }
 
 /// `tokens` without the invisible groups that `macro_rules!` puts around a path or an attribute.
-fn flattened(tokens: TokenStream) -> Vec<TokenTree> {
+pub fn flattened(tokens: TokenStream) -> Vec<TokenTree> {
     let parts = tokens.into_iter().flat_map(|token| match token {
         TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
             flattened(group.stream())
