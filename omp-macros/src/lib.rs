@@ -23,7 +23,7 @@ use crate::parse::groups::reveal;
 /// Runs each outermost `for` loop of a function on the GPU, or else on the host's threads.
 #[proc_macro_attribute]
 pub fn target(clauses: TokenStream, item: TokenStream) -> TokenStream {
-    expand::target(reveal(clauses.into()), reveal(item.into())).into()
+    expand::target(reveal(clauses.into()), reveal(item.into()), expand::Reader::current()).into()
 }
 
 /// Marks one of two functions of the same name as that for the host (`device = host`) or for the

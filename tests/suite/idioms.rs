@@ -78,7 +78,7 @@ fn host_code_sees_a_slice() {
             }
             let written: &mut [u32; 2] = out.try_into().unwrap();
             written.copy_from_slice(&copy);
-            (sum, format!("{}", {
+            (sum, format!("[{}]", {
                 let mut text = String::new();
                 for x in &copy {
                     text += &x.to_string();

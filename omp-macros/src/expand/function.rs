@@ -1,6 +1,6 @@
-//! A `#[target]` function as a whole.
+//! The body of a `#[target]` function as a whole.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::Visit;
 use syn::{Block, Expr, ItemFn, Result, Stmt};
@@ -11,80 +11,12 @@ use super::{numbered, own};
 use crate::check::hygiene;
 use crate::parse::chain::Place;
 use crate::parse::clauses::FunctionClauses;
-use crate::parse::desugar::{desugar, strip};
+use crate::parse::desugar::desugar;
 use crate::parse::walk::{Walk, declare_items};
 use crate::parse::{macros, text};
 
-/// Expands `#[target(clauses)] item`. After an error the function still exists, with its new
-/// signature and its serial body, so one mistake gives one message and editors keep working.
-pub fn target(clauses: TokenStream, item: TokenStream) -> TokenStream {
-    let Some((mut function, unreadable)) = function(&item) else {
-        return quote!(::core::compile_error!("`#[target]` goes on a function with a body"); #item);
-    };
-    let words = macros::names_in(clauses.clone());
-    let has = |flag: &str| words.iter().any(|word| word == flag);
-    let parsed = FunctionClauses::parse(clauses);
-    let guessed = FunctionClauses {
-        nowait: has("nowait"),
-        fallible: has("fallible"),
-        slices: has("slices"),
-        ..Default::default()
-    };
-    let parameters =
-        signature::rewrite(&mut function.sig, &function.block, parsed.as_ref().unwrap_or(&guessed));
-    let body = match unreadable {
-        // rustc reports a syntax error itself, and then stops before it evaluates the constant.
-        Some((code, error)) => {
-            let message = format!("`#[target]` cannot read this: {error}");
-            let error =
-                quote_spanned!(error.span()=> const { ::core::panic!("{}", #message) as () };);
-            let serial = serial(&function, &parameters, &code);
-            quote!(#error #serial)
-        }
-        None => parsed.and_then(|clauses| body(&function, &clauses, &parameters)).unwrap_or_else(
-            |error| {
-                let (error, code) =
-                    (error.into_compile_error(), strip(function.block.to_token_stream()));
-                let serial = serial(&function, &parameters, &code);
-                quote!(#error #serial)
-            },
-        ),
-    };
-    let ItemFn { attrs, vis, sig, .. } = function;
-    quote! {
-        #(#attrs)*
-        #[allow(unused_parens, clippy::needless_range_loop, clippy::explicit_auto_deref, clippy::borrow_deref_ref, clippy::double_parens)]
-        #vis #sig {
-            #[allow(unused_imports)]
-            use ::omp::__private::methods::*;
-            #body
-        }
-    }
-}
-
-/// `item` as a function. If its body has a syntax error, the function's is empty, and that body
-/// comes beside it with the error.
-fn function(item: &TokenStream) -> Option<(ItemFn, Option<(TokenStream, syn::Error)>)> {
-    let error = match syn::parse2(item.clone()) {
-        Ok(function) => return Some((function, None)),
-        Err(error) => error,
-    };
-    let mut head = Vec::from_iter(item.clone());
-    let body = head.pop_if(
-        |last| matches!(last, TokenTree::Group(body) if body.delimiter() == Delimiter::Brace),
-    )?;
-    Some((syn::parse2(quote!(#(#head)* {})).ok()?, Some((strip(body.into_token_stream()), error))))
-}
-
-/// A body that checks `block` as ordinary code, but never runs it.
-fn serial(function: &ItemFn, parameters: &Parameters, block: &TokenStream) -> TokenStream {
-    let prologue = parameters.held.iter().map(|held| held.prologue(true));
-    let (keyword, result) = (&function.sig.asyncness, result_type(parameters));
-    quote!(#(#prologue)* let _ = #keyword || #result #block; ::core::unreachable!())
-}
-
 /// The return type of a closure around the body, if that can be written.
-fn result_type(parameters: &Parameters) -> Option<TokenStream> {
+pub fn result_type(parameters: &Parameters) -> Option<TokenStream> {
     let result = &parameters.result;
     (!text(result).split_whitespace().any(|word| word.ends_with("impl")))
         .then(|| quote!(-> #result))
@@ -122,7 +54,7 @@ fn check(function: &ItemFn, body: &Block, clauses: &FunctionClauses) -> Result<u
     Ok(kernels.0.len())
 }
 
-fn body(
+pub fn body(
     function: &ItemFn,
     clauses: &FunctionClauses,
     parameters: &Parameters,
@@ -169,7 +101,7 @@ fn body(
         quote!(#(#statements)*)
     };
     host.outcome?;
-    let prologue = parameters.held.iter().map(|held| held.prologue(false));
+    let prologue = parameters.held.iter().map(signature::Held::prologue);
     let (code, result) = (quote!(#(#prologue)* #entry #code), result_type(parameters));
     Ok(match (clauses.fallible, clauses.nowait) {
         (false, _) => code,

@@ -71,15 +71,15 @@ impl Body<'_> {
 
         let (mut fixed, mut proofs, mut prologue) =
             (Vec::new(), TokenStream::new(), TokenStream::new());
-        for number in 0..bindings.len() {
-            let Binding { usage, code, .. } = bindings[number].clone();
+        for (number, binding) in bindings.iter_mut().enumerate() {
+            let Binding { usage, code, .. } = &*binding;
             let Way::Own(claim) = &usage.way else { continue };
             let mut leaves = |leaf: &Leaf| self.leaf(leaf, &usages, &mut fixed);
-            let claimed = parts::claim(&usage, claim, (number, &code), &header, &mut leaves)?;
+            let claimed = parts::claim(usage, claim, (number, code), &header, &mut leaves)?;
             proofs.extend(claimed.proof);
             prologue.extend(claimed.view);
             let alias = alias(&usage.place);
-            bindings[number].code = quote!(#alias);
+            binding.code = quote!(#alias);
         }
 
         let nesting = Nesting { depth, ..self.nesting };

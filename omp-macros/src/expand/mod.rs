@@ -1,11 +1,13 @@
-//! Writing the code. [`function`] changes the signature, [`host`] walks the body and hands each
-//! kernel to [`kernel`], whose [`body`] hands each inner parallel loop to [`inner`].
+//! Writing the code. [`item`] changes the signature, [`function`] has [`host`] walk the body, and
+//! that hands each kernel to [`kernel`], whose [`body`] hands each inner parallel loop
+//! to [`inner`].
 
 mod body;
 mod captures;
 mod function;
 mod host;
 mod inner;
+mod item;
 mod keep;
 mod kernel;
 mod parts;
@@ -17,7 +19,7 @@ use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Ident;
 
-pub use self::function::target;
+pub use self::item::{Reader, target};
 use crate::parse::chain::Place;
 
 /// A variable that no code of the user's can name.

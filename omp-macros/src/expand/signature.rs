@@ -21,16 +21,25 @@ impl Held {
         own(&format!("held_{}", self.name.ident.to_string().replace("r#", "")))
     }
 
-    /// Takes hold of it, and rebinds its name to the hold, or with `as_slice` to the elements.
-    pub fn prologue(&self, as_slice: bool) -> TokenStream {
-        let (Self { name, .. }, hold, star) = (self, self.hold(), as_slice.then(|| quote!(*)));
-        let ident = &name.ident;
+    /// The code that takes hold of it, and `mut` if that is for writing.
+    fn taken(&self) -> (TokenStream, Option<TokenStream>) {
+        let name = &self.name.ident;
         match self.mutable {
-            true => {
-                quote!(let mut #hold = ::omp::DataMut::__omp_hold_mut(#ident); let #name = &mut #star #hold;)
-            }
-            false => quote!(let #hold = ::omp::Data::__omp_hold(#ident); let #name = &#star #hold;),
+            true => (quote!(::omp::DataMut::__omp_hold_mut(#name)), Some(quote!(mut))),
+            false => (quote!(::omp::Data::__omp_hold(#name)), None),
         }
+    }
+
+    /// Takes hold of it, and rebinds its name to the hold.
+    pub fn prologue(&self) -> TokenStream {
+        let (name, hold, (taken, mutability)) = (&self.name, self.hold(), self.taken());
+        quote!(let #mutability #hold = #taken; let #name = &#mutability #hold;)
+    }
+
+    /// Rebinds its name to the elements.
+    pub fn as_slice(&self) -> TokenStream {
+        let (name, (taken, mutability)) = (&self.name, self.taken());
+        quote!(let #name = &#mutability *#taken;)
     }
 }
 

@@ -68,16 +68,17 @@ impl Indices<'_> {
     pub fn oracle(&self, usages: &[(usize, &Usage)], leaves: Leaves<'_>) -> Option<TokenStream> {
         let (header, findings) = (self.header, self.findings);
         let is_collapsed = header.levels.len() > 1;
-        let is_plain = !header.is_teams
-            && !findings.has_loops
-            && findings.criticals.is_empty()
-            && !(is_collapsed && findings.has_calls);
+        let is_involved = header.is_teams
+            || findings.has_loops
+            || !findings.criticals.is_empty()
+            || (is_collapsed && findings.has_calls);
         let has_counts = header
             .clauses
             .names
             .iter()
             .any(|name| name == "schedule" || name == "num_teams" || name == "num_threads");
-        if !is_plain || has_counts || findings.size > MOST_EXPRESSIONS[usize::from(is_collapsed)] {
+        if is_involved || has_counts || findings.size > MOST_EXPRESSIONS[usize::from(is_collapsed)]
+        {
             return None;
         }
         let (mut checks, mut pitches) = (BTreeMap::new(), BTreeMap::new());

@@ -168,7 +168,7 @@ fn atomic(statement: &Expr) -> Result<Expr> {
             quote_spanned!(span=> #cell.#method(#value))
         }
     };
-    Ok(parse_quote_spanned!(span=> { let #value = #operand; #action; }))
+    Ok(parse_quote_spanned!(span=> { let #value = #operand; let _ = #action; }))
 }
 
 /// What `array.swap(i, j)` means.
