@@ -1,0 +1,20 @@
+//! Programs that must not compile, each with its message. `TRYBUILD=overwrite` records new ones.
+
+use std::process::Command;
+
+/// Whether `rustc` is the oldest release that the crate supports.
+fn is_oldest_compiler() -> bool {
+    let rustc = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
+    let version = Command::new(rustc).arg("--version").output().expect("rustc runs").stdout;
+    version.starts_with(concat!("rustc ", env!("CARGO_PKG_RUST_VERSION"), ".").as_bytes())
+}
+
+#[test]
+fn misuses_and_races_do_not_compile() {
+    let cases = trybuild::TestCases::new();
+    cases.compile_fail("tests/ui/*.rs");
+    // These are refused partly in rustc's words, which change from release to release.
+    if is_oldest_compiler() {
+        cases.compile_fail("tests/ui/compiler/*.rs");
+    }
+}
