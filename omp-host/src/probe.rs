@@ -3,17 +3,18 @@
 //! `(&&&Probe::of(&x)).__omp_kind()` finds the first of three impls that applies, as method calls
 //! take references off one by one. The kind that it returns then takes hold of `x`.
 
+mod verdicts;
+
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
 use omp_device::Value;
 use omp_device::capture::Copied;
-use omp_device::memory::{Linear, Shape, Single, Whole};
-use omp_device::slice_reduction::{Operator, Reduced};
+use omp_device::memory::{Shape, Single, Whole};
 use omp_device::space::{Count, IntRange};
 use omp_device::verdict::Accept;
-use omp_device::verdicts;
 
+pub use self::verdicts::{ToCopy, ToRead, ToReduce, ToWrite};
 use crate::buffer::Buffer;
 use crate::launch::Use;
 use crate::mapped::{self, Mapped};
@@ -28,6 +29,9 @@ pub trait Source {
     #[track_caller]
     fn __omp_source(&self) -> Mapped<'_, Self::Element, Self::Shape, false>;
 }
+
+type HoldOn<'a, A, const MUTABLE: bool> =
+    Mapped<'a, <A as Source>::Element, <A as Source>::Shape, MUTABLE>;
 
 /// An array that kernels write.
 pub trait Sink: Source {
@@ -158,44 +162,6 @@ pub trait Hold {
 }
 
 impl<A: ?Sized> Hold for A {}
-
-/// A place that has to be [`Readable`].
-pub struct ToRead<'a, P: ?Sized>(&'a P);
-/// A place that has to be [`Writable`].
-pub struct ToWrite<'a, P: ?Sized>(&'a mut P);
-/// A place that has to be a [`Value`]; with `REFERENCE`, one behind a reference.
-pub struct ToCopy<'a, T, const REFERENCE: bool>(&'a T);
-/// A hold on an array whose elements the operator has to reduce.
-pub struct ToReduce<'a, T, S, O>(pub Mapped<'a, T, S, true>, pub O);
-
-/// [`Operator`], without the bounds of its impls in the message.
-#[diagnostic::on_unimplemented(
-    message = "this operator cannot reduce the elements of an array of `{T}`",
-    note = "arrays of integers and floats can be reduced; give each field of a struct its own array"
-)]
-pub trait Reduces<T> {}
-
-#[diagnostic::do_not_recommend]
-impl<T, O: Operator<T>> Reduces<T> for O {}
-
-type HoldOn<'a, A, const MUTABLE: bool> =
-    Mapped<'a, <A as Source>::Element, <A as Source>::Shape, MUTABLE>;
-
-verdicts! {
-    ['a, P: ?Sized] ToRead<'a, P>, [P: Readable] |place| -> HoldOn<'a, P::Array, false> {
-        place.0.array().__omp_source()
-    }
-    ['a, P: ?Sized] ToWrite<'a, P>, [P: Writable] |place| -> HoldOn<'a, P::Array, true> {
-        place.0.array_mut().__omp_sink()
-    }
-    [T, const REFERENCE: bool] ToCopy<'_, T, REFERENCE>, [T: Value] |place| -> Plain<T, REFERENCE> {
-        Plain(*place.0)
-    }
-    [T, S, const MUTABLE: bool] Mapped<'_, T, S, MUTABLE>, [T: Value] |hold| -> Self { hold }
-    ['a, T, S, O] ToReduce<'a, T, S, O>, [O: Reduces<T>] |array| -> Reducing<'a, T, S, O> {
-        Reducing(array.0, array.1)
-    }
-}
 
 /// The type of a captured place.
 pub struct Probe<P: ?Sized>(PhantomData<P>);
@@ -338,25 +304,6 @@ impl<M> std::ops::Deref for Kept<M> {
 impl<M> std::ops::DerefMut for Kept<M> {
     fn deref_mut(&mut self) -> &mut M {
         &mut self.0
-    }
-}
-
-/// A hold on an array that a kernel reduces into; it has the same methods as [`Plain`].
-pub struct Reducing<'a, T, S, O>(Mapped<'a, T, S, true>, O);
-
-impl<T: Value, S: Linear, O: Operator<T>> Reducing<'_, T, S, O> {
-    /// What the kernel keeps.
-    ///
-    /// # Safety
-    /// As for [`Mapped::capture`].
-    pub unsafe fn capture<const SLOT: usize>(&self) -> Reduced<T, S, O, SLOT> {
-        // SAFETY: the caller's promise.
-        Reduced::new(unsafe { self.0.capture() }, self.1)
-    }
-
-    /// What the launch needs to know of the array.
-    pub fn usage(&self, name: &'static str) -> Use<'_> {
-        self.0.usage(name).reduced(&self.0, self.1)
     }
 }
 
