@@ -136,3 +136,41 @@ fn a_task_that_may_give_nothing() {
     }
     assert_eq!([1, 4].map(|skip| sum(&[1, 2, 3], skip).wait()), [Some(3), None]);
 }
+
+#[test]
+fn integers_rotate_as_values_and_slices_in_place() {
+    twins! {
+        #[target]
+        fn(a: &[u32], rows: &mut [u32], pairs: &mut [[u32; 2]], seed: u32) {
+            for i in 0..pairs.len() {
+                rows[i * 4] = a[i].rotate_left(5) ^ a[0].rotate_right(1) ^ seed.rotate_left(2);
+                if a[i] > 50 {
+                    rows[i * 4..(i + 1) * 4].rotate_left(1)
+                } else {
+                    pairs[i].reverse()
+                }
+            }
+        }
+    }
+    let a = integers(10, 99, 6);
+    compare!(s = (integers(40, 99, 7), [[1, 2]; 10]), (&a, &mut s.0, &mut s.1, 77));
+}
+
+#[test]
+fn a_critical_section_gives_a_value() {
+    #[target]
+    fn run(tickets: &mut [usize]) {
+        let mut next = 0;
+        for ticket in tickets {
+            *ticket = #[critical]
+            {
+                next += 1;
+                next
+            };
+        }
+    }
+    let mut got = [0; 100];
+    run(&mut got);
+    got.sort_unstable();
+    assert_eq!(got, std::array::from_fn(|i| i + 1));
+}

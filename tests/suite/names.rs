@@ -112,3 +112,57 @@ fn a_trait_of_every_type_has_methods_like_the_expansions() {
     assert_eq!(got, [0, 0, 3, 6]);
     assert_panics("two iterations would write", || run(&[1, 2], &mut got, 0));
 }
+
+#[test]
+#[allow(non_snake_case)]
+fn a_capital_in_a_pattern_hides_another() {
+    #[target]
+    fn run(a: &[u32], out: &mut [u32], start: Option<usize>) {
+        let Some(N) = start else { return };
+        for (i, o) in out.iter_mut().enumerate() {
+            if let Some(N) = N.checked_mul(2) {
+                *o = a[i + N];
+            }
+        }
+    }
+    let (a, mut got) = (integers(5000, 100, 4), [0; 10]);
+    run(&a, &mut got, Some(2000));
+    assert_eq!(got, a[4000..4010]);
+}
+
+#[test]
+fn a_field_is_spelt_like_a_path() {
+    struct Products {
+        u: Vector,
+        u_dot_v: u32,
+    }
+    struct Vector {
+        v: u32,
+    }
+    #[target]
+    fn run(products: &Products, out: &mut [u32]) {
+        for o in out {
+            *o = products.u.v * 10 + products.u_dot_v;
+        }
+    }
+    let mut got = [0];
+    run(&Products { u: Vector { v: 1 }, u_dot_v: 2 }, &mut got);
+    assert_eq!(got, [12]);
+}
+
+#[test]
+fn a_parameters_type_is_called_data() {
+    struct Data<T>(T);
+    mod web {
+        pub(super) type Data<T> = (T,);
+    }
+    #[target]
+    fn run(first: &Data<u32>, second: &web::Data<u32>, out: &mut [u32]) {
+        for o in out {
+            *o = first.0 + second.0;
+        }
+    }
+    let mut got = [0];
+    run(&Data(1), &(2,), &mut got);
+    assert_eq!(got, [3]);
+}

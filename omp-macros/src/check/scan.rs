@@ -17,8 +17,11 @@ use crate::parse::walk::{
 use crate::parse::{bare, macros, name_of};
 
 /// The methods of slices that write, beside those that end in `_mut`.
-const WRITERS: &str = "fill fill_with swap reverse copy_from_slice clone_from_slice copy_within swap_with_slice \
-    rotate_left rotate_right sort_unstable sort_unstable_by sort_unstable_by_key select_nth_unstable";
+const WRITERS: &str = "fill fill_with swap copy_from_slice clone_from_slice copy_within \
+    swap_with_slice sort_unstable sort_unstable_by sort_unstable_by_key select_nth_unstable";
+
+/// Those that write a slice, but of an integer or an `Ordering` give a new value.
+const AMBIGUOUS: [&str; 3] = ["reverse", "rotate_left", "rotate_right"];
 
 /// A mention of a variable from outside the loop.
 #[derive(Clone)]
@@ -51,6 +54,9 @@ impl Sighting {
     pub fn writes(&self) -> bool {
         match &self.mention.access {
             Access::Assign | Access::Update | Access::BorrowMut | Access::Atomic => true,
+            Access::Method(name, is_dropped) if AMBIGUOUS.contains(&name.as_str()) => {
+                *is_dropped || self.indices.iter().any(|index| index.is_range)
+            }
             Access::Method(name, _) => {
                 name.ends_with("_mut") || WRITERS.split_whitespace().any(|writer| writer == name)
             }
@@ -284,9 +290,10 @@ impl Walk for Scan<'_> {
         self.critical.is_none() && variable.is_some_and(|variable| variable < self.outer)
     }
 
-    fn declare(&mut self, pattern: &Pat, refutable: bool) {
+    /// A capital may bind a variable too, which a formula must not take for a constant.
+    fn declare(&mut self, pattern: &Pat, _refutable: bool) {
         self.findings.is_obscure |= macros::is_in_pattern(pattern);
-        self.scope.declare(pattern, refutable);
+        self.scope.declare(pattern, false);
     }
 
     fn block(&mut self, block: &mut Block) {

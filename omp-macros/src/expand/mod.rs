@@ -50,14 +50,14 @@ fn runtime(span: Span) -> TokenStream {
     quote_spanned!(span=> ::omp::__private)
 }
 
-/// The variable that stands for `place` in a loop's body.
+/// The variable that stands for `place` in a loop's body. No two places share one.
 fn alias(place: &Place) -> Ident {
     if place.fields.is_empty() && place.root != "self" {
         return place.root.clone();
     }
     format_ident!(
         "__omp_{}",
-        place.to_string().replace("r#", "").replace('.', "_dot_"),
+        place.to_string().replace("r#", "").replace("dot", "dot0").replace('.', "_dot_"),
         span = place.span()
     )
 }
