@@ -62,10 +62,13 @@ macro_rules! arrays {
 }
 
 arrays! {
-    // SAFETY: each hold has the borrow that it was made from.
+    // SAFETY: the hold has the borrow that it was made from.
     [T] [T]: T, Whole, |a| unsafe { Mapped::over(a.as_ptr().cast_mut(), Whole(a.len())) },
+        // SAFETY: as above, and that is exclusive.
         [T] unsafe { Mapped::over(a.as_mut_ptr(), Whole(a.len())) };
+    // SAFETY: the storage holds the buffer's elements.
     [T, L] Buffer<T, L>: T, Whole, |a| unsafe { Mapped::stored(&a.storage, Whole(a.len)) },
+        // SAFETY: as above, and the buffer is borrowed exclusively.
         [T, L] unsafe { Mapped::stored(&a.storage, Whole(a.len)) };
     [T] Vec<T>: T, Whole, |a| a[..].__omp_source(), [T] a[..].__omp_sink();
     [T, const N: usize] Box<[T; N]>: T, Whole, |a| a[..].__omp_source(),

@@ -1,7 +1,7 @@
 //! The attributes of `omp-offload`; depend on that crate instead.
 //!
-//! `#[target]` works in stages. [`parse`] reads clauses and loop headers, [`check`] decides how a
-//! loop uses each variable, and [`expand`] writes calls to `omp-host` and `omp-device`.
+//! `#[target]` works in stages. `parse` reads clauses and loop headers, `check` decides how a
+//! loop uses each variable, and `expand` writes calls to `omp-host` and `omp-device`.
 
 /// Returns an error on `$tokens`.
 macro_rules! refuse {
