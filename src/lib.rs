@@ -93,6 +93,8 @@ mod manual {
     mod guide {}
     #[doc = include_str!("../docs/reference.md")]
     mod reference {}
+    #[doc = include_str!("../docs/kernels.md")]
+    mod kernels {}
     #[doc = include_str!("../docs/openmp.md")]
     mod openmp {}
     #[doc = include_str!("../docs/safety.md")]
