@@ -93,20 +93,12 @@ fn variables() -> Result<((), String)> {
     set.sort();
     let policy = std::env::var("OMP_TARGET_OFFLOAD").unwrap_or_default().trim().to_lowercase();
     ensure!(policy != "disabled", "OMP_TARGET_OFFLOAD=disabled keeps every loop on the host");
-    ensure!(
-        matches!(policy.as_str(), "" | "default" | "mandatory"),
-        "OMP_TARGET_OFFLOAD is `{policy}`, not `default`, `mandatory` or `disabled`"
-    );
+    // The runtime checks all of its variables when it first needs one.
+    omp_host::raise::fallible(omp_host::settings::runtime_schedule)?;
     let visible = std::env::var("CUDA_VISIBLE_DEVICES").ok();
     ensure!(!matches!(visible.as_deref(), Some("" | "-1")), "CUDA_VISIBLE_DEVICES hides every GPU");
-    Ok((
-        (),
-        if set.is_empty() {
-            "no CUDA_VISIBLE_DEVICES or OMP_* is set".into()
-        } else {
-            set.join(" ")
-        },
-    ))
+    let none = "no CUDA_VISIBLE_DEVICES or OMP_* is set";
+    Ok(((), if set.is_empty() { none.into() } else { set.join(" ") }))
 }
 
 fn trial(driver: &Driver, gpu: &Gpu, ptx: &str, arch: Arch) -> Result<((), String)> {
