@@ -7,7 +7,7 @@ mod project;
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 
-use project::{Project, Run};
+use project::{LEAN_PROFILE, Project, Run};
 
 const COUNTS: [usize; 4] = [20, 50, 100, 200];
 const REPEATS: usize = 3;
@@ -87,8 +87,11 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let (project, mut within_limit) = (Project::new("vector-add"), true);
+    project.edit("Cargo.toml", LEAN_PROFILE, "");
     println!("Seconds, with the processor's in brackets.\n");
-    println!("| profile | kernels | cargo | cargo omp | added | limit |\n|---|---|---|---|---|---|");
+    println!(
+        "| profile | kernels | cargo | cargo omp | added | limit |\n|---|---|---|---|---|---|"
+    );
     for profile in ["dev", "release"] {
         let line = format!("build --profile {profile}");
         for count in COUNTS {

@@ -11,10 +11,10 @@ struct Kernel {
     summary: String,
 }
 
-/// The kernels of a release build, by function.
+/// The kernels, by function.
 fn build(options: &str) -> BTreeMap<String, Kernel> {
     let project = Project::new("guarded");
-    let listing = project.omp(&format!("ptx --release --out-dir out {options}")).succeeds().stdout;
+    let listing = project.omp(&format!("ptx --out-dir out {options}")).succeeds().stdout;
     let lines: Vec<_> = listing.lines().skip(1).map(str::trim).collect();
     let kernel = |pair: &[&str]| {
         let function = pair[0].split('$').next().unwrap().to_owned();
@@ -43,7 +43,7 @@ fn count(function: &str, parts: &[&str]) -> usize {
 
 #[test]
 fn no_kernel_has_local_memory() {
-    assert_eq!(KERNELS.len(), 9);
+    assert_eq!(KERNELS.len(), 11);
     for (function, Kernel { ptx, summary }) in &*KERNELS {
         assert!(!ptx.contains("__local_depot"), "`{function}` has local memory:\n{ptx}");
         if summary.contains("registers") {
@@ -85,6 +85,23 @@ fn only_fast_math_fuses() {
     assert_eq!(count("triad", &["fma"]), 0);
     assert_eq!(count("triad", &["mul", "f64"]), count("triad", &["mul", "rn", "f64"]));
     assert!(count("triad", &["mul", "f64"]) > 0);
+}
+
+#[test]
+fn only_fast_math_approximates() {
+    for float in ["f32", "f64"] {
+        let approximate = count("fast_roots", &["rsqrt", "approx", float]);
+        assert!(approximate > 0, "{}", KERNELS["fast_roots"].ptx);
+        assert!(count("roots", &["sqrt", "rn", float]) > 0, "{}", KERNELS["roots"].ptx);
+        assert!(count("roots", &["div", "rn", float]) > 0, "{}", KERNELS["roots"].ptx);
+    }
+    assert_eq!(count("roots", &["approx"]), 0, "{}", KERNELS["roots"].ptx);
+    // The other `f32` quotient and root are approximate too, and those of `f64` are not.
+    for operation in ["div", "sqrt"] {
+        let forms = [["approx", "f32"], ["rn", "f64"]];
+        let counts = forms.map(|[how, float]| count("fast_roots", &[operation, how, float]));
+        assert!(!counts.contains(&0), "{}", KERNELS["fast_roots"].ptx);
+    }
 }
 
 #[test]

@@ -9,7 +9,8 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Installs the tool with `source`'s options, and runs the project with the `library`'s source.
 fn install_and_run(project: &Project, source: &[&str], library: &str) {
     let mut install = project.cargo("install --debug --root installed");
-    install.args(source).env("CARGO_PROFILE_DEV_DEBUG", "false").succeeds();
+    install.args(["--config", "profile.dev.package.cargo-omp.opt-level=0"]).args(source);
+    install.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0").succeeds();
     project.edit("Cargo.toml", &format!("path = {:?}", repository()), library);
 
     // rustup's proxy would put any `cargo-omp` of the user's first on the path.

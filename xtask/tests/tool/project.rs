@@ -11,7 +11,10 @@ use tempfile::TempDir;
 pub const TOOL: &str = env!("CARGO_BIN_EXE_cargo-omp");
 
 /// How a fixture's manifest names the repository.
-pub const RELATIVE_SOURCE: &str = r#"path = "../../../..""#;
+const RELATIVE_SOURCE: &str = r#"path = "../../../..""#;
+
+/// Makes dependencies quicker to build. A project's own crates keep cargo's defaults.
+pub const LEAN_PROFILE: &str = "\n[profile.dev.package.'*']\ndebug = false\nincremental = false\n";
 
 /// What starts the variables that the cargo around these tests, or their user, may have set.
 const INHERITED: [&str; 12] = [
@@ -75,6 +78,7 @@ impl Project {
         copy(&fixture(name), &project.path(""));
         copy(&repository().join("Cargo.lock"), &project.path("Cargo.lock"));
         project.edit("Cargo.toml", RELATIVE_SOURCE, &format!("path = {:?}", repository()));
+        project.append("Cargo.toml", LEAN_PROFILE);
         project
     }
 
@@ -91,6 +95,10 @@ impl Project {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, text).unwrap();
         path
+    }
+
+    pub fn append(&self, file: &str, text: &str) {
+        self.write(file, &(self.read(file) + text));
     }
 
     /// Writes an executable shell script.

@@ -103,13 +103,15 @@ fn the_users_wrapper_runs_once_for_each_compilation() {
 #[ignore = "builds every dependency with its own options"]
 fn lto_aborting_panics_an_explicit_target_and_rustflags() {
     let project = Project::new("shapes");
-    let profile = "[profile.release]\nlto = true\npanic = 'abort'\nstrip = true\n[workspace]";
+    // Unlike `release`, this profile can reuse the macros and build scripts of the other tests.
+    let profile = "[profile.dev]\nopt-level = 3\nlto = true\npanic = 'abort'\n[workspace]";
     project.edit("Cargo.toml", "[workspace]", profile);
+    project.append("Cargo.toml", "[profile.dev.package.app]\nstrip = true\n");
     project.edit("app/src/main.rs", "1_000_001", "if cfg!(flagged) { 1_000_001 } else { 0 }");
     let host = project.command("rustc", "--print=host-tuple").succeeds().stdout;
     let flags = "-C target-cpu=native --cfg flagged --check-cfg=cfg(flagged)";
-    project.omp(&format!("build --release --target {host}")).env("RUSTFLAGS", flags).succeeds();
-    check_products(&project, &format!("{}/release", host.trim()));
+    project.omp(&format!("build --target {host}")).env("RUSTFLAGS", flags).succeeds();
+    check_products(&project, &format!("{}/debug", host.trim()));
 }
 
 #[test]
