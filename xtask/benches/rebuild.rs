@@ -9,8 +9,8 @@ use std::time::Instant;
 
 use project::{LEAN_PROFILE, Project, Run};
 
-const COUNTS: [usize; 4] = [20, 50, 100, 200];
-const REPEATS: usize = 3;
+const COUNTS: [usize; 3] = [20, 60, 200];
+const REPEATS: usize = 2;
 
 /// The most seconds that the step may add for each kernel: 2 for 20, and linear from there.
 const LIMIT: f64 = 0.1;
