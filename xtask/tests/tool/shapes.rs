@@ -106,6 +106,8 @@ fn lto_aborting_panics_an_explicit_target_and_rustflags() {
     // Unlike `release`, this profile can reuse the macros and build scripts of the other tests.
     let profile = "[profile.dev]\nopt-level = 3\nlto = true\npanic = 'abort'\n[workspace]";
     project.edit("Cargo.toml", "[workspace]", profile);
+    // The link optimises what is used of the dependencies.
+    project.edit("Cargo.toml", "incremental = false", "incremental = false\nopt-level = 0");
     project.append("Cargo.toml", "[profile.dev.package.app]\nstrip = true\n");
     project.edit("app/src/main.rs", "1_000_001", "if cfg!(flagged) { 1_000_001 } else { 0 }");
     let host = project.command("rustc", "--print=host-tuple").succeeds().stdout;
