@@ -74,7 +74,8 @@ pub fn read(program: &[u8]) -> Result<Option<(SectionHeader, Vec<Image>)>> {
     data.filter(|data| !data.is_empty()).map(decode).transpose()
 }
 
-fn decode(mut data: &[u8]) -> Result<(SectionHeader, Vec<Image>)> {
+/// The reverse of [`encode`].
+pub fn decode(mut data: &[u8]) -> Result<(SectionHeader, Vec<Image>)> {
     fn take<'a>(data: &mut &'a [u8], len: usize) -> Result<&'a [u8]> {
         data.split_off(..len).context("the PTX section is cut short")
     }

@@ -1,10 +1,12 @@
 //! From the twins' bitcode to one PTX module for each kernel.
 //!
 //! [`gather`] finds the kernels and links what they reach into one module, which [`refusal`]
-//! checks. Each kernel then goes through the passes that [`compile`] lists, on a thread of its own.
+//! checks. Each kernel then goes through the passes that [`compile`] lists, on a thread of its own,
+//! unless the [`cache`] has it from the last build.
 
 mod arrays;
 mod atomics;
+mod cache;
 mod compile;
 mod copies;
 mod dead_branches;
@@ -41,6 +43,7 @@ use libloading::Library;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use self::cache::Cache;
 use self::gather::{Lines, Program};
 use self::kernel::Kernel;
 use self::libraries::Libraries;
@@ -136,16 +139,25 @@ fn lower(job: &Job) -> Result<Result<Vec<Image>, Vec<Diagnostic>>> {
     }
     let (bitcode, kernels) = (program.bitcode()?, &program.kernels);
     let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
-    let batches = kernels.par_chunks(BATCH).map(|batch| compile_batch(&bitcode, batch, job.arch));
+    let cache = Cache::open(job.output.with_extension("kernels"), job.arch)?;
+    let batches =
+        kernels.par_chunks(BATCH).map(|batch| compile_batch(&bitcode, batch, job.arch, &cache));
     let batches: Vec<_> = threads.install(|| batches.collect::<Result<_>>())?;
+    cache.prune()?;
     Ok(Ok(batches.into_iter().flatten().collect()))
 }
 
-fn compile_batch(bitcode: &[u8], kernels: &[Kernel], arch: Arch) -> Result<Vec<Image>> {
+fn compile_batch(
+    bitcode: &[u8],
+    kernels: &[Kernel],
+    arch: Arch,
+    cache: &Cache,
+) -> Result<Vec<Image>> {
     let bitcode = gather::excerpt(bitcode, kernels, arch)?;
     let images = kernels.par_iter().map(|kernel| {
         Event::Started(kernel.to_string()).send();
-        let image = compile::compile(&bitcode, kernel, arch);
+        let own = gather::excerpt(&bitcode, std::slice::from_ref(kernel), arch)?;
+        let image = cache.get_or(kernel, &own, || compile::compile(&own, kernel, arch));
         Event::Finished(kernel.to_string()).send();
         image.with_context(|| format!("cannot compile {kernel} for the GPU"))
     });

@@ -81,6 +81,25 @@ fn no_edit_leaves_stale_ptx() {
 }
 
 #[test]
+fn an_edit_compiles_only_the_kernel_that_it_changes() {
+    let project = Project::new("shapes");
+    let folder = project.path("ir");
+    let compiled = || {
+        std::fs::create_dir(&folder).unwrap();
+        project.omp("build --bin app").env("CARGO_OMP_SAVE_IR", &folder).succeeds();
+        let count = folder.read_dir().unwrap().count();
+        std::fs::remove_dir_all(&folder).unwrap();
+        count
+    };
+    assert_eq!(compiled(), KERNELS.len());
+    project.edit("app/src/main.rs", "1_000_002", "3_000_002");
+    assert_eq!(compiled(), 1);
+    for (kernel, factor) in [("generic", "3000002"), ("own", "1000001")] {
+        check(&project, || project.command(target().join("omp/debug/app"), kernel), factor);
+    }
+}
+
+#[test]
 fn the_users_wrapper_runs_once_for_each_compilation() {
     let project = Project::new("vector-add");
     let wrapper = project.script("wrapper", r#"echo "$@" >> "$0.log"; exec "$@""#);
