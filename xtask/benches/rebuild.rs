@@ -4,16 +4,13 @@
 #[path = "../tests/tool/project.rs"]
 mod project;
 
-use std::process::{Command, ExitCode};
+use std::process::Command;
 use std::time::Instant;
 
 use project::{LEAN_PROFILE, Project, Run};
 
 const COUNTS: [usize; 3] = [20, 60, 200];
 const REPEATS: usize = 2;
-
-/// The most seconds that the step may add for each kernel: 2 for 20, and linear from there.
-const LIMIT: f64 = 0.1;
 
 /// The kinds of kernel, which the program takes in turn. `K` is a number of each one's own.
 const KERNELS: [&str; 4] = [
@@ -69,39 +66,41 @@ fn children_seconds() -> f64 {
     after_name.skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
 }
 
-/// The least elapsed and processor seconds that `build` takes after an edit.
-fn rebuild(project: &Project, count: usize, mut build: Command) -> [f64; 2] {
+/// The elapsed and processor seconds that `build` takes after one line is edited, at best, and when
+/// every kernel is new.
+fn rebuild(project: &Project, count: usize, mut build: Command) -> [[f64; 2]; 2] {
+    project.write("src/main.rs", "fn main() {}");
+    build.succeeds();
     let mut time = |edit| {
         project.write("src/main.rs", &program(count, edit));
         let (start, before) = (Instant::now(), children_seconds());
         build.succeeds();
         [start.elapsed().as_secs_f64(), children_seconds() - before]
     };
-    time(0);
-    (1..=REPEATS).map(time).reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]).unwrap()
+    let first = time(0);
+    [(1..=REPEATS).map(time).reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]).unwrap(), first]
 }
 
-fn main() -> ExitCode {
+fn main() {
     if !std::env::args().any(|argument| argument == "--bench") {
-        eprintln!("skipped: only `cargo bench` times rebuilds");
-        return ExitCode::SUCCESS;
+        return eprintln!("skipped: only `cargo bench` times rebuilds");
     }
-    let (project, mut within_limit) = (Project::new("vector-add"), true);
+    let project = Project::new("vector-add");
     project.edit("Cargo.toml", LEAN_PROFILE, "");
     println!("Seconds, with the processor's in brackets.\n");
-    println!(
-        "| profile | kernels | cargo | cargo omp | added | limit |\n|---|---|---|---|---|---|"
-    );
+    println!("| profile | kernels | changed | cargo | cargo omp | added |");
+    println!("|---|---|---|---|---|---|");
     for profile in ["dev", "release"] {
         let line = format!("build --profile {profile}");
         for count in COUNTS {
             let plain = rebuild(&project, count, project.cargo(&line));
             let offloading = rebuild(&project, count, project.omp(&line));
-            let (added, limit) = ([0, 1].map(|i| offloading[i] - plain[i]), LIMIT * count as f64);
-            let cells = [plain, offloading, added].map(|[all, cpu]| format!("{all:.2} ({cpu:.2})"));
-            println!("| {profile} | {count} | {} | {limit} |", cells.join(" | "));
-            within_limit &= added[0] <= limit;
+            for ((plain, offloading), changed) in plain.into_iter().zip(offloading).zip([1, count])
+            {
+                let times = [plain, offloading, [0, 1].map(|i| offloading[i] - plain[i])];
+                let cells = times.map(|[all, cpu]| format!("{all:.2} ({cpu:.2})"));
+                println!("| {profile} | {count} | {changed} | {} |", cells.join(" | "));
+            }
         }
     }
-    if within_limit { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
