@@ -226,7 +226,7 @@ pub unsafe fn over_team<'k, V, L: Run<'k, V>>(
     let (options, _, _, (_, writes_items_on_stack)) = inner.parts();
     if options.writes_stack || writes_items_on_stack {
         fail(
-            "a team's `#[parallel]` loop writes a local array; declare it `#[shared]`",
+            "a team's `#[parallel]` loop writes a local variable; declare it `#[shared]`",
             "",
             [0; 3],
         );

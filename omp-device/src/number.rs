@@ -7,6 +7,7 @@ mod sealed {
 }
 
 /// A primitive integer.
+#[diagnostic::on_unimplemented(message = "this must be an integer, not a `{Self}`")]
 pub trait Int: Value + Default + Ord + sealed::Sealed {
     /// The value as `as` casts it.
     fn as_u64(self) -> u64;

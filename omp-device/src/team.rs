@@ -2,7 +2,7 @@
 //!
 //! Every lane of a team runs the serial part, so that all have its variables in registers. For that
 //! to take effect once, the PTX step wraps each store and atomic that leaves the lane's own stack in
-//! [`__omp_once_begin`] and [`__omp_once_end`], and lets only the first lane perform it.
+//! `__omp_once_begin` and `__omp_once_end`, and lets only the first lane perform it.
 //!
 //! A team of 32 is a warp, several to a block. A team of any other size is a block.
 

@@ -30,7 +30,7 @@ pub(crate) fn raise(error: Error) -> ! {
     panic!("{error}")
 }
 
-/// The value, or [`raise`].
+/// The value, or [`raise()`].
 #[track_caller]
 pub fn or_raise<T>(result: Result<T>) -> T {
     match result {

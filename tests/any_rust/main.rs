@@ -9,5 +9,7 @@ mod language;
 mod layouts;
 mod panics;
 mod printing;
+#[path = "../common/skip.rs"]
+mod skip;
 mod support;
 mod variants;

@@ -42,11 +42,6 @@ macro_rules! case {
     };
 }
 
-/// `x`, after a statement.
-fn then((): (), x: u32) -> u32 {
-    x
-}
-
 #[track_caller]
 #[inline(never)]
 fn require_even(x: u32) -> u32 {
@@ -56,10 +51,10 @@ fn require_even(x: u32) -> u32 {
 
 case! { literal: |_| panic!("plain, with ünïcode") => "plain, with ünïcode" }
 case! { formatted: |x| panic!("got {x:>4} and {:.2e}!", x as f64) => "got ", " and ", "!" }
-case! { assertion: |x| then(assert!(x < 5), x) => "assertion failed: x < 5" }
-case! { assertion_with_text: |x| then(assert!(x < 5, "{x} is large"), x) => " is large" }
-case! { equality: |x| then(assert_eq!(x, 1), x) => "assertion `left == right` failed" }
-case! { inequality: |x| then(assert_ne!(x, 7, "seven"), x) => "`left != right` failed: seven" }
+case! { assertion: |x| { assert!(x < 5); x } => "assertion failed: x < 5" }
+case! { assertion_with_text: |x| { assert!(x < 5, "{x} is large"); x } => " is large" }
+case! { equality: |x| { assert_eq!(x, 1); x } => "assertion `left == right` failed" }
+case! { inequality: |x| { assert_ne!(x, 7, "seven"); x } => "`left != right` failed: seven" }
 case! { unreachable: |_| unreachable!() => "internal error: entered unreachable code" }
 case! { unimplemented: |x| unimplemented!("case {x}") => "not implemented: case " }
 case! { unwrap_none: |x| 1u32.checked_sub(x).unwrap() => "`Option::unwrap()` on a `None` value" }
@@ -72,14 +67,14 @@ case! { least_by_minus_one: |x| (i32::MIN / (6 - x as i32)) as u32 => "divide wi
 case! { index: |x| [1, 2, 3][x as usize] => "the len is 3 but the index is 7" }
 case! { range: |x| [1, 2, 3][..x as usize][0] => "7", "out of range for slice of length 3" }
 case! { string: |x| "ééééé"[x as usize..].len() as u32 => "is not a char boundary" }
-case! { lengths: |x| then([0; 9][..x as usize].copy_from_slice(&[1]), x) => "does not match" }
+case! { lengths: |x| { [0; 9][..x as usize].copy_from_slice(&[1]); x } => "does not match" }
 case! { logarithm: |x| (x - 7).ilog2() => "argument of integer logarithm must be positive" }
 case! { callers_place: |x| require_even(x) + 1 => "odd" }
 case! { #[cfg(debug_assertions)] sum: |x| x + u32::MAX => "attempt to add with overflow" }
 case! { #[cfg(debug_assertions)] difference: |x| x - 8 => "attempt to subtract with overflow" }
 case! { #[cfg(debug_assertions)] product: |x| x * (1 << 30) => "multiply with overflow" }
 case! { #[cfg(debug_assertions)] shift: |x| 1 << (x * 5) => "shift left with overflow" }
-case! { #[cfg(debug_assertions)] debug_only: |x| then(debug_assert!(x < 5), x) => "x < 5" }
+case! { #[cfg(debug_assertions)] debug_only: |x| { debug_assert!(x < 5); x } => "x < 5" }
 
 #[test]
 #[cfg(not(debug_assertions))]
@@ -126,7 +121,7 @@ fn recursion_that_is_too_deep() {
         if depth == 0 { 1 } else { descend(depth - 1).rotate_left(5) ^ depth }
     }
     if !on_gpu() {
-        return eprintln!("skipped: needs a GPU, since the host aborts when its stack overflows");
+        return crate::skip::skip("it needs a GPU: the host aborts when its stack overflows");
     }
     let (file, _, message) = failure_of(|x| descend(x * 1_000_000));
     assert_eq!(file, file!());

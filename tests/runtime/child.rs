@@ -1,5 +1,6 @@
 //! Runs a test again in a process of its own.
 
+use std::io::Write;
 use std::process::Command;
 
 const CHILD: &str = "IN_TEST_CHILD";
@@ -56,7 +57,8 @@ pub fn has_gpu() -> bool {
 #[track_caller]
 pub fn on_gpu(variables: &[(&str, &str)], body: impl FnOnce()) {
     if !has_gpu() {
-        return eprintln!("skipped: this test needs a GPU");
+        return crate::skip::skip("it needs a GPU");
     }
-    eprint!("{}", passes(variables, body));
+    // The child may have skipped a part.
+    std::io::stderr().write_all(passes(variables, body).as_bytes()).unwrap();
 }

@@ -41,7 +41,7 @@ fn cublas_between_two_regions() {
             let Some(cublas) =
                 names.into_iter().find_map(|name| libloading::Library::new(name).ok())
             else {
-                return eprintln!("skipped: this test needs cuBLAS");
+                return crate::skip::skip("it needs cuBLAS");
             };
             let create =
                 cublas.get::<unsafe extern "C" fn(*mut Handle) -> i32>(b"cublasCreate_v2").unwrap();

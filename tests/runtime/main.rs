@@ -6,4 +6,6 @@ mod gpu;
 mod interop;
 mod kernels;
 mod simulated;
+#[path = "../common/skip.rs"]
+mod skip;
 mod variables;

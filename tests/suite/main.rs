@@ -13,6 +13,8 @@ mod mapping;
 mod names;
 mod nesting;
 mod reductions;
+#[path = "../common/skip.rs"]
+mod skip;
 mod support;
 mod tasks;
 mod writes;

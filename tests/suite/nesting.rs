@@ -288,7 +288,7 @@ fn team_memory_has_a_limit() {
     run::<60_000>(&mut out).unwrap();
     assert_eq!(out, [2, 2]);
     if !crate::support::on_gpu() || std::env::var_os("OMP_SIMULATOR").is_some() {
-        return eprintln!("skipped: only a GPU limits team memory");
+        return crate::skip::skip("only a GPU limits team memory");
     }
     let message = run::<300_000>(&mut out).unwrap_err().to_string();
     assert!(

@@ -154,7 +154,7 @@ fn more_iterations_than_32_bits_count() {
     if cfg!(debug_assertions)
         && (!crate::support::on_gpu() || std::env::var_os("OMP_SIMULATOR").is_some())
     {
-        return eprintln!("skipped: 2^32 iterations need a GPU or a release build");
+        return crate::skip::skip("2^32 iterations need a GPU or a release build");
     }
     assert_eq!(run((1 << 32) + 3), ((1 << 32) + 3, (1 << 32) + 2));
 }

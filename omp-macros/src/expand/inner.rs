@@ -236,6 +236,13 @@ impl Body<'_> {
             (_, Some(parent)) if !parent.is_part && !is_scalar_view => {
                 return Ok(Some(parent.clone()));
             }
+            (_, None) if self.nesting.is_teams && depth == 0 && self.is_on_stack(usage) => {
+                let message = format!(
+                    "the team's threads write `{root}`, so put `#[shared]` before its `let`",
+                    root = place.root
+                );
+                return Err(syn::Error::new(span, message));
+            }
             _ if usage.is_indexed() => quote_spanned!(span=> #outside.__omp_lend(#name)),
             _ => quote_spanned!(span=> #rt::lend::variable(&mut #value, #name)),
         };
@@ -246,6 +253,14 @@ impl Body<'_> {
             lent.make_unchecked();
         }
         Ok(Some(lent))
+    }
+
+    /// Whether the syntax shows that `usage` is of one thread's own variable, and not through it.
+    fn is_on_stack(&self, usage: &Usage) -> bool {
+        let variable = &self.scope.0[usage.variable];
+        let is_direct =
+            || !usage.is_indexed() && !usage.derefs(&self.scope) && usage.place.fields.is_empty();
+        matches!(variable.role, Role::Plain) && (variable.is_array || is_direct())
     }
 
     /// The code for a leaf, both before the loop and in it. What might run the user's code, or

@@ -139,7 +139,13 @@ pub fn rewrite(signature: &mut Signature, body: &Block, clauses: &FunctionClause
         let is_data = is_data(&reference.elem);
         let has_objects = mutable && (is_data || has_objects(&reference.elem));
         let mut declare = |role| {
-            scope.0.push(Variable { name: name.ident.clone(), role, mutable, has_objects });
+            scope.0.push(Variable {
+                name: name.ident.clone(),
+                role,
+                mutable,
+                has_objects,
+                is_array: false,
+            });
         };
         let element = match unwrapped(&reference.elem) {
             Type::Slice(slice) if !may_borrow && !assigned.0.contains(&name.ident) => {

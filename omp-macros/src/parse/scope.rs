@@ -32,6 +32,8 @@ pub struct Variable {
     pub mutable: bool,
     /// Whether it is a `&mut` array whose elements might have methods that write them.
     pub has_objects: bool,
+    /// Whether it was given an array written out in brackets.
+    pub is_array: bool,
 }
 
 impl Variable {
@@ -65,7 +67,13 @@ impl Scope {
     }
 
     pub fn push(&mut self, name: &Ident, role: Role, mutable: bool) {
-        self.0.push(Variable { name: name.clone(), role, mutable, has_objects: false });
+        self.0.push(Variable {
+            name: name.clone(),
+            role,
+            mutable,
+            has_objects: false,
+            is_array: false,
+        });
     }
 
     /// Adds the variables of `pattern`. If it can fail to match, a capital marks a constant, unless

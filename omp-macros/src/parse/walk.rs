@@ -161,6 +161,10 @@ fn walk_local(walk: &mut impl Walk, local: &mut Local) {
                 matches!(bare(&value), Expr::Reference(borrow) if borrow.mutability.is_some());
             scope.push(&name.ident, Role::Defined(Rc::new(value), scope.len()), mutable);
         }
+        (Some(name), Some(value)) if matches!(bare(&value), Expr::Array(_) | Expr::Repeat(_)) => {
+            scope.push(&name.ident, Role::Plain, name.mutability.is_some());
+            scope.0.last_mut().expect("it was just pushed").is_array = true;
+        }
         _ => walk.declare(&local.pat, refutable),
     }
 }

@@ -114,7 +114,7 @@ fn ptx_lists_the_kernels_and_keeps_no_old_file() {
     let file = listing.stdout.lines().last().unwrap().trim();
     assert_has(&project.read(file), &[".entry add$line9$"]);
     if listing.stderr.contains("need ptxas") {
-        eprintln!("skipped the registers: needs ptxas");
+        crate::skip::skip("the registers need ptxas");
     } else {
         assert_has(&listing.stdout, &[" registers, ", " B of stack, 0 B spilled"]);
     }

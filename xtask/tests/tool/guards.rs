@@ -49,7 +49,7 @@ fn no_kernel_has_local_memory() {
         if summary.contains("registers") {
             assert!(summary.ends_with(" 0 B of stack, 0 B spilled"), "{summary}");
         } else {
-            eprintln!("skipped the spills of `{function}`: needs ptxas");
+            crate::skip::skip(&format!("the spills of `{function}` need ptxas"));
         }
     }
 }

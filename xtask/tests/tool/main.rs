@@ -10,3 +10,5 @@ mod project;
 mod refusals;
 mod running;
 mod shapes;
+#[path = "../../../tests/common/skip.rs"]
+mod skip;

@@ -143,7 +143,7 @@ fn the_nightly_toolchain() {
     let listed = listed.map(|output| output.stdout).unwrap_or_default();
     let listed = String::from_utf8_lossy(&listed);
     let Some(nightly) = listed.split_whitespace().find(|name| name.starts_with("nightly")) else {
-        return eprintln!("skipped: rustup has no nightly toolchain");
+        return crate::skip::skip("rustup has no nightly toolchain");
     };
     project.omp("build").env("RUSTUP_TOOLCHAIN", nightly).env_remove("RUSTC").succeeds();
     let program = std::fs::read(target().join("omp/debug/app")).unwrap();

@@ -1,5 +1,8 @@
 //! Programs that must not compile, each with its message. `TRYBUILD=overwrite` records new ones.
 
+#[path = "../../tests/common/skip.rs"]
+mod skip;
+
 use std::process::Command;
 
 /// Whether `rustc` is the oldest release that the crate supports.
@@ -16,5 +19,7 @@ fn misuses_and_races_do_not_compile() {
     // These are refused partly in rustc's words, which change from release to release.
     if is_oldest_compiler() {
         cases.compile_fail("tests/ui/compiler/*.rs");
+    } else {
+        skip::skip(concat!("rustc's own messages need Rust ", env!("CARGO_PKG_RUST_VERSION")));
     }
 }

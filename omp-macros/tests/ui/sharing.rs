@@ -131,6 +131,33 @@ fn unchecked_and_plain(a: &mut [u32], keys: &[usize]) {
     }
 }
 
+#[target]
+fn team_writes_a_local_array(a: &mut [u32]) {
+    #[teams]
+    for x in a {
+        let mut tile = [0; 32];
+        #[parallel]
+        for i in 0..32 {
+            tile[i] = 1;
+        }
+        *x = tile[3];
+    }
+}
+
+#[target]
+fn team_writes_a_local_number(a: &mut [u32]) {
+    #[teams]
+    for x in a {
+        let mut count = 0;
+        #[parallel]
+        for _ in 0..32 {
+            #[atomic]
+            count += 1;
+        }
+        *x = count;
+    }
+}
+
 macro_rules! scale_by {
     ($n:ident) => {
         #[target]
