@@ -30,7 +30,7 @@ pub(crate) fn raise(error: Error) -> ! {
     panic!("{error}")
 }
 
-/// The value, or [`raise()`].
+/// The value; an error is raised as a panic.
 #[track_caller]
 pub fn or_raise<T>(result: Result<T>) -> T {
     match result {
