@@ -3,7 +3,7 @@
 use omp::prelude::*;
 use omp::{ErrorKind, Value};
 
-use crate::support::{agree_on_words, on_gpu};
+use crate::support::{agree_on_words, on_gpu, words};
 
 /// Calls `function(7)` in one iteration of many.
 #[target(fallible)]
@@ -113,6 +113,36 @@ fn in_every_iteration_and_without_fallible() {
     // The host's own panic has its place beside the message, not in it.
     assert!(!on_gpu() || message.contains(&format!("{}:{LINE}:", file!())), "{message}");
     the_next_region_works();
+}
+
+/// The other lanes of the warp wait, at each depth, for the one that panics.
+#[test]
+fn at_any_depth_of_divergent_loops() {
+    #[inline(never)]
+    fn inner(word: u64, fails: bool) -> u64 {
+        (0..word % 5 + 1).fold(word, |word, step| {
+            assert!(!fails, "deep in step {step}");
+            word.rotate_left(9) ^ step
+        })
+    }
+    #[target(fallible)]
+    fn churn(all: &mut [u64], culprit: usize, depth: u32) {
+        for (i, word) in all.iter_mut().enumerate() {
+            let fails_at = |here| i == culprit && depth == here;
+            for round in 0..*word % 3 + 1 {
+                assert!(!fails_at(0), "deep in round {round}");
+                for _ in 0..*word % 4 + 1 {
+                    assert!(!fails_at(1), "deep");
+                    *word = inner(*word, fails_at(2));
+                }
+            }
+        }
+    }
+    for (seed, word) in (0..).zip(words(12, 3)) {
+        let error = churn(&mut words(999, seed), word as usize % 999, seed as u32 % 3).unwrap_err();
+        assert!(error.to_string().contains("deep"), "{error}");
+    }
+    churn(&mut words(999, 0), 999, 0).unwrap();
 }
 
 #[test]

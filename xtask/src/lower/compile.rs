@@ -6,8 +6,8 @@ use omp_device::abi::{ImageHeader, Site};
 use super::entry::Entry;
 use super::kernel::Kernel;
 use super::{
-    arrays, copies, fast_math, gather, inlining, late_stores, names, origin, own_stack, panics,
-    primitives, registers, shared, stack, teams, thread_state,
+    arrays, copies, exits, fast_math, gather, inlining, late_stores, names, origin, own_stack,
+    panics, primitives, registers, shared, stack, teams, thread_state,
 };
 use crate::arch::Arch;
 use crate::llvm::{Context, Linkage, Machine, Module, Value};
@@ -99,6 +99,7 @@ fn compile_in(context: Context, bitcode: &[u8], kernel: &Kernel, arch: Arch) -> 
     machine.run(module, FINISH)?;
     late_stores::sink(module);
     own_stack::allow_atomics(module, machine)?;
+    exits::hide(module);
     registers::budget(entry, kernel);
     names::legalise(module);
     let name = kernel.entry_name();

@@ -11,6 +11,7 @@ mod compile;
 mod copies;
 mod dead_branches;
 mod entry;
+mod exits;
 mod fast_math;
 mod gather;
 mod graph;

@@ -112,6 +112,14 @@ fn a_condition_on_both_sides_of_a_barrier_does_not_copy_it() {
 }
 
 #[test]
+fn no_function_is_declared_not_to_return() {
+    assert!(count("stencil", &["call"]) > 0, "{}", KERNELS["stencil"].ptx);
+    for Kernel { ptx, .. } in KERNELS.values() {
+        assert!(!ptx.contains(".noreturn"), "{ptx}");
+    }
+}
+
+#[test]
 fn a_kernel_that_reduces_and_formats_a_message_changes_no_other() {
     let together = build("--features neighbours");
     assert_eq!(together.len(), KERNELS.len() + 1);
