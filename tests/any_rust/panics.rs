@@ -145,6 +145,30 @@ fn at_any_depth_of_divergent_loops() {
     churn(&mut words(999, 0), 999, 0).unwrap();
 }
 
+/// Only some lanes reach checks whose outcome is the same for all, and the others go on.
+#[test]
+fn by_a_uniform_condition_in_a_divergent_branch() {
+    #[target(fallible)]
+    fn pick(out: &mut [u32], case: u32) {
+        for i in 0..out.len() {
+            if i % 97 == 5 {
+                assert!(case != 0, "case zero");
+                assert_ne!(case, 1, "case one");
+                out[i] = 10 / (case - 2) + [1, 2, 3, 4][case as usize];
+            }
+        }
+    }
+    for len in [1000, 1 << 20] {
+        let mut out = vec![0; len];
+        for (case, text) in [(0, "case zero"), (1, "case one"), (2, "divide"), (4, "index is 4")] {
+            let error = pick(&mut out, case).unwrap_err();
+            assert!(error.to_string().contains(text), "{error}");
+        }
+        pick(&mut out, 3).unwrap();
+        assert!(out.iter().enumerate().all(|(i, &x)| x == if i % 97 == 5 { 14 } else { 0 }));
+    }
+}
+
 #[test]
 fn recursion_that_is_too_deep() {
     fn descend(depth: u32) -> u32 {

@@ -99,7 +99,7 @@ fn compile_in(context: Context, bitcode: &[u8], kernel: &Kernel, arch: Arch) -> 
     machine.run(module, FINISH)?;
     late_stores::sink(module);
     own_stack::allow_atomics(module, machine)?;
-    exits::hide(module);
+    exits::protect(module);
     registers::budget(entry, kernel);
     names::legalise(module);
     let name = kernel.entry_name();

@@ -43,7 +43,7 @@ fn count(function: &str, parts: &[&str]) -> usize {
 
 #[test]
 fn no_kernel_has_local_memory() {
-    assert_eq!(KERNELS.len(), 11);
+    assert_eq!(KERNELS.len(), 12);
     for (function, Kernel { ptx, summary }) in &*KERNELS {
         assert!(!ptx.contains("__local_depot"), "`{function}` has local memory:\n{ptx}");
         if summary.contains("registers") {
@@ -112,11 +112,11 @@ fn a_condition_on_both_sides_of_a_barrier_does_not_copy_it() {
 }
 
 #[test]
-fn no_function_is_declared_not_to_return() {
-    assert!(count("stencil", &["call"]) > 0, "{}", KERNELS["stencil"].ptx);
-    for Kernel { ptx, .. } in KERNELS.values() {
-        assert!(!ptx.contains(".noreturn"), "{ptx}");
-    }
+fn the_assembler_sees_that_a_panic_may_split_a_warp() {
+    let ptx = &KERNELS["cap_positives"].ptx;
+    assert!(ptx.contains("%lanemask_eq") && !ptx.contains(".noreturn"), "{ptx}");
+    // Checks that depend on the lane need no disguise.
+    assert!(!KERNELS["stencil"].ptx.contains("%lanemask_eq"), "{}", KERNELS["stencil"].ptx);
 }
 
 #[test]
