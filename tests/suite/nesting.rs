@@ -164,7 +164,7 @@ fn transposes_through_team_memory() {
 }
 
 #[test]
-fn every_way_works_on_team_memory() {
+fn atomics_and_reductions_on_team_memory() {
     #[target]
     fn run(keys: &[u32], out: &mut [[u32; 8]], wanted: bool) {
         #[teams(num_threads(96))]
@@ -183,7 +183,7 @@ fn every_way_works_on_team_memory() {
                 #[atomic]
                 counts[key as usize] += 1;
                 sums[key as usize] += key;
-                #[critical]
+                #[atomic]
                 odd += key % 2;
             }
             if wanted {
@@ -205,6 +205,28 @@ fn every_way_works_on_team_memory() {
         }
         assert_eq!(got, want);
     }
+}
+
+/// racecheck knows only barriers, not locks, so it reports this one.
+#[test]
+fn a_lock_guards_team_memory() {
+    #[target]
+    fn run(keys: &[u32], out: &mut [u32]) {
+        #[teams(num_threads(96))]
+        for (part, out) in keys.chunks(100).zip(out) {
+            #[shared]
+            let mut sum = 7;
+            #[parallel]
+            for &key in part {
+                #[critical]
+                sum += key;
+            }
+            *out = sum;
+        }
+    }
+    let (keys, mut got) = (integers(250, 8, 6), vec![0; 3]);
+    run(&keys, &mut got);
+    assert_eq!(got, Vec::from_iter(keys.chunks(100).map(|part| 7 + part.iter().sum::<u32>())));
 }
 
 #[test]

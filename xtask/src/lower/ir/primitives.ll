@@ -50,9 +50,10 @@ define linkonce_odr void @__omp_sync_warp(i32 %mask) #0 {
   ret void
 }
 
-; Not the aligned form, since the lanes of a warp may have parted, or exited after a panic.
+; All living threads of the block come to the same barrier. For this form the assembler reunites the
+; lanes that a lock has parted; for `barrier.red` it adds a second barrier, which synccheck rejects.
 define linkonce_odr i32 @__omp_barrier() #0 {
-  %living = call i32 asm sideeffect "barrier.red.popc.u32 $0, 0, 1;", "=r,~{memory}"() convergent nounwind
+  %living = call i32 asm sideeffect "bar.red.popc.u32 $0, 0, 1;", "=r,~{memory}"() convergent nounwind
   ret i32 %living
 }
 
