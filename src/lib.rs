@@ -64,15 +64,16 @@ macro_rules! atomic {
 #[doc(hidden)]
 pub mod __private {
     pub use omp_device::{
-        abi, affine, atomic, balance, by_side, claim, critical, extent, fold, formula, kernel,
-        lend, memory, nested, print, relative, relaxed, schedule, slice_reduction, space, team,
-        verdict,
+        abi, affine, atomic, balance, borrowed, by_side, claim, critical, extent, fold, formula,
+        kernel, lend, memory, nested, print, relative, relaxed, schedule, slice_reduction, space,
+        team, verdict,
     };
     pub use omp_host::device::memory_info;
     pub use omp_host::{launch, mapped, probe, raise, region, settings, task};
 
     /// Traits without their names, so that they cannot clash with the user's.
     pub mod methods {
+        pub use omp_device::borrowed::Unchanged as _;
         pub use omp_device::lend::{Items as _, LendArray as _};
         pub use omp_device::memory::Memory as _;
         pub use omp_device::verdict::Accept as _;

@@ -10,6 +10,7 @@ pub mod abi;
 pub mod affine;
 pub mod atomic;
 pub mod balance;
+pub mod borrowed;
 pub mod capture;
 pub mod claim;
 pub mod critical;

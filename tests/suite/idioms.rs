@@ -174,3 +174,44 @@ fn a_critical_section_gives_a_value() {
     got.sort_unstable();
     assert_eq!(got, std::array::from_fn(|i| i + 1));
 }
+
+#[test]
+fn the_body_iterates_over_borrowed_captures() {
+    struct Filter {
+        taps: Vec<u32>,
+        more: Box<[u32]>,
+    }
+    macro_rules! define {
+        ($name:ident $(, #[$attribute:meta], #[$inner:meta])?) => {
+            $(#[$attribute])?
+            fn $name(filter: &Filter, rows: &mut [[u32; 3]]) {
+                let (weights, fixed) = (Vec::from([2, 3, 5]), [7, 8, 9]);
+                let vector = nalgebra::Vector3::new(1, 2, 3);
+                for row in rows {
+                    for weight in &weights {
+                        row[0] += weight;
+                    }
+                    for (cell, tap) in row.iter_mut().zip(&filter.taps) {
+                        *cell *= tap;
+                    }
+                    row[1] += std::iter::zip(&weights, &fixed).map(|(a, b)| a * b).sum::<u32>();
+                    row[2] += weights.iter().chain(&filter.more).chain(&vector).sum::<u32>();
+                    $(#[$inner])?
+                    for cell in row.iter_mut() {
+                        for tap in &filter.taps {
+                            *cell += tap;
+                        }
+                    }
+                }
+            }
+        };
+    }
+    define!(serial);
+    define!(offloaded, #[target], #[parallel]);
+    let filter = Filter { taps: vec![4, 5, 6], more: [10, 20].into() };
+    let mut want = Vec::from_iter((0..100).map(|i| [i, 2 * i, 3 * i]));
+    let mut got = want.clone();
+    serial(&filter, &mut want);
+    offloaded(&filter, &mut got);
+    assert_eq!(got, want);
+}

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Block, Expr, Lifetime, Local, Macro, Pat, Result, Stmt};
 
 use super::parts::{self, Folds};
-use super::places::{atomic, joined, read_operands_first};
+use super::places::{atomic, iterate_as_slices, joined, read_operands_first};
 use super::{alias, located, own};
 use crate::check::claim::Claim;
 use crate::check::scan::critical_name;
@@ -449,6 +449,11 @@ impl Walk for Body<'_> {
             Expr::Closure(_) | Expr::Async(_) => self.in_closure = true,
             _ => {}
         }
+        iterate_as_slices(expr, |chain| {
+            self.find(chain).is_some_and(|(binding, chain)| {
+                matches!(binding.usage.way, Way::Read) && chain.rest.is_empty()
+            })
+        });
         walk_expr(self, expr, false);
         self.loops.truncate(outer.0);
         self.in_closure = outer.1;

@@ -43,6 +43,32 @@ pub fn joined(steps: &[Step], rank: usize) -> Vec<Step> {
     }
 }
 
+/// Makes each `&array` that `expr` iterates over a slice, if `array` is `is_captured`.
+pub fn iterate_as_slices(expr: &mut Expr, is_captured: impl Fn(&Chain) -> bool) {
+    let joins = |name: &Ident| name == "zip" || name == "chain";
+    let iterables: Vec<_> = match expr {
+        Expr::ForLoop(for_loop) => vec![&mut *for_loop.expr],
+        Expr::MethodCall(call) if joins(&call.method) => call.args.iter_mut().collect(),
+        Expr::Call(syn::ExprCall { func, args, .. }) => match &**func {
+            Expr::Path(path) if path.path.segments.last().is_some_and(|it| joins(&it.ident)) => {
+                args.iter_mut().collect()
+            }
+            _ => return,
+        },
+        _ => return,
+    };
+    for iterable in iterables {
+        if let Expr::Reference(borrow @ syn::ExprReference { mutability: None, .. }) =
+            bare(iterable)
+            && Chain::of(&borrow.expr).is_some_and(|chain| is_captured(&chain))
+        {
+            *iterable = parse_quote_spanned! {borrow.span()=>
+                ::omp::__private::borrowed::Borrowed(#borrow).__omp_iterable()
+            };
+        }
+    }
+}
+
 /// The `&Atomic` for the number at `steps` from `handle`. The user's indices stay outside `unsafe`.
 pub fn atomic(binding: &Binding, steps: &[Step], span: Span) -> TokenStream {
     let (rt, handle, is_array) = (runtime(span), &binding.code, binding.usage.is_indexed());
