@@ -54,11 +54,16 @@ fn a_million_regions_from_sixteen_threads() {
             });
             [free_bytes(), resident_bytes()]
         };
-        // The pools, the driver's among them, fill during the first rounds.
         let rounds = [(); 12].map(|()| soak(128_000));
         eprintln!("free and resident KiB: {:?}", rounds.map(|round| round.map(|it| it >> 10)));
-        let (before, after) = (rounds[3], rounds[11]);
-        assert!(before[0].abs_diff(after[0]) <= 8 << 20 && after[1] <= before[1] + (8 << 20));
+        let ([free_before, resident_before], [free, resident]) = (rounds[3], rounds[11]);
+        assert!(free_before.abs_diff(free) <= 8 << 20);
+        // A leak grows in every round. The 64 MiB of pinned chunks come 4 MiB at a time, whenever
+        // more threads than ever before transfer at once.
+        let mut growth =
+            Vec::from_iter(rounds.windows(2).map(|it| it[1][1].saturating_sub(it[0][1])));
+        growth.sort();
+        assert!(growth[growth.len() / 2] <= 64 << 10 && resident <= resident_before + (64 << 20));
     });
 }
 
