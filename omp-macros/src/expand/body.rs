@@ -157,7 +157,8 @@ impl Body<'_> {
         Some((binding, chain.shortened(binding.usage.place.fields.len())))
     }
 
-    fn in_team(&self) -> bool {
+    /// Whether this is a team's serial part.
+    pub fn in_team(&self) -> bool {
         self.nesting.is_teams && self.nesting.depth == 0
     }
 

@@ -214,8 +214,7 @@ impl Body<'_> {
             (Way::Read, None) if self.is_reachable(usage.variable) => {
                 let root = &place.root;
                 let pointer = loans.take(&quote_spanned!(span=> #rt::lend::shared(&*#root)), depth);
-                let is_split_over_team = self.nesting.is_teams && depth == 0;
-                if self.nesting.is_obscure && !is_split_over_team {
+                if self.nesting.is_obscure && !self.in_team() {
                     loans.on_stack.push(quote!(#rt::lend::Pointer::on_stack(#pointer)));
                 }
                 let root = match self.scope.0[usage.variable].role {
@@ -236,7 +235,7 @@ impl Body<'_> {
             (_, Some(parent)) if !parent.is_part && !is_scalar_view => {
                 return Ok(Some(parent.clone()));
             }
-            (_, None) if self.nesting.is_teams && depth == 0 && self.is_on_stack(usage) => {
+            (_, None) if self.in_team() && self.is_on_stack(usage) => {
                 let message = format!(
                     "the team's threads write `{root}`, so put `#[shared]` before its `let`",
                     root = place.root

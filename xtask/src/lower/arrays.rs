@@ -50,6 +50,11 @@ fn mark_invariant(access: Value) {
     }
 }
 
+/// Whether `instruction` loads from memory that the kernel does not write.
+pub fn reads_constant_memory(instruction: Value) -> bool {
+    instruction.is_plain_access() && instruction.metadata("invariant.load").is_some()
+}
+
 fn add_scopes(access: Value, kind: &str, scopes: impl Iterator<Item = Value>) {
     let earlier = access.metadata(kind).into_iter().flat_map(Value::operands);
     access.set_metadata(

@@ -9,6 +9,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::graph::closure;
 use crate::llvm::{Block, Builder, Module, Opcode, Predicate, Value};
 
 /// The registers that tell the lanes of a warp apart.
@@ -19,15 +20,9 @@ const LANE_BIT: &str = "llvm.nvvm.read.ptx.sreg.lanemask.eq";
 
 /// The values that plainly depend on the lane.
 fn varying(module: &Module) -> HashSet<Value> {
-    let mut pending: Vec<_> = LANE_NUMBERS.iter().flat_map(|name| module.calls_of(name)).collect();
-    let mut found = HashSet::new();
-    while let Some(value) = pending.pop() {
-        if found.insert(value) {
-            let passes_on = |user: &Value| user.callee().is_none_or(Value::has_no_effects);
-            pending.extend(value.users().into_iter().filter(passes_on));
-        }
-    }
-    found
+    let numbers = LANE_NUMBERS.iter().flat_map(|name| module.calls_of(name));
+    let passes_on = |user: &Value| user.callee().is_none_or(Value::has_no_effects);
+    closure(numbers, |value| value.users().into_iter().filter(passes_on))
 }
 
 /// The blocks of `function` that lead to an instruction which `is_goal`, or hold one.
@@ -37,12 +32,7 @@ fn leading_to(function: Value, is_goal: impl Fn(Value) -> bool) -> HashSet<Block
         block.successors().into_iter().for_each(|next| before.entry(next).or_default().push(block));
     }
     let goals = function.instructions().into_iter().filter(|&it| is_goal(it));
-    let (mut pending, mut found) = (Vec::from_iter(goals.map(Value::block)), HashSet::new());
-    while let Some(block) = pending.pop() {
-        found.insert(block);
-        pending.extend(before.remove(&block).into_iter().flatten());
-    }
-    found
+    closure(goals.map(Value::block), |block| before.get(&block).into_iter().flatten().copied())
 }
 
 fn is_real_call(instruction: Value) -> bool {

@@ -1,6 +1,7 @@
 //! Which symbols mention which.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use crate::llvm::{Module, Value};
 
@@ -48,15 +49,23 @@ pub fn mentions(value: Value) -> Vec<Edge> {
     edges
 }
 
-/// The functions that call one of `functions`, however indirectly, and those themselves.
-pub fn with_callers(functions: impl IntoIterator<Item = Value>) -> HashSet<Value> {
-    let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(functions));
-    while let Some(function) = pending.pop() {
-        if found.insert(function) {
-            pending.extend(function.calls().into_iter().map(Value::function));
+/// `roots`, and all that any number of steps to the `next` ones lead to.
+pub fn closure<T: Copy + Eq + Hash, Next: IntoIterator<Item = T>>(
+    roots: impl IntoIterator<Item = T>,
+    next: impl Fn(T) -> Next,
+) -> HashSet<T> {
+    let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(roots));
+    while let Some(item) = pending.pop() {
+        if found.insert(item) {
+            pending.extend(next(item));
         }
     }
     found
+}
+
+/// The functions that call one of `functions`, however indirectly, and those themselves.
+pub fn with_callers(functions: impl IntoIterator<Item = Value>) -> HashSet<Value> {
+    closure(functions, |function| function.calls().into_iter().map(Value::function))
 }
 
 impl Graph {

@@ -6,6 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::arrays::reads_constant_memory;
 use super::panics;
 use super::shared::SHARED_SPACE;
 use crate::llvm::{Block, Builder, Module, Opcode, Value};
@@ -20,10 +21,6 @@ fn is_shared_store(instruction: Value) -> bool {
     instruction.opcode() == Some(Opcode::LLVMStore)
         && instruction.is_plain_access()
         && instruction.operand(1).ty().address_space() == SHARED_SPACE
-}
-
-fn reads_constant_memory(instruction: Value) -> bool {
-    instruction.is_plain_access() && instruction.metadata("invariant.load").is_some()
 }
 
 fn only_computes(instruction: Value) -> bool {

@@ -5,13 +5,10 @@
 
 use omp_device::abi::{self, Site};
 
+use super::arrays::reads_constant_memory;
 use super::entry::Entry;
 use super::kernel::Kernel;
 use crate::llvm::{Block, Opcode, Place, Value};
-
-fn reads_array(instruction: Value) -> bool {
-    instruction.is_plain_access() && instruction.metadata("invariant.load").is_some()
-}
 
 /// The assembler expands these into code with a slow path.
 fn hides_branch(instruction: Value) -> bool {
@@ -24,7 +21,7 @@ fn hides_branch(instruction: Value) -> bool {
 /// a loop, but starts its loads together only if it may spend registers on them.
 fn streams(block: Block) -> bool {
     block.successors().contains(&block)
-        && block.instructions().into_iter().any(reads_array)
+        && block.instructions().into_iter().any(reads_constant_memory)
         && !block.instructions().into_iter().any(hides_branch)
 }
 
