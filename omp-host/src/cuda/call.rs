@@ -3,15 +3,15 @@
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
-use cust::sys::{self, CUresult};
+use cust::sys;
 
-use super::symbols;
+use super::api;
 use crate::gpu::driver::{Failure, Outcome};
 
-/// Calls a function of `cust::sys`. Its safe layer drops flags and errors that the runtime needs.
+/// Calls a function of [`api`].
 macro_rules! call {
     ($name:ident($($argument:expr),* $(,)?)) => {
-        $crate::cuda::call::checked(stringify!($name), cust::sys::$name($($argument),*))
+        $crate::cuda::call::checked(stringify!($name), $crate::cuda::api::$name($($argument),*))
     };
 }
 
@@ -25,8 +25,8 @@ macro_rules! get {
 pub(super) use {call, get};
 
 #[inline]
-pub(super) fn checked(name: &str, result: CUresult) -> Outcome {
-    if result == CUresult::CUDA_SUCCESS { Ok(()) } else { Err(last_failure(name)) }
+pub(super) fn checked(name: &str, code: u32) -> Outcome {
+    if code == api::SUCCESS { Ok(()) } else { Err(failure(name, code)) }
 }
 
 /// # Safety
@@ -38,13 +38,12 @@ pub(super) unsafe fn receive<T>(call: impl FnOnce(*mut T) -> Outcome) -> Outcome
 }
 
 #[cold]
-pub(super) fn last_failure(name: &str) -> Failure {
-    let code = symbols::LAST_FAILURE.get();
+fn failure(name: &str, code: u32) -> Failure {
     let mut words: *const c_char = c"an unknown error".as_ptr();
     let mut found = words;
     // SAFETY: the driver stores a pointer to a static string.
     let words = unsafe {
-        if symbols::cuGetErrorString(code, (&raw mut found).cast()) == 0 {
+        if api::cuGetErrorString(code, &raw mut found) == api::SUCCESS {
             words = found;
         }
         CStr::from_ptr(words).to_string_lossy()

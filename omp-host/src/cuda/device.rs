@@ -3,47 +3,50 @@
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
-use cust::device::{Device, DeviceAttribute};
-use cust::sys::{self, CUevent_flags, CUfunction_attribute as Attribute, CUjit_option, CUlimit};
+use cust::sys::{
+    self, CUdevice_attribute as Property, CUevent_flags, CUfunction_attribute as Attribute,
+    CUjit_option, CUlimit,
+};
 
-use super::call::{Bound, call, get, last_failure};
+use super::api::{self, NOT_FOUND};
+use super::call::{Bound, call, checked, get};
 use super::image::{Image, SECTION};
 use crate::gpu::driver::{
     Driver, Event, EventKind, Facts, Failure, Function, Geometry, Outcome, Stream,
 };
 use crate::launch::{Kernel, Kind};
 
-const NOT_FOUND: u32 = 500;
+const NOT_READY: u32 = 600;
 
 struct Cuda {
-    device: Device,
+    device: sys::CUdevice,
     context: usize,
     shared_bytes: usize,
 }
 
+fn property(device: sys::CUdevice, which: Property) -> Outcome<u32> {
+    // SAFETY: the call has no conditions.
+    unsafe { get!(cuDeviceGetAttribute(which, device)) }.map(|value| value as u32)
+}
+
 pub(super) fn open(number: usize) -> Result<Box<dyn Driver>, String> {
     let unusable = |failure: Failure| format!("GPU {number} is unusable: {}", failure.text);
-    let device =
-        Device::get_device(number as u32).map_err(|_| unusable(last_failure("cuDeviceGet")))?;
-    let version =
-        [DeviceAttribute::ComputeCapabilityMajor, DeviceAttribute::ComputeCapabilityMinor];
-    let [major, minor] =
-        version.map(|attribute| device.get_attribute(attribute).unwrap_or(0) as u32);
-    let (arch, needed) = (major * 10 + minor, SECTION.as_ref().map_err(String::clone)?.header.arch);
+    // SAFETY: the call has no conditions.
+    let device = unsafe { get!(cuDeviceGet(number as i32)) }.map_err(unusable)?;
+    let property = |which| property(device, which).map_err(unusable);
+    let arch = 10 * property(Property::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
+        + property(Property::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+    let needed = SECTION.as_ref().map_err(String::clone)?.header.arch;
     if arch < needed {
         return Err(format!(
             "GPU {number} is an sm_{arch}, and the program was built for sm_{needed} or later; see `cargo omp build --help`"
         ));
     }
-    let most_shared =
-        sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+    let shared_bytes =
+        property(Property::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as usize;
     // SAFETY: the device exists. Its context is never released.
-    unsafe {
-        let shared_bytes =
-            get!(cuDeviceGetAttribute(most_shared, device.as_raw())).map_err(unusable)? as usize;
-        let context = get!(cuDevicePrimaryCtxRetain(device.as_raw())).map_err(unusable)? as usize;
-        Ok(Box::new(Cuda { device, context, shared_bytes }))
-    }
+    let context = unsafe { get!(cuDevicePrimaryCtxRetain(device)) }.map_err(unusable)? as usize;
+    Ok(Box::new(Cuda { device, context, shared_bytes }))
 }
 
 /// Runs the driver's calls in `$body` with the context of `$self` current.
@@ -74,15 +77,18 @@ impl Cuda {
 
 impl Driver for Cuda {
     fn facts(&self) -> Outcome<Facts> {
-        let failed = |_| last_failure("a query of the device");
+        let mut name = [0u8; 256];
+        // SAFETY: the name's length is within its buffer.
+        let memory_bytes = unsafe {
+            call!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32 - 1, self.device))?;
+            get!(cuDeviceTotalMem_v2(self.device))?
+        };
+        let count = property(self.device, Property::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
         Ok(Facts {
-            name: self.device.name().map_err(failed)?,
-            multiprocessors: self
-                .device
-                .get_attribute(DeviceAttribute::MultiprocessorCount)
-                .map_err(failed)? as u64,
+            name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
+            multiprocessors: count.into(),
             shared_bytes: self.shared_bytes,
-            memory_bytes: self.device.total_memory().map_err(failed)?,
+            memory_bytes,
         })
     }
 
@@ -146,10 +152,9 @@ impl Driver for Cuda {
     fn has_happened(&self, event: Event) -> Outcome<bool> {
         bound!(
             self,
-            match sys::cuEventQuery(event.0 as _) {
-                sys::CUresult::CUDA_SUCCESS => Ok(true),
-                sys::CUresult::CUDA_ERROR_NOT_READY => Ok(false),
-                _ => Err(last_failure("cuEventQuery")),
+            match api::cuEventQuery(event.0 as _) {
+                NOT_READY => Ok(false),
+                code => checked("cuEventQuery", code).map(|()| true),
             }
         )
     }

@@ -1,9 +1,9 @@
-//! NVIDIA's driver, through `cust`. This file finds it; [`device`] uses it.
+//! NVIDIA's driver. This file finds it; [`device`] uses it.
 
+mod api;
 mod call;
 mod device;
 mod image;
-mod symbols;
 
 use self::call::{call, get};
 use crate::device::Found;
@@ -13,7 +13,7 @@ const NO_DEVICE: u32 = 100;
 /// The driver's GPUs.
 pub(crate) fn find() -> Found {
     let section = image::SECTION.as_ref().map_err(String::clone)?;
-    symbols::LIBRARY
+    api::LIBRARY
         .as_ref()
         .map_err(|error| format!("the NVIDIA driver cannot be loaded ({error})"))?;
     // SAFETY: these calls have no conditions.
