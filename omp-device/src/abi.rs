@@ -12,8 +12,8 @@ pub const MARKER: &str = "__omp_kernel";
 /// and its text for each, with no padding.
 pub const SECTION: &str = "omp_ptx";
 
-/// The version of this module. The tool and the library must agree on it.
-pub const VERSION: u32 = 1;
+/// A checksum of this crate's code. The tool and the library must agree on it.
+pub const VERSION: u32 = include!(concat!(env!("OUT_DIR"), "/version.rs"));
 
 /// The largest kernel passed as a parameter; a larger one is passed by pointer.
 pub const MAX_PARAMETER_BYTES: usize = 4000;

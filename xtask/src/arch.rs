@@ -39,10 +39,15 @@ impl Arch {
         Self { number, ptx_version, driver }
     }
 
-    /// The architecture that this `value` of [`VARIABLE`] names, or else `sm_75`.
+    /// The architecture that this `value` of [`VARIABLE`] names, or else `sm_70`.
     pub fn from_variable(value: Option<OsString>) -> Result<Self> {
-        let name = value.unwrap_or_else(|| "sm_75".into());
+        let name = value.unwrap_or_else(|| "sm_70".into());
         name.to_string_lossy().parse().with_context(|| format!("{VARIABLE} is not valid"))
+    }
+
+    /// This one and all that run its PTX, oldest first.
+    pub fn and_later(self) -> impl Iterator<Item = Self> {
+        KNOWN.into_iter().filter(move |other| other.number >= self.number)
     }
 
     /// 75 for `sm_75`.

@@ -15,7 +15,7 @@ use crate::lower;
 #[derive(Parser)]
 #[command(name = "cargo-omp", bin_name = "cargo omp", version)]
 struct Cli {
-    /// The oldest GPU to run on; newer ones run its code too [default: sm_75, or $CARGO_OMP_ARCH]
+    /// The oldest GPU to run on; newer ones run its code too [default: sm_70, or $CARGO_OMP_ARCH]
     #[arg(long, global = true, value_name = "sm_NN")]
     arch: Option<Arch>,
     #[command(subcommand)]
@@ -41,6 +41,8 @@ enum Action {
     Bench(ForCargo),
     /// `cargo nextest`, with PTX in the tests
     Nextest(ForCargo),
+    /// `cargo install`, with PTX in the executables
+    Install(ForCargo),
     /// `cargo check`, with the CUDA back end included
     Check(ForCargo),
     /// `cargo clippy`, with the CUDA back end included
@@ -111,6 +113,7 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<ExitCode> {
         Action::Test(rest) => forward("test", rest),
         Action::Bench(rest) => forward("bench", rest),
         Action::Nextest(rest) => forward("nextest", rest),
+        Action::Install(rest) => forward("install", rest),
         Action::Check(rest) => forward("check", rest),
         Action::Clippy(rest) => forward("clippy", rest),
         Action::Ptx { out_dir, cargo } => ptx::run(out_dir, cargo.arguments, arch()?),

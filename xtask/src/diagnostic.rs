@@ -23,9 +23,30 @@ impl fmt::Display for Location {
     }
 }
 
-/// One error.
+/// Whether a [`Diagnostic`] stops the build.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Level {
+    /// It does.
+    #[default]
+    Error,
+    /// It does not.
+    Warning,
+}
+
+impl Level {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+/// One error or warning.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Diagnostic {
+    /// Which of the two.
+    pub level: Level,
     /// What is wrong.
     pub message: String,
     /// Where.
@@ -44,7 +65,12 @@ impl From<anyhow::Error> for Diagnostic {
 }
 
 impl Diagnostic {
-    /// Writes the error to stderr.
+    /// A warning that has no place in the source.
+    pub fn warning(message: String) -> Self {
+        Self { level: Level::Warning, message, ..Self::default() }
+    }
+
+    /// Writes it to stderr.
     pub fn emit(&self, as_json: bool) {
         if as_json { eprintln!("{}", self.json()) } else { eprint!("{self}") }
     }
@@ -80,7 +106,7 @@ impl Diagnostic {
         let child =
             |(level, text)| json!({"level": level, "message": text, "spans": [], "children": []});
         json!({
-            "$message_type": "diagnostic", "level": "error", "code": null,
+            "$message_type": "diagnostic", "level": self.level.name(), "code": null,
             "message": self.message,
             "spans": self.location.iter().map(span).collect::<Vec<_>>(),
             "children": self.children().map(child).collect::<Vec<_>>(),
@@ -91,7 +117,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "error: {}", self.message)?;
+        writeln!(out, "{}: {}", self.level.name(), self.message)?;
         let margin = " ".repeat(self.location.as_ref().map_or(1, |at| at.line.to_string().len()));
         if let Some(location) = &self.location {
             writeln!(out, "{margin}--> {location}\n{margin} |")?;

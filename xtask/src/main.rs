@@ -9,6 +9,7 @@ mod commands;
 mod diagnostic;
 mod llvm;
 mod lower;
+mod platform;
 mod section;
 mod toolchain;
 mod wrapper;

@@ -1,13 +1,17 @@
 //! The linker section that carries a program's PTX.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use bytemuck::{Pod, bytes_of, pod_read_unaligned};
+use object::read::archive::ArchiveFile;
+use object::write::{Symbol, SymbolSection};
 use object::{
-    Architecture, BinaryFormat, Endianness, Object, ObjectSection, SectionFlags, SectionKind, elf,
+    BinaryFormat, Endianness, Object, ObjectSection, SectionFlags, SectionKind, SymbolFlags,
+    SymbolKind, SymbolScope, elf,
 };
 use omp_device::abi::{self, ImageHeader, SectionHeader};
 
 use crate::arch::Arch;
+use crate::platform;
 
 /// One kernel's PTX.
 pub struct Image {
@@ -47,19 +51,26 @@ pub fn encode(arch: Arch, images: &[Image]) -> Vec<u8> {
 
 /// An object file for the target `triple` that holds `contents` in the section.
 pub fn object_file(triple: &str, contents: &[u8]) -> Result<Vec<u8>> {
-    let architecture = match triple.split('-').next() {
-        Some("x86_64") if triple.contains("linux") => Architecture::X86_64,
-        Some("aarch64") if triple.contains("linux") => Architecture::Aarch64,
-        _ => bail!(
-            "cannot offload from `{triple}`, only from Linux on x86_64 or aarch64; \
-             plain `cargo build` gives a program that runs on the host's threads"
-        ),
-    };
+    let architecture = platform::processor(Some(triple))?;
     let mut file = object::write::Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
     let id = file.add_section(Vec::new(), abi::SECTION.into(), SectionKind::ReadOnlyData);
     let section = file.section_mut(id);
     section.set_data(contents, 1);
     section.flags = SectionFlags::Elf { sh_flags: (elf::SHF_ALLOC | elf::SHF_GNU_RETAIN).into() };
+    // A linker would define the section's bounds itself. But it takes a member out of a staticlib
+    // only for a symbol, and these are the ones that the runtime asks for.
+    for (bound, value) in [("start", 0), ("stop", contents.len() as u64)] {
+        file.add_symbol(Symbol {
+            name: format!("__{bound}_{}", abi::SECTION).into(),
+            value,
+            size: 0,
+            kind: SymbolKind::Data,
+            scope: SymbolScope::Linkage,
+            weak: false,
+            section: SymbolSection::Section(id),
+            flags: SymbolFlags::None,
+        });
+    }
     // Without this note the linker makes the stack executable.
     file.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
     // GNU ld honours the flag that retains the section only for this ABI.
@@ -67,8 +78,11 @@ pub fn object_file(triple: &str, contents: &[u8]) -> Result<Vec<u8>> {
     Ok(file.write()?)
 }
 
-/// The architecture and kernels in a linked `program`, if it has the section.
+/// The architecture and kernels in a linked `program` or a staticlib, if it has the section.
 pub fn read(program: &[u8]) -> Result<Option<(SectionHeader, Vec<Image>)>> {
+    if let Ok(archive) = ArchiveFile::parse(program) {
+        return archive.members().next().map_or(Ok(None), |first| read(first?.data(program)?));
+    }
     let file = object::File::parse(program)?;
     let data = file.section_by_name(abi::SECTION).map(|section| section.data()).transpose()?;
     data.filter(|data| !data.is_empty()).map(decode).transpose()

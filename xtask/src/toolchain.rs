@@ -7,8 +7,12 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-/// The name under which [`Toolchain::with_llvm`] offers the library.
-pub const LLVM_NAME: &str = "libLLVM.so";
+use crate::platform;
+
+/// The variable that names a libLLVM to use instead of the toolchain's.
+pub const LLVM_VARIABLE: &str = "CARGO_OMP_LLVM";
+
+const SEARCH_VARIABLE: &str = "LD_LIBRARY_PATH";
 
 /// Where one rustc keeps its files.
 pub struct Toolchain {
@@ -29,7 +33,7 @@ pub fn output_of(command: &mut Command) -> Result<String> {
 }
 
 /// The files in `folder`, which need not exist.
-fn files_in(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> {
+fn files_in(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()))
 }
@@ -58,16 +62,33 @@ impl Toolchain {
         libraries
     }
 
-    /// The shared library of LLVM. Beside it lies a linker script of a similar name.
-    pub fn llvm(&self) -> Result<PathBuf> {
-        let folder = self.sysroot.join("lib");
-        let candidates = files_in(&folder).filter(|(name, _)| name.starts_with("libLLVM"));
+    /// The library that the system's loader gives rustc. A distribution keeps it outside the
+    /// sysroot, and may have others beside it.
+    fn linked_llvm(&self) -> Option<PathBuf> {
+        let listing = output_of(Command::new("ldd").arg(self.sysroot.join("bin/rustc"))).ok()?;
+        let line = listing.lines().find(|line| line.trim_start().starts_with("libLLVM"))?;
+        Some(line.split_once(" => ")?.1.rsplit_once(" (")?.0.into())
+    }
+
+    /// The library in the sysroot. Beside it lies a linker script of a similar name.
+    fn own_llvm(&self) -> Option<PathBuf> {
+        let files = files_in(&self.sysroot.join("lib"));
+        let candidates = files.filter(|(name, _)| name.starts_with("libLLVM"));
         let size = |path: &PathBuf| path.metadata().map_or(0, |metadata| metadata.len());
-        candidates.map(|(_, path)| path).max_by_key(size).with_context(|| {
+        candidates.map(|(_, path)| path).max_by_key(size)
+    }
+
+    /// The shared library of LLVM.
+    pub fn llvm(&self) -> Result<PathBuf> {
+        if let Some(named) = std::env::var_os(LLVM_VARIABLE).filter(|named| !named.is_empty()) {
+            let missing = || format!("{LLVM_VARIABLE} names no file: {}", named.display());
+            return fs::canonicalize(&named).with_context(missing);
+        }
+        self.linked_llvm().or_else(|| self.own_llvm()).with_context(|| {
             format!(
-                "this Rust toolchain has no libLLVM in {}, and PTX comes from that library; \
+                "the Rust toolchain in {} has no shared libLLVM, and PTX comes from that library; \
                  use a toolchain from rustup (`rustup toolchain install stable`)",
-                folder.display()
+                self.sysroot.display()
             )
         })
     }
@@ -75,11 +96,14 @@ impl Toolchain {
     /// Runs one of this tool's own subcommands where it can use LLVM. The command works as long as
     /// the returned folder exists.
     pub fn with_llvm(&self, subcommand: &str) -> Result<(Command, tempfile::TempDir)> {
-        // The bindings load the first `libLLVM*` on the path, so they are shown only the right one.
+        // The bindings load the first `libLLVM*` on the path, so they are shown the right one first.
         let (library, folder) = (self.llvm()?, tempfile::tempdir()?);
-        std::os::unix::fs::symlink(&library, folder.path().join(LLVM_NAME))?;
+        platform::symlink(&library, &folder.path().join("libLLVM.so"))?;
+        let inherited = std::env::var_os(SEARCH_VARIABLE);
+        let inherited = inherited.iter().flat_map(std::env::split_paths);
+        let search = std::env::join_paths([folder.path().into()].into_iter().chain(inherited))?;
         let mut command = Command::new(std::env::current_exe()?);
-        command.arg(subcommand).env("LD_LIBRARY_PATH", folder.path()).env_remove("PATH");
+        command.arg(subcommand).env(SEARCH_VARIABLE, search).env(LLVM_VARIABLE, library);
         Ok((command, folder))
     }
 }

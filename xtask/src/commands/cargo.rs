@@ -1,7 +1,6 @@
 //! Running cargo with this tool as the compiler's wrapper.
 
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
@@ -11,7 +10,7 @@ use serde::Deserialize;
 
 use crate::arch::{self, Arch};
 use crate::toolchain::output_of;
-use crate::wrapper;
+use crate::{platform, wrapper};
 
 /// Where a workspace is.
 #[derive(Deserialize)]
@@ -70,21 +69,36 @@ pub fn users_wrapper() -> Result<Option<PathBuf>> {
     Ok(config()?.build.rustc_wrapper.filter(is_foreign))
 }
 
+/// The folder that plain cargo would build in, unless that is a temporary one.
+fn plain_target(subcommand: &str, arguments: &mut Vec<OsString>) -> Result<Option<PathBuf>> {
+    if let Some(folder) = take_option(arguments, "--target-dir") {
+        return Ok(Some(std::path::absolute(Path::new(&folder))?));
+    }
+    let mut options = arguments.clone();
+    if subcommand == "install" {
+        let Some(package) = take_option(&mut options, "--path") else {
+            return Ok(std::env::var_os("CARGO_TARGET_DIR")
+                .map(std::path::absolute)
+                .transpose()?);
+        };
+        options.extend(["--manifest-path".into(), Path::new(&package).join("Cargo.toml").into()]);
+    }
+    Ok(Some(Workspace::find(&options)?.target_directory))
+}
+
 /// The command `cargo subcommand arguments` with the PTX step, and the folder that it builds in.
+/// Only `install` may have none.
 pub fn command(
     subcommand: &[&str],
     mut arguments: Vec<OsString>,
     arch: Arch,
-) -> Result<(Command, PathBuf)> {
-    let target = match take_option(&mut arguments, "--target-dir") {
-        Some(folder) => std::path::absolute(Path::new(&folder))?,
-        None => Workspace::find(&arguments)?.target_directory,
-    };
+) -> Result<(Command, Option<PathBuf>)> {
     // In a folder of their own, these builds and plain ones do not replace each other's programs.
-    let target = target.join("omp");
+    let target = plain_target(subcommand[0], &mut arguments)?.map(|plain| plain.join("omp"));
     let mut command = cargo();
     command.args(subcommand).args(arguments);
-    command.env("CARGO_TARGET_DIR", &target).env(arch::VARIABLE, arch.to_string());
+    command.envs(target.iter().map(|target| ("CARGO_TARGET_DIR", target)));
+    command.env(arch::VARIABLE, arch.to_string()).env(wrapper::ASKED_VARIABLE, "1");
     command.env("RUSTC_WRAPPER", std::env::current_exe()?);
     command.envs(users_wrapper()?.map(|path| (wrapper::INNER_VARIABLE, path)));
     Ok((command, target))
@@ -92,5 +106,5 @@ pub fn command(
 
 /// Becomes that command, so that its output, signals and exit status are the user's.
 pub fn hand_over(subcommand: &str, arguments: Vec<OsString>, arch: Arch) -> Result<ExitCode> {
-    Err(command(&[subcommand], arguments, arch)?.0.exec()).context("cannot run cargo")
+    platform::hand_over(&mut command(&[subcommand], arguments, arch)?.0).context("cannot run cargo")
 }

@@ -57,14 +57,17 @@ fn toolchain() -> Result<(Toolchain, String)> {
     let (found, needed) = (version.split(' ').nth(1).unwrap_or(""), env!("CARGO_PKG_RUST_VERSION"));
     ensure!(numbers(found) >= numbers(needed), "rustc {found} is older than {needed}");
     let toolchain = Toolchain::query(&rustc, &[])?;
+    crate::platform::processor(Some(&toolchain.triple))?;
     let description = format!("{} for {}", version.trim(), toolchain.triple);
     Ok((toolchain, description))
 }
 
 fn trial_ptx(toolchain: &Toolchain, arch: Arch) -> Result<(String, String)> {
     let (mut command, _library) = toolchain.with_llvm(lower::TRIAL_SUBCOMMAND)?;
-    let ptx = output_of(command.arg(format!("--arch={arch}")))?;
-    Ok((ptx, format!("{} writes PTX for {arch}", toolchain.llvm()?.display())))
+    let trial = output_of(command.arg(format!("--arch={arch}")))?;
+    let lower::Trial { ptx, warning } = serde_json::from_str(&trial)?;
+    let warning = warning.map(|text| format!("\n      warning: {text}")).unwrap_or_default();
+    Ok((ptx, format!("{} writes PTX for {arch}{warning}", toolchain.llvm()?.display())))
 }
 
 fn driver(arch: Arch) -> Result<(Driver, String)> {

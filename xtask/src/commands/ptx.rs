@@ -38,8 +38,8 @@ struct Profile {
 impl Artifact {
     /// The file, if it is one that holds PTX.
     fn program(&self) -> Option<&PathBuf> {
-        let is_shared = |file: &&PathBuf| file.extension().is_some_and(|ending| ending == "so");
-        self.executable.as_ref().or_else(|| self.filenames.iter().find(is_shared))
+        let is_whole = |file: &&PathBuf| file.extension().is_some_and(|it| it == "so" || it == "a");
+        self.executable.as_ref().or_else(|| self.filenames.iter().find(is_whole))
     }
 
     /// A name that tells it from the package's other targets.
@@ -69,9 +69,9 @@ pub fn run(folder: Option<PathBuf>, arguments: Vec<OsString>, arch: Arch) -> Res
     let (mut build, target) = cargo::command(&subcommand, arguments, arch)?;
     let built = build.stderr(Stdio::inherit()).output().context("cannot run cargo")?;
     if !built.status.success() {
-        return Ok(crate::wrapper::exit_code(built.status));
+        return Ok(crate::platform::exit_code(built.status));
     }
-    let root = folder.unwrap_or_else(|| target.join("ptx"));
+    let root = folder.or(target.map(|target| target.join("ptx"))).context("name an --out-dir")?;
     let messages = String::from_utf8_lossy(&built.stdout);
     let mut artifacts: Vec<Artifact> = messages.lines().flat_map(serde_json::from_str).collect();
     artifacts.sort_by_key(Artifact::label);

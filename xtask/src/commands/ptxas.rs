@@ -7,9 +7,14 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::arch::Arch;
+use crate::toolchain::output_of;
 
 /// The assembler's executable.
-pub struct Ptxas(PathBuf);
+pub struct Ptxas {
+    path: PathBuf,
+    /// Its `--help`, which names the architectures that it knows.
+    help: String,
+}
 
 /// What a kernel needs of the GPU.
 #[derive(Debug, PartialEq)]
@@ -24,17 +29,21 @@ impl Ptxas {
     pub fn find() -> Option<Self> {
         let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(std::env::var_os);
         let mut installed = toolkits.map(|toolkit| Path::new(&toolkit).join("bin/ptxas"));
-        which::which("ptxas").ok().or_else(|| installed.find(|path| path.is_file())).map(Self)
+        let path = which::which("ptxas").ok().or_else(|| installed.find(|path| path.is_file()))?;
+        let help = output_of(Command::new(&path).arg("--help")).unwrap_or_default();
+        Some(Self { path, help })
     }
 
     /// Assembles the file `ptx`.
     pub fn assemble(&self, ptx: &Path, arch: Arch) -> Result<Usage> {
         let folder = tempfile::tempdir()?;
-        let mut command = Command::new(&self.0);
-        command.args(["--verbose", "--gpu-name", &arch.to_string()]).arg(ptx);
+        let mut command = Command::new(&self.path);
+        // CUDA 13 has dropped the oldest GPUs, but still reads their PTX for the next one.
+        let known = arch.and_later().find(|arch| self.help.contains(&format!("'{arch}'")));
+        command.args(["--verbose", "--gpu-name", &known.unwrap_or(arch).to_string()]).arg(ptx);
         command.arg("--output-file").arg(folder.path().join("kernel.cubin"));
         let output =
-            command.output().with_context(|| format!("cannot run {}", self.0.display()))?;
+            command.output().with_context(|| format!("cannot run {}", self.path.display()))?;
         let report = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success(), "ptxas rejects {}:\n{report}", ptx.display());
         Ok(Usage::from_report(&report))

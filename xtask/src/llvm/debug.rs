@@ -7,7 +7,7 @@ use llvm_sys::debuginfo::LLVMMetadataKind::*;
 use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::*;
 
-use super::{Context, Value, text};
+use super::{Context, Value, library, text};
 
 const POINTER_TAG: u16 = 0x0f;
 const MEMBER_TAG: u16 = 0x0d;
@@ -36,8 +36,8 @@ impl Node {
         Value(ffi!(LLVMMetadataAsValue(self.1.0, self.0)))
     }
 
-    fn kind(self) -> LLVMMetadataKind {
-        ffi!(LLVMGetMetadataKind(self.0))
+    fn is(self, kind: LLVMMetadataKind) -> bool {
+        library::metadata_kind(self.0) == kind as u32
     }
 
     /// The operands that are present, from number `first` on.
@@ -48,19 +48,19 @@ impl Node {
 
     /// The items of the tuples among the operands.
     fn listed(self) -> impl Iterator<Item = Self> {
-        let tuples = self.operands(0).filter(|node| matches!(node.kind(), LLVMMDTupleMetadataKind));
+        let tuples = self.operands(0).filter(|node| node.is(LLVMMDTupleMetadataKind));
         tuples.flat_map(|tuple| tuple.operands(0))
     }
 
     fn as_type(self) -> Option<DebugType> {
-        matches!(self.kind(), LLVMDIDerivedTypeMetadataKind | LLVMDICompositeTypeMetadataKind)
+        (self.is(LLVMDIDerivedTypeMetadataKind) || self.is(LLVMDICompositeTypeMetadataKind))
             .then_some(DebugType(self))
     }
 
     /// The name of the function that this scope is in. A scope starts with its file, its parent
     /// and its name.
     fn function_name(self) -> String {
-        if !matches!(self.kind(), LLVMDISubprogramMetadataKind) {
+        if !self.is(LLVMDISubprogramMetadataKind) {
             return self.operands(1).next().map(Self::function_name).unwrap_or_default();
         }
         let mut len = 0;
@@ -113,8 +113,7 @@ impl Value {
 
     /// The first type argument of a generic function.
     pub fn type_argument(self) -> Option<DebugType> {
-        let is_parameter =
-            |node: &Node| matches!(node.kind(), LLVMDITemplateTypeParameterMetadataKind);
+        let is_parameter = |node: &Node| node.is(LLVMDITemplateTypeParameterMetadataKind);
         self.subprogram()?.listed().find(is_parameter)?.operands(0).find_map(Node::as_type)
     }
 }

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::sync::Once;
 
 use anyhow::{Result, bail, ensure};
-use llvm_sys::core::{LLVMGetVersion, LLVMSetTarget};
+use llvm_sys::core::LLVMSetTarget;
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 use llvm_sys::support::LLVMParseCommandLineOptions;
 use llvm_sys::target::*;
@@ -19,20 +19,16 @@ use crate::arch::Arch;
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 
 /// LLVM's command line.
-const OPTIONS: [&CStr; 3] = [
+const OPTIONS: [&CStr; 4] = [
     c"cargo-omp",
     // Otherwise each module with debug information is verified as it is read.
     c"-disable-auto-upgrade-debug-info",
     // A thread's arrays stay in registers only if the loops over them are unrolled in full.
     c"-unroll-threshold=1000",
+    // The code generator cannot split all that the vectoriser makes, and from LLVM 23 on
+    // `default<O3>` no longer heeds the pipeline's own switch.
+    c"-vectorize-loops=false",
 ];
-
-/// The loaded library's version, such as 22.
-pub fn major_version() -> u32 {
-    let [mut major, mut minor, mut patch] = [0; 3];
-    ffi!(LLVMGetVersion(&mut major, &mut minor, &mut patch));
-    major
-}
 
 /// One thread's code generator for one architecture.
 pub struct Machine(LLVMTargetMachineRef);

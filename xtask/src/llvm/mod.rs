@@ -16,8 +16,10 @@ macro_rules! ffi {
 mod attributes;
 mod builder;
 mod debug;
+mod library;
 mod machine;
 mod module;
+mod opcode;
 mod types;
 mod value;
 
@@ -27,14 +29,16 @@ use std::ffi::{CStr, CString, c_char};
 use aya_rustc_llvm_proxy as _;
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMCallConv as Convention, LLVMIntPredicate as Predicate,
-    LLVMLinkage as Linkage, LLVMOpcode as Opcode,
+    LLVMLinkage as Linkage,
 };
 
 pub use self::attributes::Place;
 pub use self::builder::{Block, Builder};
 pub use self::debug::{DebugType, Frame};
-pub use self::machine::{Machine, major_version};
+pub use self::library::load;
+pub use self::machine::Machine;
 pub use self::module::{Context, Module};
+pub use self::opcode::Opcode;
 pub use self::types::Type;
 pub use self::value::Value;
 

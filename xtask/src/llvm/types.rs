@@ -1,10 +1,10 @@
 //! Types, and the constants made from them.
 
-use llvm_sys::LLVMTypeKind::*;
+use llvm_sys::LLVMTypeKind::{self, *};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
-use super::{Context, Value};
+use super::{Context, Value, library};
 
 /// A type of the IR.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +43,10 @@ impl Context {
 }
 
 impl Type {
+    fn is(self, kind: LLVMTypeKind) -> bool {
+        library::type_kind(self.0) == kind as u32
+    }
+
     /// An array of this type.
     pub fn array(self, len: u64) -> Self {
         Self(ffi!(LLVMArrayType2(self.0, len)))
@@ -61,21 +65,17 @@ impl Type {
 
     /// Whether this is `void`.
     pub fn is_void(self) -> bool {
-        ffi!(LLVMGetTypeKind(self.0)) == LLVMVoidTypeKind
+        self.is(LLVMVoidTypeKind)
     }
 
     /// The width, if this is an integer.
     pub fn int_bits(self) -> Option<u32> {
-        ffi!((LLVMGetTypeKind(self.0) == LLVMIntegerTypeKind).then(|| LLVMGetIntTypeWidth(self.0)))
+        self.is(LLVMIntegerTypeKind).then(|| ffi!(LLVMGetIntTypeWidth(self.0)))
     }
 
     /// The width, if this is `float` or `double`.
     pub fn float_bits(self) -> Option<u32> {
-        match ffi!(LLVMGetTypeKind(self.0)) {
-            LLVMFloatTypeKind => Some(32),
-            LLVMDoubleTypeKind => Some(64),
-            _ => None,
-        }
+        self.is(LLVMFloatTypeKind).then_some(32).or(self.is(LLVMDoubleTypeKind).then_some(64))
     }
 
     /// The address space of a pointer.
@@ -85,7 +85,7 @@ impl Type {
 
     /// The number of lanes, if this is a vector.
     pub fn lanes(self) -> Option<u32> {
-        ffi!((LLVMGetTypeKind(self.0) == LLVMVectorTypeKind).then(|| LLVMGetVectorSize(self.0)))
+        self.is(LLVMVectorTypeKind).then(|| ffi!(LLVMGetVectorSize(self.0)))
     }
 
     /// The type of a vector's lanes; any other type itself.

@@ -5,7 +5,7 @@ use llvm_sys::comdat::LLVMSetComdat;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
-use super::{Block, Context, Linkage, Opcode, Ordering, Type, bytes, list, text};
+use super::{Block, Context, Linkage, Opcode, Ordering, Type, bytes, library, list, opcode, text};
 
 /// Anything that an instruction can mention.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,6 +32,7 @@ impl Value {
         is_variable LLVMIsAGlobalVariable "a global variable";
         is_symbol LLVMIsAGlobalValue "a function, a global variable or an alias";
         is_constant LLVMIsAConstant "a constant or a symbol";
+        is_expression LLVMIsAConstantExpr "an operation on constants";
         is_undefined LLVMIsAUndefValue "`undef` or `poison`";
         is_assembly LLVMIsAInlineAsm "inline assembly";
         is_instruction LLVMIsAInstruction "an instruction";
@@ -61,12 +62,12 @@ impl Value {
         ffi!(LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()));
     }
 
-    /// The operation of an instruction or a constant expression.
+    /// The operation of an instruction or a constant expression, unless no pass looks for it.
     pub fn opcode(self) -> Option<Opcode> {
         if self.is_instruction() {
-            return Some(ffi!(LLVMGetInstructionOpcode(self.0)));
+            return opcode::of(library::instruction_opcode(self.0));
         }
-        ffi!((!LLVMIsAConstantExpr(self.0).is_null()).then(|| LLVMGetConstOpcode(self.0)))
+        self.is_expression().then(|| opcode::of(library::constant_opcode(self.0)))?
     }
 
     /// One operand of an instruction or a constant.

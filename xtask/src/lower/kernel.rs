@@ -88,7 +88,10 @@ fn bytes_of(module: &Module, constant: Value) -> Vec<u8> {
     match constant.opcode() {
         // A `TypeId` is a hash in the form of two pointers.
         Some(Opcode::LLVMIntToPtr) => bytes_of(module, constant.operand(0)),
-        None if !constant.is_symbol() && constant.operands().next().is_some() => {
+        None if !constant.is_symbol()
+            && !constant.is_expression()
+            && constant.operands().next().is_some() =>
+        {
             constant.operands().flat_map(|part| bytes_of(module, part)).collect()
         }
         _ => vec![0; size],
@@ -102,7 +105,7 @@ fn contents(pointer: Value) -> Option<Value> {
 
 fn read(module: &Module, marker: Value) -> Result<(Kernel, Value)> {
     let mismatch = "this cargo-omp does not match the program's version of omp-offload; \
-                    install the one from the same release";
+                    install the one from the same release or commit";
     let [body, identity, file] = marker.arguments().try_into().ok().context(mismatch)?;
     let identity = bytes_of(module, contents(identity).context(mismatch)?);
     let (type_id, facts) = identity.split_first_chunk().context(mismatch)?;
@@ -112,12 +115,14 @@ fn read(module: &Module, marker: Value) -> Result<(Kernel, Value)> {
     let text = contents(file).and_then(|slice| slice.operands().find_map(contents));
     let file = text.map(|text| bytes_of(module, text)).unwrap_or_default();
     let file = String::from_utf8_lossy(&file).into_owned().into();
-    let kernel = Kernel {
-        key: Key::new(*type_id, &facts),
-        facts,
-        location: Location { file, line: facts.line, column: facts.column },
-        pointers: body.type_argument().map(pointers::find).unwrap_or_default(),
-    };
+    let location = Location { file, line: facts.line, column: facts.column };
+    let pointers = body.type_argument().and_then(pointers::find).with_context(|| {
+        format!(
+            "cannot check the loop at {location} for pointers, because rustc wrote no debug \
+             information for its types; nothing between cargo-omp and rustc may change `-Cdebuginfo`"
+        )
+    })?;
+    let kernel = Kernel { key: Key::new(*type_id, &facts), facts, location, pointers };
     Ok((kernel, body))
 }
 

@@ -26,6 +26,7 @@ mod own_stack;
 mod panics;
 mod pointers;
 mod primitives;
+mod profiling;
 mod refusal;
 mod registers;
 mod retarget;
@@ -39,8 +40,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result, ensure};
-use libloading::Library;
+use anyhow::{Context as _, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -52,7 +52,6 @@ use crate::arch::Arch;
 use crate::diagnostic::Diagnostic;
 use crate::llvm::{self, Context, Machine};
 use crate::section::{self, Image};
-use crate::toolchain;
 
 /// The hidden subcommand that runs a [`Job`].
 pub const SUBCOMMAND: &str = "__lower";
@@ -62,8 +61,6 @@ pub const TRIAL_SUBCOMMAND: &str = "__trial";
 
 /// That kernel, in which each thread stores the square of its number.
 pub const TRIAL_ENTRY: &CStr = c"trial";
-
-const OLDEST_LLVM: u32 = 22;
 
 /// How many kernels share one excerpt of the program. If each read the symbols of all others, the
 /// time would grow with the square of their number.
@@ -92,6 +89,10 @@ pub enum Event {
     Started(String),
     /// It has ended.
     Finished(String),
+    /// The user should know this, and the build goes on.
+    Warned(String),
+    /// The failure that follows is the toolchain's, not the program's.
+    Unusable,
     /// The build must stop.
     Failed(Diagnostic),
 }
@@ -100,24 +101,6 @@ impl Event {
     fn send(&self) {
         println!("{}", serde_json::to_string(self).expect("paths came from UTF-8"));
     }
-}
-
-/// Fails unless the toolchain's LLVM can be used. The bindings would only panic.
-fn check_llvm() -> Result<()> {
-    const REMEDY: &str = "use a toolchain from rustup (`rustup toolchain install stable`)";
-    // SAFETY: LLVM's initialisers have no conditions.
-    let library = unsafe { Library::new(toolchain::LLVM_NAME) }
-        .with_context(|| format!("this Rust toolchain's libLLVM cannot be loaded; {REMEDY}"))?;
-    // SAFETY: the symbol is not used.
-    let has_target = unsafe { library.get::<*const ()>("LLVMInitializeNVPTXTarget") }.is_ok();
-    ensure!(has_target, "this Rust toolchain's libLLVM cannot write PTX; {REMEDY}");
-    let version = llvm::major_version();
-    ensure!(
-        version >= OLDEST_LLVM,
-        "this Rust toolchain has LLVM {version}, and the PTX step needs {OLDEST_LLVM} or later; \
-         {REMEDY}"
-    );
-    Ok(())
 }
 
 /// The errors in `program`. Few programs need their dead branches removed to have none.
@@ -131,7 +114,13 @@ fn refusals(program: &Program) -> Result<Vec<Diagnostic>> {
 
 /// The program's kernels, or the reasons why some cannot run on a GPU.
 fn lower(job: &Job) -> Result<Result<Vec<Image>, Vec<Diagnostic>>> {
-    check_llvm()?;
+    match llvm::load() {
+        Ok(warning) => warning.into_iter().for_each(|text| Event::Warned(text).send()),
+        Err(error) => {
+            Event::Unusable.send();
+            return Err(error);
+        }
+    }
     let libraries = Libraries::open(job)?;
     let program = gather::gather(&libraries, job.arch, Lines::Drop)?;
     if !refusals(&program)?.is_empty() {
@@ -180,12 +169,21 @@ pub fn serve(file: &Path) -> Result<ExitCode> {
     }
 }
 
-/// Prints the PTX of [`TRIAL_ENTRY`].
+/// What [`TRIAL_SUBCOMMAND`] prints.
+#[derive(Serialize, Deserialize)]
+pub struct Trial {
+    /// The PTX of [`TRIAL_ENTRY`].
+    pub ptx: String,
+    /// What a build with this LLVM would warn of.
+    pub warning: Option<String>,
+}
+
+/// Prints a [`Trial`].
 pub fn print_trial(arch: Arch) -> Result<ExitCode> {
-    check_llvm()?;
+    let warning = llvm::load()?;
     let machine = Machine::new(arch)?;
     let module = Context::create().parse(include_str!("ir/trial.ll"))?;
     machine.adopt(&module);
-    print!("{}", machine.emit(&module)?);
+    println!("{}", serde_json::to_string(&Trial { ptx: machine.emit(&module)?, warning })?);
     Ok(ExitCode::SUCCESS)
 }

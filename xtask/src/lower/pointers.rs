@@ -64,13 +64,14 @@ fn search(ty: DebugType, found: &mut Vec<Pointer>) {
     }
 }
 
-/// The pointers in the kernel type `program`.
-pub fn find(program: DebugType) -> Vec<Pointer> {
-    let mut found = Vec::new();
-    for field in program.parts() {
+/// The pointers in the kernel type `program`, or `None` if its fields are not described.
+pub fn find(program: DebugType) -> Option<Vec<Pointer>> {
+    let (fields, mut found) = (program.parts(), Vec::new());
+    fields.iter().find(|field| field.is_field())?;
+    for field in fields {
         if !RUNTIME_FIELDS.contains(&field.name().as_str()) {
             search(field, &mut found);
         }
     }
-    found
+    Some(found)
 }

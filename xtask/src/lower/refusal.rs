@@ -7,7 +7,7 @@ use super::graph::Edge;
 use super::kernel::Kernel;
 use super::pointers::Pointer;
 use super::{names, primitives};
-use crate::diagnostic::{Diagnostic, Location};
+use crate::diagnostic::{Diagnostic, Level, Location};
 use crate::llvm::{Frame, Value};
 
 /// A call of this function marks inline assembly.
@@ -194,6 +194,7 @@ fn refuse_hazard(kernel: &Kernel, hazard: Hazard, symbol: Value, path: &[Edge]) 
     // A path inside the workspace is relative, and is one that the user can edit.
     let own = lines.into_iter().map(|(location, _)| location).rfind(|at| at.file.is_relative());
     Diagnostic {
+        level: Level::Error,
         message: format!("a kernel cannot {action}"),
         location: Some(own.unwrap_or_else(|| kernel.location.clone())),
         notes: vec![way],
@@ -218,6 +219,7 @@ fn refuse_pointer(
         None => format!("a kernel cannot {what} {holder}"),
     };
     Diagnostic {
+        level: Level::Error,
         message,
         location: Some(kernel.location.clone()),
         notes: vec![format!(

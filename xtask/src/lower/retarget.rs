@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::libraries::Index;
-use super::{atomics, math, names, panics, refusal};
+use super::{atomics, math, names, panics, profiling, refusal};
 use crate::llvm::{Builder, Convention, Linkage, Machine, Module, Opcode, Value};
 
 /// Lists of what a CPU's linker must keep; each would drag in all of std.
@@ -77,6 +77,7 @@ pub fn translate(module: &Module, machine: &Machine, index: &Index) -> Result<()
         }
     }
     math::replace_dispatch(module);
+    profiling::strip(module);
     machine.run(module, "globaldce,function(lower-invoke,simplifycfg,sroa)")?;
     for function in module.functions().into_iter().filter(|function| !function.is_intrinsic()) {
         CPU_TEXT_ATTRIBUTES.into_iter().for_each(|key| function.remove_text_attribute(key));

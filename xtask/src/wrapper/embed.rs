@@ -7,19 +7,20 @@ use std::process::Output;
 use anyhow::Context;
 
 use super::invocation::Invocation;
-use super::{Errors, twin};
+use super::{Errors, do_without_gpu, twin};
 use crate::arch::{self, Arch};
 use crate::diagnostic::Diagnostic;
 use crate::lower::{self, Job};
 use crate::section;
 use crate::toolchain::Toolchain;
 
-/// Lowers the kernels in the crate's own `twin` and in its `libraries`. Gives the file's path.
+/// Lowers the kernels in the crate's own `twin` and in its `libraries`. Gives the file's path,
+/// unless the toolchain cannot write PTX and the build may do without.
 pub fn object_file(
     call: &Invocation,
     twin: &Path,
     libraries: &[PathBuf],
-) -> Result<PathBuf, Errors> {
+) -> Result<Option<PathBuf>, Errors> {
     let choice = |name| Some(format!("{name}={}", call.value(name)?));
     let options: Vec<_> = ["--target", "--sysroot"].into_iter().filter_map(choice).collect();
     let toolchain = Toolchain::query(call.rustc(), &options)?;
@@ -34,43 +35,43 @@ pub fn object_file(
     };
     let job_file = twin.with_extension("job");
     fs::write(&job_file, serde_json::to_vec(&job)?)?;
-    let (mut lowering, _library) = toolchain.with_llvm(lower::SUBCOMMAND)?;
+    let (mut lowering, _library) = match toolchain.with_llvm(lower::SUBCOMMAND) {
+        Ok(found) => found,
+        Err(error) => return do_without_gpu(call, error.into()).map(|()| None),
+    };
     let outcome = lowering.arg(&job_file).output().context("cannot start the PTX step")?;
-    if !outcome.status.success() {
-        return Err(Errors(errors_of(&outcome)));
-    }
-    let object = twin.with_extension("ptx.o");
-    fs::write(&object, section::object_file(&toolchain.triple, &fs::read(&job.output)?)?)?;
-    Ok(object)
-}
-
-/// The errors that the lowering reported; or if it crashed, what it was doing.
-fn errors_of(outcome: &Output) -> Vec<Diagnostic> {
-    let (mut errors, mut unfinished) = (Vec::new(), Vec::new());
+    let (mut errors, mut unfinished, mut is_usable) = (Vec::new(), Vec::new(), true);
     for event in String::from_utf8_lossy(&outcome.stdout).lines().flat_map(serde_json::from_str) {
         match event {
             lower::Event::Started(kernel) => unfinished.push(kernel),
             lower::Event::Finished(kernel) => unfinished.retain(|other| *other != kernel),
-            lower::Event::Failed(error) => errors.push(error),
+            lower::Event::Warned(text) => Diagnostic::warning(text).emit(call.wants_json()),
+            lower::Event::Unusable => is_usable = false,
+            lower::Event::Failed(error) if is_usable => errors.push(error),
+            lower::Event::Failed(error) => return do_without_gpu(call, error).map(|()| None),
         }
     }
-    if errors.is_empty() {
-        let mut notes: Vec<_> =
-            unfinished.iter().map(|kernel| format!("it was compiling {kernel}")).collect();
-        let said = String::from_utf8_lossy(&outcome.stderr);
-        notes.extend(
-            (!said.is_empty()).then(|| said.lines().take(20).collect::<Vec<_>>().join("\n")),
-        );
-        errors.push(Diagnostic {
-            message: format!("the PTX step stopped unexpectedly ({})", outcome.status),
-            location: None,
-            notes,
-            help: Some(
-                "`cargo omp doctor` checks the toolchain; if that is sound, this is a bug in \
-                 cargo-omp, and plain `cargo build` still gives a program for the host"
-                    .into(),
-            ),
-        });
+    if !outcome.status.success() {
+        errors.extend(errors.is_empty().then(|| crash(&outcome, &unfinished)));
+        return Err(Errors(errors));
     }
-    errors
+    let object = twin.with_extension("ptx.o");
+    fs::write(&object, section::object_file(&toolchain.triple, &fs::read(&job.output)?)?)?;
+    Ok(Some(object))
+}
+
+/// The error for a lowering that crashed while it was at the `unfinished` kernels.
+fn crash(outcome: &Output, unfinished: &[String]) -> Diagnostic {
+    let mut notes: Vec<_> =
+        unfinished.iter().map(|kernel| format!("it was compiling {kernel}")).collect();
+    let said = String::from_utf8_lossy(&outcome.stderr);
+    notes.extend((!said.is_empty()).then(|| said.lines().take(20).collect::<Vec<_>>().join("\n")));
+    let help = "`cargo omp doctor` checks the toolchain; if that is sound, this is a bug in \
+                cargo-omp, and plain `cargo build` still gives a program for the host";
+    Diagnostic {
+        message: format!("the PTX step stopped unexpectedly ({})", outcome.status),
+        notes,
+        help: Some(help.into()),
+        ..Diagnostic::default()
+    }
 }

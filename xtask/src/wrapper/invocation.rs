@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::INNER_VARIABLE;
 
@@ -39,7 +39,7 @@ const WITH_VALUE: [&str; 24] = [
 /// An option with its value, or a word that has none.
 #[derive(Clone)]
 pub struct Argument {
-    /// The option; for a codegen option, its whole name, such as `-Copt-level`.
+    /// The option; for a codegen or an unstable option, its whole name, such as `-Copt-level`.
     pub name: String,
     /// Its value.
     pub value: Option<String>,
@@ -64,9 +64,10 @@ impl Argument {
         } else {
             (word, None)
         };
-        if name == "-C" || name == "--codegen" {
+        if matches!(name.as_str(), "-C" | "--codegen" | "-Z") {
+            let family = if name == "-Z" { "-Z" } else { "-C" };
             (name, value) = split(&value.unwrap_or_default());
-            name = format!("-C{}", name.replace('_', "-"));
+            name = format!("{family}{}", name.replace('_', "-"));
         }
         Self { name, value, words }
     }
@@ -83,6 +84,19 @@ pub struct Invocation {
     compiler: Vec<OsString>,
     /// What follows.
     pub arguments: Vec<Argument>,
+    /// Whether some came in an `@file`, as they do when they are too long for a command line.
+    has_file: bool,
+}
+
+/// The words that `word` stands for: the lines of the file that `@` names, or else itself.
+fn expand(word: String) -> Result<Vec<String>> {
+    // `@shell:` has a syntax of its own, and only rustc's nightly knows it.
+    let Some(path) = word.strip_prefix('@').filter(|path| !path.starts_with("shell:")) else {
+        return Ok(vec![word]);
+    };
+    let text = std::fs::read_to_string(path)
+        .with_context(|| format!("cannot read the arguments in `{path}`"))?;
+    Ok(text.lines().map(String::from).collect())
 }
 
 /// Whether `word` is a path to the compiler.
@@ -97,10 +111,12 @@ impl Invocation {
         let programs = if compiler.get(1).is_some_and(|word| is_rustc(word)) { 2 } else { 1 };
         let words: Result<Vec<_>, _> =
             compiler.drain(programs..).map(OsString::into_string).collect();
-        let mut words =
-            words.map_err(|word| anyhow!("rustc needs UTF-8, not {word:?}"))?.into_iter();
+        let words = words.map_err(|word| anyhow!("rustc needs UTF-8, not {word:?}"))?;
+        let has_file = words.iter().any(|word| word.starts_with('@'));
+        let words = words.into_iter().map(expand).collect::<Result<Vec<_>>>()?;
+        let mut words = words.into_iter().flatten();
         let arguments = std::iter::from_fn(|| Some(Argument::parse(words.next()?, &mut words)));
-        Ok(Self { compiler, arguments: arguments.collect() })
+        Ok(Self { compiler, arguments: arguments.collect(), has_file })
     }
 
     /// The compiler itself.
@@ -147,24 +163,58 @@ impl Invocation {
         Path::new(folder).join(format!("{prefix}{name}{hash}{suffix}"))
     }
 
+    /// Whether the caller reads messages as JSON.
+    pub fn wants_json(&self) -> bool {
+        self.value("--error-format") == Some("json")
+    }
+
     /// Whether the result is a program.
     pub fn is_executable(&self) -> bool {
         self.has("--test") || !self.has("--crate-type") || self.lists("--crate-type", "bin")
     }
 
-    /// Whether the linker runs, and so can add the PTX.
+    /// Whether the result is a staticlib, alone or among others.
+    pub fn is_staticlib(&self) -> bool {
+        !self.has("--test") && self.lists("--crate-type", "staticlib")
+    }
+
+    /// Whether the result holds all of its dependencies, and so gets the PTX.
+    pub fn is_whole(&self) -> bool {
+        self.is_linked() || self.is_staticlib()
+    }
+
+    /// Whether the linker runs.
     pub fn is_linked(&self) -> bool {
         self.is_executable()
             || ["cdylib", "dylib"].iter().any(|kind| self.lists("--crate-type", kind))
     }
 
+    /// The arguments as they were written.
+    pub fn words(&self) -> impl Iterator<Item = &String> {
+        self.arguments.iter().flat_map(Argument::words)
+    }
+
+    /// `words`, or an `@file` that holds them if this call came with one. Its name ends in `suffix`.
+    pub fn shorten(&self, words: Vec<String>, suffix: &str) -> Result<Vec<String>> {
+        let fits = |word: &String| !word.contains('\n') && !word.starts_with('@');
+        if !self.has_file || !self.has("--out-dir") || !words.iter().all(fits) {
+            return Ok(words);
+        }
+        let path = self.output("", suffix);
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let text = String::from_iter(words.iter().flat_map(|word| [word, "\n"]));
+        (std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, text)))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(vec![format!("@{}", path.display())])
+    }
+
     /// The call as cargo would make it, through the user's own wrapper if there is one.
-    pub fn command(&self) -> Command {
+    pub fn command(&self) -> Result<Command> {
         let inner = std::env::var_os(INNER_VARIABLE).filter(|inner| !inner.is_empty());
         let programs: Vec<_> = inner.iter().chain(&self.compiler).collect();
         let mut command = Command::new(programs[0]);
-        command.args(&programs[1..]).args(self.arguments.iter().flat_map(Argument::words));
-        command
+        command.args(&programs[1..]).args(self.shorten(self.words().cloned().collect(), ".args")?);
+        Ok(command)
     }
 }
 
@@ -175,11 +225,11 @@ mod tests {
     #[test]
     fn every_spelling_of_an_option_is_understood() {
         let line = "clippy-driver /bin/rustc a.rs -C opt-level=1 -Copt_level=2 -Clto \
-                    --emit=dep-info,link --extern a=/x/liba.rlib -Ldependency=/x";
+                    --emit=dep-info,link --extern a=/x/liba.rlib -Ldependency=/x -Z a_b=no";
         let call = Invocation::parse(line.split(' ').map(Into::into).collect()).unwrap();
         assert_eq!(call.rustc(), "/bin/rustc");
         assert_eq!((call.value("-Copt-level"), call.value("-Clto")), (Some("2"), Some("yes")));
-        assert_eq!(call.value("-L"), Some("dependency=/x"));
+        assert_eq!((call.value("-L"), call.value("-Za-b")), (Some("dependency=/x"), Some("no")));
         assert!(call.lists("--emit", "link") && call.externs().eq([Path::new("/x/liba.rlib")]));
     }
 }

@@ -1,27 +1,32 @@
 //! The tool as cargo's `RUSTC_WRAPPER`.
 //!
 //! Most crates compile once, keeping their bitcode. One that is or depends on `omp-device` first
-//! gets a [`twin`] for the GPU; if it is linked, the twins' kernels become PTX and join it.
+//! gets a [`twin`] for the GPU; if it is a program or a library for C, the twins' kernels become PTX and join it.
 
+mod cust;
 mod embed;
 mod freshness;
 mod invocation;
 mod libraries;
+mod staticlib;
 mod twin;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Context, Result};
 
 use self::invocation::Invocation;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Level};
+use crate::platform::{self, exit_code};
 
 /// The variable that names the user's own wrapper, such as sccache.
 pub const INNER_VARIABLE: &str = "CARGO_OMP_RUSTC_WRAPPER";
+
+/// The variable that tells a build by `cargo omp` from a plain one after `init`.
+pub const ASKED_VARIABLE: &str = "CARGO_OMP_ASKED";
 
 /// Whether `arguments` start with a compiler, and not with one of this tool's subcommands.
 pub fn is_compiler_call(arguments: &[OsString]) -> bool {
@@ -32,11 +37,6 @@ pub fn is_compiler_call(arguments: &[OsString]) -> bool {
     arguments.first().is_some_and(is_program)
 }
 
-/// The code with which to pass on a child's `status`.
-pub fn exit_code(status: ExitStatus) -> ExitCode {
-    ExitCode::from(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8)
-}
-
 fn cannot_run(command: &Command) -> String {
     format!("cannot run `{}`", command.get_program().display())
 }
@@ -45,39 +45,77 @@ fn status_of(mut command: Command) -> Result<ExitStatus> {
     command.status().with_context(|| cannot_run(&command))
 }
 
-fn hand_over(mut command: Command) -> Result<ExitCode> {
-    Err(command.exec()).with_context(|| cannot_run(&command))
+fn hand_over(call: &Invocation) -> Result<ExitCode> {
+    let mut command = call.command()?;
+    platform::hand_over(&mut command).with_context(|| cannot_run(&command))
 }
 
 /// Does what cargo asks of the compiler in `arguments`.
 pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
     let mut call = Invocation::parse(arguments)?;
     if call.has("-vV") {
-        return freshness::print_version(call.command());
+        return freshness::print_version(call.command()?);
+    }
+    if let Err(reason) = platform::processor(call.value("--target")) {
+        return for_the_host_alone(&call, reason.into());
     }
     // Cargo sees this too, when it asks which `cfg`s hold, and so builds the CUDA back end.
     call.push("--cfg=omp_cuda".into());
     let is_cargos = call.has("--out-dir") && call.has("--crate-name") && call.has("-Cmetadata");
     if !is_cargos || !call.lists("--emit", "link") || call.lists("--crate-type", "proc-macro") {
-        return hand_over(call.command());
+        return hand_over(&call);
     }
     if call.value("--crate-name").is_some_and(|name| name.starts_with("build_script_")) {
-        return build_script(call);
+        return match cust::replacement() {
+            Some(source) => cust::compile(call, &source),
+            None => hand_over(&call),
+        };
     }
     call.arguments.retain(|argument| argument.name != "-Cembed-bitcode");
     let libraries = libraries::record(&call)?;
     if !twin::is_needed(&call) {
-        return hand_over(call.command());
+        return hand_over(&call);
     }
-    let as_json = call.value("--error-format") == Some("json");
-    compile_twice(call, &libraries).or_else(|errors| {
-        errors.0.iter().for_each(|error| error.emit(as_json));
-        Ok(ExitCode::FAILURE)
-    })
+    let as_json = call.wants_json();
+    Ok(compile_twice(call, &libraries).unwrap_or_else(|errors| errors.emit(as_json)))
+}
+
+/// Compiles as plain cargo does, since no PTX can be added, for this `reason`.
+fn for_the_host_alone(call: &Invocation, reason: Diagnostic) -> Result<ExitCode> {
+    let is_omp = |file: &Path| {
+        file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"libomp-"))
+    };
+    if call.lists("--emit", "link")
+        && call.externs().any(is_omp)
+        && let Err(errors) = do_without_gpu(call, reason)
+    {
+        return Ok(errors.emit(call.wants_json()));
+    }
+    hand_over(call)
+}
+
+/// Reports the `reason` why this machine cannot add PTX. That stops `cargo omp`; but a workspace
+/// that `init` has configured must build wherever it is checked out, so plain cargo only warns.
+fn do_without_gpu(call: &Invocation, reason: Diagnostic) -> Result<(), Errors> {
+    if std::env::var_os(ASKED_VARIABLE).is_some() {
+        let help =
+            Some("plain `cargo build` gives a program that runs on the host's threads".into());
+        return Err(Errors(vec![Diagnostic { help, ..reason }]));
+    }
+    let help = Some("the program gets no GPU code, and runs on the host's threads".into());
+    Diagnostic { level: Level::Warning, help, ..reason }.emit(call.wants_json());
+    Ok(())
 }
 
 /// The errors that stop a crate's build.
 struct Errors(Vec<Diagnostic>);
+
+impl Errors {
+    fn emit(self, as_json: bool) -> ExitCode {
+        self.0.iter().for_each(|error| error.emit(as_json));
+        ExitCode::FAILURE
+    }
+}
 
 impl<E: Into<anyhow::Error>> From<E> for Errors {
     fn from(error: E) -> Self {
@@ -94,12 +132,15 @@ fn compile_twice(
         Ok(twin) => twin,
         Err(messages) => return explain_failure(&call, &messages),
     };
-    if call.is_linked() {
-        let object = embed::object_file(&call, &twin, libraries)?;
+    let object = if call.is_whole() { embed::object_file(&call, &twin, libraries)? } else { None };
+    if let Some(object) = object.as_ref().filter(|_| call.is_linked()) {
         call.push(format!("-Clink-arg={}", object.display()));
     }
-    let status = status_of(call.command())?;
+    let status = status_of(call.command()?)?;
     if status.success() {
+        if let Some(object) = object.filter(|_| call.is_staticlib()) {
+            staticlib::add(&call.output("lib", ".a"), &object)?;
+        }
         freshness::add_dependencies(&call)?;
     }
     Ok(exit_code(status))
@@ -107,7 +148,7 @@ fn compile_twice(
 
 /// A twin's errors are nearly always the host's too, and read better from there.
 fn explain_failure(call: &Invocation, messages: &[u8]) -> Result<ExitCode, Errors> {
-    let mut host = call.command();
+    let mut host = call.command()?;
     let output = host.output().with_context(|| cannot_run(&host))?;
     if !output.status.success() {
         std::io::stderr().write_all(&output.stderr)?;
@@ -117,18 +158,4 @@ fn explain_failure(call: &Invocation, messages: &[u8]) -> Result<ExitCode, Error
     let message = "this crate compiles for the host, but not for the GPU".into();
     let help = Some("look at its `nohost` variants, and at code under `cfg(omp_device)`".into());
     Err(Errors(vec![Diagnostic { message, help, ..Diagnostic::default() }]))
-}
-
-/// Compiles a build script. Those of `cust` only search for a toolkit and link its `libcuda`, and
-/// the runtime loads the driver itself, so they become empty.
-fn build_script(mut call: Invocation) -> Result<ExitCode> {
-    if !matches!(std::env::var("CARGO_PKG_NAME").as_deref(), Ok("cust" | "cust_raw")) {
-        return hand_over(call.command());
-    }
-    call.arguments.retain(|argument| !argument.name.ends_with("build.rs"));
-    let mut command = Command::new(call.rustc());
-    command.args(call.arguments.iter().flat_map(|argument| argument.words())).arg("-");
-    let mut rustc = command.stdin(Stdio::piped()).spawn().with_context(|| cannot_run(&command))?;
-    rustc.stdin.take().context("rustc has no input")?.write_all(b"fn main() {}")?;
-    Ok(exit_code(rustc.wait()?))
 }

@@ -14,7 +14,7 @@ use super::invocation::Invocation;
 const FOLDER: &str = "device";
 
 /// The options that the twin sets for itself or does without.
-const REPLACED: [&str; 22] = [
+const REPLACED: [&str; 25] = [
     "--out-dir",
     "--emit",
     "--crate-type",
@@ -36,7 +36,10 @@ const REPLACED: [&str; 22] = [
     "-Cinstrument-coverage",
     "-Cprofile-generate",
     "-Cprofile-use",
+    "-Zcoverage-options",
+    "-Zembed-metadata",
     "-Zsanitizer",
+    "-Zsanitizer-memory-track-origins",
 ];
 
 /// rustc optimises the MIR and states all it knows in attributes, but LLVM does nothing yet.
@@ -67,27 +70,29 @@ pub fn is_needed(call: &Invocation) -> bool {
 
 /// Compiles the twin. Gives its rlib, or a program's bitcode; or else rustc's messages.
 pub fn compile(call: &Invocation) -> Result<Result<PathBuf, Vec<u8>>> {
-    let mut rustc = Command::new(call.rustc());
+    let mut words = Vec::new();
     for argument in
         call.arguments.iter().filter(|argument| !REPLACED.contains(&argument.name.as_str()))
     {
         let pair = argument.value.as_deref().and_then(|value| value.split_once('='));
         match (argument.name.as_str(), pair) {
             ("--extern", Some((name, file))) if let Some(twin) = of(Path::new(file)) => {
-                rustc.arg(format!("--extern={name}={}", twin.display()))
+                words.push(format!("--extern={name}={}", twin.display()));
             }
             ("-L", Some(("dependency", folder))) => {
-                rustc.arg(format!("-Ldependency={folder}/{FOLDER}")).args(argument.words())
+                words.push(format!("-Ldependency={folder}/{FOLDER}"));
+                words.extend_from_slice(argument.words());
             }
-            _ => rustc.args(argument.words()),
-        };
+            _ => words.extend_from_slice(argument.words()),
+        }
     }
     // These follow the level of optimisation unless they are given, and must be as on the host.
     let optimised = call.value("-Copt-level").map_or(call.has("-O"), |level| level != "0");
     let assertions =
         call.value("-Cdebug-assertions").unwrap_or(if optimised { "no" } else { "yes" });
     let overflow = call.value("-Coverflow-checks").unwrap_or(assertions);
-    rustc.args(ADDED);
+    let mut rustc = Command::new(call.rustc());
+    rustc.args(call.shorten(words, ".twin.args")?).args(ADDED);
     rustc.args([
         format!("-Cdebug-assertions={assertions}"),
         format!("-Coverflow-checks={overflow}"),

@@ -1,0 +1,72 @@
+//! Loads LLVM, and reads the results that the bindings cannot hold.
+//!
+//! The bindings return kinds and opcodes as Rust enums of one LLVM's values, so a newer LLVM's
+//! would be undefined behaviour. The functions here return plain numbers.
+
+use std::ffi::c_uint;
+use std::path::PathBuf;
+use std::sync::{LazyLock, OnceLock};
+
+use anyhow::{Context, Result, ensure};
+use libloading::Library;
+use llvm_sys::core::LLVMGetVersion;
+use llvm_sys::prelude::*;
+
+use crate::toolchain::LLVM_VARIABLE;
+
+/// The oldest LLVM that has all that the passes use.
+const OLDEST: u32 = 22;
+
+/// The newest LLVM that the tests are lowered with.
+const NEWEST_TESTED: u32 = 23;
+
+static LIBRARY: OnceLock<Library> = OnceLock::new();
+
+/// Loads the library, and fails unless it can be used. The bindings would only panic. Gives a
+/// warning if it is newer than any that was tested.
+pub fn load() -> Result<Option<String>> {
+    const REMEDY: &str = "use a toolchain from rustup (`rustup toolchain install stable`)";
+    let path = PathBuf::from(std::env::var_os(LLVM_VARIABLE).context("no libLLVM is named")?);
+    // SAFETY: LLVM's initialisers have no conditions.
+    let library = unsafe { Library::new(&path) }
+        .with_context(|| format!("{} cannot be loaded; {REMEDY}", path.display()))?;
+    // SAFETY: the symbol is not used.
+    let has_target = unsafe { library.get::<*const ()>("LLVMInitializeNVPTXTarget") }.is_ok();
+    ensure!(has_target, "{} cannot write PTX; {REMEDY}", path.display());
+    LIBRARY.get_or_init(|| library);
+
+    let [mut major, mut minor, mut patch] = [0; 3];
+    ffi!(LLVMGetVersion(&mut major, &mut minor, &mut patch));
+    ensure!(
+        major >= OLDEST,
+        "this Rust toolchain has LLVM {major}, and the PTX step needs {OLDEST} or later; {REMEDY}"
+    );
+    Ok((major > NEWEST_TESTED).then(|| {
+        format!(
+            "this Rust toolchain has LLVM {major}, and cargo-omp is tested only up to LLVM \
+             {NEWEST_TESTED}; update cargo-omp, or compare the results with those under \
+             OMP_TARGET_OFFLOAD=disabled"
+        )
+    }))
+}
+
+macro_rules! numbers {
+    ($($name:ident $symbol:literal $handle:ty;)*) => {$(
+        pub(super) fn $name(handle: $handle) -> c_uint {
+            type Function = unsafe extern "C" fn($handle) -> c_uint;
+            static FUNCTION: LazyLock<Function> = LazyLock::new(|| {
+                let library = LIBRARY.get().expect("LLVM is loaded first");
+                // SAFETY: this is the function's signature in C, where an enum is an integer.
+                *unsafe { library.get($symbol) }.expect("every LLVM has this function")
+            });
+            ffi!(FUNCTION(handle))
+        }
+    )*};
+}
+
+numbers! {
+    instruction_opcode "LLVMGetInstructionOpcode" LLVMValueRef;
+    constant_opcode "LLVMGetConstOpcode" LLVMValueRef;
+    type_kind "LLVMGetTypeKind" LLVMTypeRef;
+    metadata_kind "LLVMGetMetadataKind" LLVMMetadataRef;
+}
