@@ -6,11 +6,15 @@
 
 #[cfg(test)]
 mod accuracy;
+#[cfg(all(test, target_os = "linux", target_env = "gnu"))]
+mod domains;
+#[cfg(any(omp_device, test))]
+mod edges;
 mod erf;
 mod exp;
 mod log;
 mod polynomial;
-#[cfg(omp_device)]
+#[cfg(any(omp_device, test))]
 mod table;
 
 pub use erf::{erf, erff};

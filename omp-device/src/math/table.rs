@@ -1,5 +1,7 @@
 //! The one list of library functions that a kernel can call. The PTX step finds them by name.
 
+use super::edges;
+
 macro_rules! export {
     ($($module:ident $arguments:tt: $($double:ident $single:ident),*;)*) => {$($(
         export!(@one $module $double f64 $arguments);
@@ -10,15 +12,19 @@ macro_rules! export {
         extern "C" fn $name($($argument: $float),*) -> $float {
             $module::$name($($argument),*)
         }
+        #[cfg(all(test, target_os = "linux", target_env = "gnu"))]
+        super::domains::compare!($name $float ($($argument),*));
     };
 }
 
 export! {
     super (x): exp expf, log logf, erf erff;
+    edges (x): acosh acoshf;
+    edges (x, y): hypot hypotf;
     libm (x): sin sinf, cos cosf, tan tanf, asin asinf, acos acosf, atan atanf, sinh sinhf,
-        cosh coshf, tanh tanhf, asinh asinhf, acosh acoshf, atanh atanhf, exp2 exp2f, exp10 exp10f,
+        cosh coshf, tanh tanhf, asinh asinhf, atanh atanhf, exp2 exp2f, exp10 exp10f,
         expm1 expm1f, log2 log2f, log10 log10f, log1p log1pf, cbrt cbrtf, erfc erfcf, tgamma tgammaf;
-    libm (x, y): pow powf, atan2 atan2f, hypot hypotf, fdim fdimf, fmod fmodf;
+    libm (x, y): pow powf, atan2 atan2f, fdim fdimf, fmod fmodf;
 }
 
 /// The host's algorithm for `powi`, so that the bits agree.

@@ -110,6 +110,11 @@ impl Builder {
         Value(ffi!(LLVMBuildGEP2(self.0, element.0, pointer.0, &mut index.0, 1, UNNAMED)))
     }
 
+    /// `freeze`.
+    pub fn freeze(&self, value: Value) -> Value {
+        Value(ffi!(LLVMBuildFreeze(self.0, value.0, UNNAMED)))
+    }
+
     /// `alloca`.
     pub fn alloca(&self, ty: Type) -> Value {
         Value(ffi!(LLVMBuildAlloca(self.0, ty.0, UNNAMED)))

@@ -19,7 +19,7 @@ use crate::arch::Arch;
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 
 /// LLVM's command line.
-const OPTIONS: [&CStr; 4] = [
+const OPTIONS: [&CStr; 5] = [
     c"cargo-omp",
     // Otherwise each module with debug information is verified as it is read.
     c"-disable-auto-upgrade-debug-info",
@@ -28,6 +28,11 @@ const OPTIONS: [&CStr; 4] = [
     // The code generator cannot split all that the vectoriser makes, and from LLVM 23 on
     // `default<O3>` no longer heeds the pipeline's own switch.
     c"-vectorize-loops=false",
+    // Straight-line strength reduction computes one address from another by the difference of
+    // their indices. It takes that difference before the indices are sign-extended, where it may
+    // wrap: as one bit, `!c` and `c` always differ by 1, though extended they differ by 1 or -1.
+    // The merge in `sort_unstable` moves its two pointers in just that way.
+    c"-opt-disable=slsr",
 ];
 
 /// One thread's code generator for one architecture.

@@ -146,6 +146,11 @@ impl Value {
         Some(bytes(start, len).to_vec())
     }
 
+    /// The array whose one element is this constant.
+    pub fn in_array(mut self) -> Self {
+        Self(ffi!(LLVMConstArray2(self.ty().0, &raw mut self.0, 1)))
+    }
+
     /// The template of inline assembly.
     pub fn assembly(self) -> String {
         let mut len = 0;

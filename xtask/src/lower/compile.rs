@@ -6,8 +6,9 @@ use omp_device::abi::{ImageHeader, Site};
 use super::entry::Entry;
 use super::kernel::Kernel;
 use super::{
-    arrays, copies, exits, fast_math, gather, inlining, late_stores, names, origin, own_stack,
-    panics, primitives, registers, shared, stack, teams, thread_state,
+    arrays, assembler_faults, copies, exits, fast_math, gather, inlining, late_stores, names,
+    odd_variables, origin, own_stack, panics, primitives, registers, shared, stack, teams,
+    thread_state, wrapped_indices,
 };
 use crate::arch::Arch;
 use crate::llvm::{Context, Linkage, Machine, Module, Value};
@@ -100,6 +101,8 @@ fn compile_in(context: Context, bitcode: &[u8], kernel: &Kernel, arch: Arch) -> 
     late_stores::sink(module);
     own_stack::allow_atomics(module, machine)?;
     exits::protect(module);
+    wrapped_indices::protect(module);
+    odd_variables::wrap(module);
     registers::budget(entry, kernel);
     names::legalise(module);
     let name = kernel.entry_name();
@@ -119,7 +122,8 @@ fn compile_in(context: Context, bitcode: &[u8], kernel: &Kernel, arch: Arch) -> 
         prints: prints.into(),
         max_threads: kernel.max_threads(),
     };
-    Ok(Image { header, name, ptx: format!("{SOURCE_COMMENT}{source}\n{}", machine.emit(module)?) })
+    let ptx = assembler_faults::avoid(&machine.emit(module)?);
+    Ok(Image { header, name, ptx: format!("{SOURCE_COMMENT}{source}\n{ptx}") })
 }
 
 /// Compiles `kernel`, whose code is among the program's `bitcode`.

@@ -5,6 +5,7 @@
 //! unless the [`cache`] has it from the last build.
 
 mod arrays;
+mod assembler_faults;
 mod atomics;
 mod cache;
 mod compile;
@@ -21,6 +22,7 @@ mod late_stores;
 mod libraries;
 mod math;
 mod names;
+mod odd_variables;
 mod origin;
 mod own_stack;
 mod panics;
@@ -34,6 +36,7 @@ mod shared;
 mod stack;
 mod teams;
 mod thread_state;
+mod wrapped_indices;
 
 use std::ffi::CStr;
 use std::fs;
