@@ -129,6 +129,27 @@ methods! {
     double: f64;
 }
 
+/// Newer versions of the standard library call these, and any crate may.
+#[test]
+fn c_functions_give_nan_outside_their_domains() {
+    unsafe extern "C" {
+        safe fn acosh(x: f64) -> f64;
+        safe fn acoshf(x: f32) -> f32;
+        safe fn atanh(x: f64) -> f64;
+        safe fn atanhf(x: f32) -> f32;
+        safe fn tgamma(x: f64) -> f64;
+        safe fn tgammaf(x: f32) -> f32;
+    }
+    let inputs = [-2.0, -91.0, -3e3, -1e7, -1e10, f64::NEG_INFINITY];
+    let all = |x: f64| {
+        let single = [acoshf, atanhf, tgammaf].map(|function| f64::from(function(x as f32)));
+        [single, [acosh(x), atanh(x), tgamma(x)]]
+    };
+    for (x, results) in inputs.iter().zip(in_kernel(&inputs, all)) {
+        assert!(results.as_flattened().iter().all(|it| it.is_nan()), "{x} gives {results:?}");
+    }
+}
+
 #[inline(never)]
 fn multiply_and_add([a, b, c]: [f64; 3]) -> f64 {
     a * b + c

@@ -1,241 +1,1008 @@
-// Written by grammar.rs; differential.rs says how.
-program! { seed_0(x: f32, y: f64, a: i16, b: i32, c: u8, d: u8)
-    if ((c as u32) % 2 == 0) { b ^= ((d as i32).saturating_add(b) | ((y as u16) as i32)); } else { loop { d ^= ((!(x as u8)) ^ d.wrapping_div(7)); if ((d as f64) < y) { break; } y += ((y * 7.65f64) / ((x as f64) * (c as f64))); break; } }
-    c ^= (x as u8).wrapping_add((x as u8)).wrapping_add(((a as u16) as u8));
-    for _ in 0..((x as u32) & 76u32) % 6 { y += ((b as f64).mul_add((b as f64), 0.13f64) % ((x as f64) * (b as f64))); if (108i64 >= (b as i64)) { continue; } y += (if ((x as u128) >= (a as u128)) { (a as f64) } else { 5.11f64 }).floor(); }
-    loop { if ((a as f32) != 8.61f32) { c ^= (b as u8).max((a as u8)).saturating_add((b as u8).wrapping_shr((c as u32))); } else { a ^= (!(120i16 & a)); } if ((a as u32) % 2 == 0) { break; } y += ((d as f64) / (a as f64)).mul_add(((a as f64) as f64), ((y as f32) as f64)); break; }
-    d ^= ((x as u8).min((b as u8)) ^ (x as u8).wrapping_add((x as u8)));
-    { let mut n = (x as u32).wrapping_mul((b as u32)); while n > 0 { c ^= (((d as i8) as u8) & (a as u8).max((b as u8))); n >>= 7; } }
-    b ^= (a as i32).min((a as i32)).swap_bytes();
-    match 81u32.swap_bytes() % 5 { 0 => { loop { d ^= ((a as f32) as u8).wrapping_div(7); if ((x as i16) < 116i16) { break; } d ^= (!(a as u8).wrapping_div(7)); break; } } 1 | 3 => { match (c as u32) % 5 { 0 => { d ^= d.wrapping_div(7).swap_bytes(); } 1 | 3 => { d ^= 34u8.wrapping_sub((y as u8)).wrapping_shr(75u32.wrapping_add((x as u32))); } _ => {} } } _ => {} }
+// Written by the generator; differential.rs says how.
+pub static FUNCTIONS: &[Twins] = &[
+{
+#[target]
+fn parallel(a1: &[i16], a2: &[u16], out3: &mut [i16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in 0..n { out3[i] = ((a1[i].overflowing_sub((a2[i] as i16)).1 as i16).unbounded_shr((!(a1[i] as u32)) % 130) as i16); }
+    []
 }
-program! { seed_1(x: f32, y: f64, a: i64, b: i32, c: u32, d: u8)
-    loop { loop { a ^= (b as i64).max((b as i64)).wrapping_shl(c.checked_rem((a as u32)).unwrap_or(5)); if ((c as f32) != 7.92f32) { break; } a ^= (a | a).wrapping_div(7); break; } if ((b as f32) != (y as f32)) { break; } c ^= (c | (x as u32)).wrapping_sub((x as u32).rotate_left(105u32)); break; }
-    d ^= ((y as u8).wrapping_shl(126u32) ^ (b as u8).min((x as u8)));
-    for _ in 0..(d as u32).saturating_sub((d as u32)) % 6 { for _ in 0..(d as u32) % 6 { y += (if ((a as f64) != (x as f64)) { (104i32 as f64) } else { ((b as f64) - 3.0f64) }); if (7.1f64 < (x as f64)) { continue; } x += (((c as f32) + (b as f32)) + (if ((y as u16) != (c as u16)) { 0.23f32 } else { (c as f32) })); } if (x > x && ((y as f32) != (c as f32))) { continue; } for _ in 0..(x as u32) % 6 { c ^= (20i16.wrapping_sub((y as i16)) as u32); if ((b as i128) >= (c as i128)) { continue; } c ^= ((c.leading_zeros() as u32) ^ (b as u32).rotate_left((x as u32))); } }
-    { let mut n = (x as u32).saturating_add((y as u32)); while n > 0 { for _ in 0..4 { a ^= ((c as f32) as i64).wrapping_mul((c as i64).saturating_add(a)); if ((x as i64) >= 19i64) { break; } } n >>= 7; } }
-    for _ in 0..4 { b ^= (114i32.leading_zeros() as i32).min(111i32.saturating_add(b)); if (4.87f32 >= (d as f32)) { break; } }
-    for _ in 0..24u32.wrapping_mul(97u32) % 6 { for _ in 0..(b as u32) % 6 { a ^= (y as i64).wrapping_mul((d as i64)).wrapping_shl((y as u32).saturating_sub((a as u32))); if ((d as i16) >= (c as i16)) { continue; } b ^= ((2.55f64 as f64) as i32); } if ((b as i64) != (b as i64)) { continue; } if ((c as u16) < (b as u16)) { a ^= ((x as i64).wrapping_shr((y as u32)).leading_zeros() as i64); } else { y += (if ((b as u128) >= (a as u128)) { (b as f64) } else { y }).mul_add((1.85f64 + (x as f64)), (4.9f64 - 8.19f64)); } }
-    c ^= (if (y > (b as f64) && ((b as i16) >= (y as i16))) { (y as u32).wrapping_sub((b as u32)) } else { ((d as u32) & (d as u32)) });
-    for _ in 0..4 { match (y as u32) % 5 { 0 => { b ^= b.saturating_sub((x as i32)).rotate_left(((b as u32) & c)); } 1 | 3 => { b ^= (if ((b as f64) >= 2.0f64) { (a as i32) } else { b }).saturating_mul((112i32 | (c as i32))); } _ => {} } if ((x as i128) < (d as i128)) { break; } }
+fn serial(a1: &[i16], a2: &[u16], out3: &mut [i16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in 0..n { out3[i] = ((a1[i].overflowing_sub((a2[i] as i16)).1 as i16).unbounded_shr((!(a1[i] as u32)) % 130) as i16); }
+    []
 }
-program! { seed_2(x: f32, y: f64, a: u8, b: u128, c: i32, d: u16)
-    if ((a as f64) > (x as f64) && ((a as i128) < (x as i128))) { a ^= (c as u8).rotate_left((x as u32)).wrapping_sub((y as u8).max((c as u8))); } else { for _ in 0..(c as u32) % 6 { d ^= (!(c as u16)).wrapping_div(7); if (1.80f64 < (c as f64)) { continue; } x += (-(c as f32).floor()); } }
-    loop { match (c as u32) % 5 { 0 => { y += ((b as f64).mul_add(y, (a as f64)) - ((y as f32) as f64)); } 1 | 3 => { y += (if ((c as u128) > (a as u128) && ((y as i16) != 85i16)) { (y - (c as f64)) } else { ((b as f64) % 8.82f64) }); } _ => {} } if (0.53f32 != (a as f32)) { break; } d ^= (!(y as u16)).rotate_left(84u32.checked_div((y as u32)).unwrap_or(3)); break; }
-    match (y as u32).wrapping_add((a as u32)) % 5 { 0 => { { let mut n = (b as u32); while n > 0 { d ^= ((1.96f64 - y) as u16); n >>= 7; } } } 1 | 3 => { loop { b ^= ((d as i16).wrapping_add((b as i16)) as u128); if ((d as f64) < (d as f64)) { break; } y += ((d as f64).max((d as f64)) + 0.0).floor(); break; } } _ => {} }
-    a ^= ((if ((d as u128) < 63u128) { (d as u8) } else { a }).leading_zeros() as u8);
-    b ^= ((c as f32) as u128).min(b.min((c as u128)));
-    d ^= d.checked_rem((c as u16)).unwrap_or(5).wrapping_mul(((c as u16).leading_zeros() as u16));
-    c ^= (y as i32).wrapping_sub((b as i32)).min(7i32.checked_rem((b as i32)).unwrap_or(5));
-    for _ in 0..4 { for _ in 0..4 { d ^= d.wrapping_div(7).checked_div((y as u16).wrapping_div(7)).unwrap_or(3); if (70u8 < a) { break; } } if ((x as u64) >= (x as u64)) { break; } }
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<i16>(p.seed + 0, n + 9 + 1);
+    let mut a2 = elements::<u16>(p.seed + 1, n + 9 + 1);
+    let mut out3 = elements::<i16>(p.seed + 2, n + 9 + 1);
+    let results = if offload {
+        let results = parallel(&a1[1..], &a2[0..], &mut out3[0..], n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[1..], &a2[0..], &mut out3[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out3.digest_all(), ]].concat()
 }
-program! { seed_3(x: f32, y: f64, a: i64, b: u8, c: i64, d: i16)
-    { let mut n = ((y as u32) & 38u32); while n > 0 { loop { b ^= (x as u8).saturating_mul((c as u8)).checked_div(b.wrapping_shr((a as u32))).unwrap_or(3); if (x < (b as f32)) { break; } b ^= ((x as u8).saturating_add((y as u8)) & ((a as u8).leading_zeros() as u8)); break; } n >>= 7; } }
-    y += (((c as i8) as f64).min(y.floor()) + 0.0);
-    { let mut n = 88u32.wrapping_add((y as u32)); while n > 0 { { let mut n = 85u32; while n > 0 { d ^= (c as i16).wrapping_sub(d).wrapping_shr((0u32.leading_zeros() as u32)); n >>= 7; } } n >>= 7; } }
-    d ^= ((a as i16).saturating_mul((x as i16)) | ((a as f32) as i16));
-    if ((d as u64) < (b as u64)) { for _ in 0..(c as u32) % 6 { a ^= (x as i64).wrapping_shl((d as u32)).wrapping_shl((y as u32).saturating_sub((d as u32))); if ((d as f64) != 2.82f64) { continue; } b ^= (d as u8).min((y as u8)).checked_rem((28u8 & 16u8)).unwrap_or(5); } } else { d ^= ((b as i16).wrapping_shr((c as u32)).leading_zeros() as i16); }
-    match (if ((d as i32) >= (a as i32)) { (y as u32) } else { (c as u32) }) % 5 { 0 => { y += ((if (122u128 != (d as u128)) { (b as f64) } else { (x as f64) }) % (a as f64).abs().sqrt()); } 1 | 3 => { if ((b as u64) != (a as u64)) { c ^= c.swap_bytes().swap_bytes(); } else { x += (x.floor() + (y as f32).floor()); } } _ => {} }
-    loop { for _ in 0..4 { a ^= ((b as i64) | 112i64).min((y as i64).max((b as i64))); if ((c as u8) != 118u8) { break; } } if ((b as i128) > (c as i128) && ((y as f32) < (y as f32))) { break; } match (c as u32) % 5 { 0 => { c ^= ((if ((x as i16) < (x as i16)) { 6.89f64 } else { (b as f64) }) as i64); } 1 | 3 => { c ^= (d as i64).wrapping_div(7).checked_rem((1.40f32 as i64)).unwrap_or(5); } _ => {} } break; }
-    for _ in 0..4 { { let mut n = (y as u32); while n > 0 { d ^= ((y as i16).wrapping_div(7).leading_zeros() as i16); n >>= 7; } } if (40i64 == (x as i64) || ((b as i64) < 8i64)) { break; } }
+Twins { seed: 0, cost: 1, uses_width: false, call }
+},
+{
+#[target(nowait)]
+fn parallel(a1: &[i16], a2: &[i16], out3: &mut [bool], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in 0..n { out3[i] = bool::from_word((((a1[i] as u16) as f64 / 3.0).to_bits() as u8).saturating_mul((a1[i] as u8)).saturating_mul((a1[i].checked_rem(a2[i + 1]).unwrap_or(4) as u8)).digest()); }
+    []
 }
-program! { seed_4(x: f32, y: f64, a: i16, b: u16, c: u64, d: u128)
-    for _ in 0..4 { b ^= (((c as f64) * (x as f64)) as u16); if ((x as u64) != (a as u64)) { break; } }
-    for _ in 0..(x as u32).wrapping_shl((x as u32)) % 6 { for _ in 0..(c as u32) % 6 { b ^= ((-6.1f32) as u16); if (8u16 != (c as u16)) { continue; } b ^= (if (6.10f32 == (d as f32) || ((a as i8) < 58i8)) { (x as u16).checked_rem((y as u16)).unwrap_or(5) } else { ((c as u16) & (c as u16)) }); } if ((a as u32) == (y as u32) || (93i64 != (x as i64))) { continue; } match (b as u32) % 5 { 0 => { y += (((d as f64).max((c as f64)) + 0.0) * (a as f64).abs().sqrt() + (y.min((a as f64)) + 0.0)); } 1 | 3 => { d ^= d.wrapping_add((y as u128)).saturating_sub((a as u128).saturating_mul(d)); } _ => {} } }
-    loop { loop { y += (if (a > 122i16 && ((x as f64) != (b as f64))) { ((d as f64) + (c as f64)) } else { ((y as f32) as f64) }); if ((a as u64) < (a as u64)) { break; } y += (if ((c as u8) != (c as u8)) { (x as f64) } else { (c as f64) }).round(); break; } if ((b as f64) == (x as f64) || ((y as f32) >= (y as f32))) { break; } match (x as u32) % 5 { 0 => { c ^= (a as u64).max(c).checked_div(1u64.max(117u64)).unwrap_or(3); } 1 | 3 => { b ^= ((y as f32) as u16).saturating_sub((d as u16).checked_div(b).unwrap_or(3)); } _ => {} } break; }
-    { let mut n = (x as u32); while n > 0 { y += ((b as f64) / 1.20f64).floor(); n >>= 7; } }
-    match (x as u32).wrapping_shl((x as u32)) % 5 { 0 => { if (5.36f64 < (d as f64)) { y += (if ((b as i32) > (b as i32) && ((d as f32) >= 6.71f32)) { (-(d as f64)) } else { (if ((a as u32) >= 12u32) { (a as f64) } else { (d as f64) }) }); } else { a ^= 70i16.checked_rem((c as i16)).unwrap_or(5).wrapping_shl((if ((a as i64) >= (c as i64)) { 17u32 } else { (a as u32) })); } } 1 | 3 => { y += ((5.84f32 + (b as f32)) as f64); } _ => {} }
-    c ^= (92u64.saturating_mul(c).leading_zeros() as u64);
-    d ^= (((a as f64) as u128).leading_zeros() as u128);
-    match (d as u32).saturating_mul(44u32) % 5 { 0 => { for _ in 0..4 { b ^= 127u16.wrapping_sub(b).wrapping_add(((c as f32) as u16)); if ((b as f64) >= (a as f64)) { break; } } } 1 | 3 => { if ((c as f32) != x) { a ^= (a.wrapping_add((b as i16)) ^ (b as i16).checked_div(15i16).unwrap_or(3)); } else { c ^= 23u64.wrapping_sub((b as u64)).wrapping_add((b as u64).wrapping_mul((b as u64))); } } _ => {} }
+fn serial(a1: &[i16], a2: &[i16], out3: &mut [bool], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in 0..n { out3[i] = bool::from_word((((a1[i] as u16) as f64 / 3.0).to_bits() as u8).saturating_mul((a1[i] as u8)).saturating_mul((a1[i].checked_rem(a2[i + 1]).unwrap_or(4) as u8)).digest()); }
+    []
 }
-program! { seed_5(x: f32, y: f64, a: u128, b: u8, c: i16, d: u64)
-    if ((b as f32) < (y as f32)) { d ^= (!d.wrapping_add((y as u64))); } else { b ^= (if ((b as u32) < (x as u32)) { (x as u8) } else { (x as u8) }).wrapping_shr(42u32.min((y as u32))); }
-    loop { if ((x as u64) != (a as u64)) { d ^= (b as u64).saturating_sub((b as u64)).saturating_add(((b as i8) as u64)); } else { c ^= (b as i16).min((y as i16)).max(85i16.wrapping_div(7)); } if ((a as u32) % 2 == 0) { break; } for _ in 0..4 { x += (0.21f32.mul_add((y as f32), (c as f32)) % (-3.40f32)); if ((a as i64) < (a as i64)) { break; } } break; }
-    c ^= (!(c | c));
-    y += ((d as f64).max(0.22f64) + 0.0).round();
-    { let mut n = (b as u32).min((x as u32)); while n > 0 { d ^= ((x as u64) | 18u64).wrapping_shl(((a as f32) as u32)); n >>= 7; } }
-    match (0u32 & (x as u32)) % 5 { 0 => { b ^= ((a as i8) as u8).wrapping_mul(((x as u16) as u8)); } 1 | 3 => { match (y as u32) % 5 { 0 => { a ^= 121u128.wrapping_shr((y as u32)).wrapping_sub(85u128.checked_rem(a).unwrap_or(5)); } 1 | 3 => { b ^= ((a as u8).max(b) & (d as u8).swap_bytes()); } _ => {} } } _ => {} }
-    a ^= ((x as u16).checked_rem((y as u16)).unwrap_or(5) as u128);
-    loop { { let mut n = (d as u32); while n > 0 { b ^= (!(x as u8).saturating_add(b)); n >>= 7; } } if ((b as i128) > (y as i128) && ((a as f32) >= (a as f32))) { break; } { let mut n = (c as u32); while n > 0 { x += ((-(b as f64)) as f32); n >>= 7; } } break; }
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<i16>(p.seed + 0, n + 9 + 1);
+    let mut a2 = elements::<i16>(p.seed + 1, n + 9 + 1);
+    let mut out3 = elements::<bool>(p.seed + 2, n + 9 + 1);
+    let results = if offload {
+        let mut a1 = omp::target_data(&mut a1[0..]); let mut a2 = omp::target_data(&mut a2[1..]); let results = parallel(&a1, &a2, &mut out3[0..], n, m, k, s, p).wait();
+        results
+    } else {
+        serial(&a1[0..], &a2[1..], &mut out3[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out3.digest_all(), ]].concat()
 }
-program! { seed_6(x: f32, y: f64, a: u64, b: i16, c: u8, d: i32)
-    if ((c as u32) % 2 == 0) { if ((a as f32) != 1.91f32) { d ^= ((c as i32).saturating_add((c as i32)).leading_zeros() as i32); } else { a ^= (x as u64).min((x as u64)).wrapping_mul((y as u64).wrapping_add((b as u64))); } } else { { let mut n = 28u32; while n > 0 { c ^= ((x as u8).wrapping_div(7) | (y as u8).checked_div(19u8).unwrap_or(3)); n >>= 7; } } }
-    if (7.81f64 >= (b as f64)) { y += (((y as u64) as f32) as f64); } else { { let mut n = (b as u32); while n > 0 { a ^= 124u64.checked_div((y as u64)).unwrap_or(3).wrapping_div(7); n >>= 7; } } }
-    d ^= (b as i32).swap_bytes().checked_div(d.wrapping_div(7)).unwrap_or(3);
-    x += (((y as u16) as f32) % (x as f32));
-    if ((d as u8) == (y as u8) || (79u32 < (c as u32))) { if ((c as i8) != (c as i8)) { a ^= (b as u64).rotate_left(17u32).rotate_left((39i128 as u32)); } else { d ^= d.max((y as i32)).saturating_sub(d.saturating_add((x as i32))); } } else { loop { a ^= ((x as u64) ^ (b as u64)).swap_bytes(); if ((b as u32) >= (b as u32)) { break; } x += (x / (b as f32)).round(); break; } }
-    if ((x as u8) < c) { match (c as u32) % 5 { 0 => { c ^= (29u8.max((d as u8)) ^ (d as u8).wrapping_shr((x as u32))); } 1 | 3 => { a ^= (if ((y as u16) != (a as u16)) { (y as u64) } else { (y as u64) }).swap_bytes(); } _ => {} } } else { if (11i8 != (y as i8)) { d ^= ((x as i32) ^ 69i32).swap_bytes(); } else { c ^= ((4u8 ^ c).leading_zeros() as u8); } }
-    d ^= (x as i32).wrapping_mul((c as i32)).wrapping_add((x as i32).min((b as i32)));
-    for _ in 0..4 { { let mut n = (x as u32); while n > 0 { b ^= (60i16 ^ (a as i16)).rotate_left(123u32.rotate_left((x as u32))); n >>= 7; } } if ((y as f32) > 6.68f32 && (65i8 != (a as i8))) { break; } }
+Twins { seed: 1, cost: 1, uses_width: false, call }
+},
+{
+#[target]
+fn parallel(a1: &[i16], a2: &[i32], out3: &mut [Triple], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in 0..n { out3[i] = Triple::from_word((a1[i].cmp(&(a2[i + s] as i16)) as i16).swap_bytes().digest()); }
+    []
 }
-program! { seed_7(x: f32, y: f64, a: i8, b: u64, c: u128, d: u64)
-    { let mut n = (x as u32).saturating_sub((b as u32)); while n > 0 { loop { y += (116i32.swap_bytes() as f64); if (25i16 < (y as i16)) { break; } y += ((7.9f64 + 2.97f64) + (x as f64).mul_add((x as f64), (b as f64))); break; } n >>= 7; } }
-    { let mut n = 54u32.wrapping_mul((y as u32)); while n > 0 { if ((x as i64) != (d as i64)) { y += (-((c as f64) % (c as f64))); } else { c ^= (if (114u32 % 2 == 0) { (x as u128).checked_rem((b as u128)).unwrap_or(5) } else { c.wrapping_shr((y as u32)) }); } n >>= 7; } }
-    match ((b as u32).leading_zeros() as u32) % 5 { 0 => { for _ in 0..7u32 % 6 { c ^= ((y as u128).wrapping_shl((y as u32)) ^ (d as u128).wrapping_sub((a as u128))); if ((b as f64) != (a as f64)) { continue; } a ^= (b as i8).saturating_mul((c as i8)).saturating_sub((!(d as i8))); } } 1 | 3 => { if ((a as i64) != (b as i64)) { y += (x as f64).abs().sqrt().abs().sqrt(); } else { x += ((d as u128).wrapping_mul(c) as f32); } } _ => {} }
-    for _ in 0..4 { c ^= ((d as u128) | (b as u128)).checked_div((x as u128).wrapping_div(7)).unwrap_or(3); if (4i64 < (x as i64)) { break; } }
-    for _ in 0..(x as u32).wrapping_sub((c as u32)) % 6 { for _ in 0..4 { c ^= (x as u128).saturating_mul((x as u128)).saturating_add((a as u128).checked_div((x as u128)).unwrap_or(3)); if (d < (c as u64)) { break; } } if ((a as u32) % 2 == 0) { continue; } for _ in 0..4 { c ^= ((a as u128).wrapping_div(7) | (b as u128).max((y as u128))); if ((b as i32) >= 119i32) { break; } } }
-    { let mut n = 11u32.wrapping_shr(53u32); while n > 0 { { let mut n = (b as u32); while n > 0 { d ^= d.saturating_add((c as u64)).wrapping_sub((if ((x as u64) >= 62u64) { 108u64 } else { (x as u64) })); n >>= 7; } } n >>= 7; } }
-    { let mut n = (x as u32).min((x as u32)); while n > 0 { match (a as u32) % 5 { 0 => { b ^= (if (18i32 != (c as i32)) { b.wrapping_shr((b as u32)) } else { ((c as u64) ^ (c as u64)) }); } 1 | 3 => { b ^= (110u64.swap_bytes() ^ (a as u64).swap_bytes()); } _ => {} } n >>= 7; } }
-    match ((a as u32) | (x as u32)) % 5 { 0 => { if ((d as f64) != (c as f64)) { x += ((c as f32) / (a as f32)).mul_add((b as f32).floor(), ((d as i8) as f32)); } else { d ^= b.max(121u64).wrapping_mul((if (20i8 >= (b as i8)) { b } else { (a as u64) })); } } 1 | 3 => { for _ in 0..(a as u32) % 6 { a ^= 112i8.checked_div((d as i8)).unwrap_or(3).checked_rem(((b as i8) ^ (x as i8))).unwrap_or(5); if ((d as u16) < (x as u16)) { continue; } d ^= (b.wrapping_div(7) | 119u64.min((a as u64))); } } _ => {} }
+fn serial(a1: &[i16], a2: &[i32], out3: &mut [Triple], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in 0..n { out3[i] = Triple::from_word((a1[i].cmp(&(a2[i + s] as i16)) as i16).swap_bytes().digest()); }
+    []
 }
-program! { seed_8(x: f32, y: f64, a: u64, b: i8, c: i8, d: u16)
-    a ^= ((d as u64).max((c as u64)) | (x as u64).wrapping_sub((b as u64)));
-    match ((d as u32) | (d as u32)) % 5 { 0 => { if ((y as i128) != (y as i128)) { b ^= 64i8.saturating_mul((x as i8)).rotate_left(((b as u32) ^ (a as u32))); } else { x += (-((d as f32).min(x) + 0.0)); } } 1 | 3 => { for _ in 0..4 { a ^= ((c as f32) as u64).wrapping_div(7); if (126u128 < 36u128) { break; } } } _ => {} }
-    d ^= (c as u16).wrapping_add((x as u16)).saturating_add((x as u16).min(d));
-    if (12u32 >= (x as u32)) { for _ in 0..71u32 % 6 { c ^= (0.1f64 as i8).saturating_mul((y as i8).checked_div(1i8).unwrap_or(3)); if ((c as f64) != (a as f64)) { continue; } a ^= (d as u64).rotate_left(16u32).max(a.wrapping_shr(108u32)); } } else { match (a as u32) % 5 { 0 => { b ^= b.rotate_left(64u32).swap_bytes(); } 1 | 3 => { y += ((a as f64) / (1.30f64 / (a as f64))); } _ => {} } }
-    y += ((c as f64).round().max(((y as f32) as f64)) + 0.0);
-    c ^= (if ((d as u32) % 2 == 0) { b.wrapping_mul((a as i8)) } else { c.wrapping_mul((x as i8)) });
-    { let mut n = (y as u32).wrapping_mul((d as u32)); while n > 0 { for _ in 0..112u32 % 6 { y += ((a as f64).floor() * (if ((d as i16) < (a as i16)) { (c as f64) } else { (a as f64) }) + ((c as f64).max(4.23f64) + 0.0)); if ((x as u16) >= (b as u16)) { continue; } b ^= (!(x as i8)).checked_div(b.rotate_left(3u32)).unwrap_or(3); } n >>= 7; } }
-    a ^= (if ((c as f64) >= y) { (d as u64) } else { (b as u64) }).checked_div((!a)).unwrap_or(3);
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<i16>(p.seed + 0, n + 9 + 1);
+    let mut a2 = elements::<i32>(p.seed + 1, n + 9 + 1);
+    let mut out3 = elements::<Triple>(p.seed + 2, n + 9 + 1);
+    let results = if offload {
+        let results = parallel(&a1[0..], &a2[0..], &mut out3[0..], n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[0..], &a2[0..], &mut out3[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out3.digest_all(), ]].concat()
 }
-program! { seed_9(x: f32, y: f64, a: i32, b: u128, c: i32, d: i8)
-    c ^= ((c as f64) as i32).min(((d as i32) | c));
-    c ^= 12i32.swap_bytes().wrapping_shl(((y as u32) & (d as u32)));
-    for _ in 0..(b as u32).rotate_left((y as u32)) % 6 { b ^= (d as u128).wrapping_shr((d as u32)).saturating_sub((c as u128).checked_rem((c as u128)).unwrap_or(5)); if ((b as i8) < (c as i8)) { continue; } { let mut n = 43u32; while n > 0 { a ^= ((b as i32).saturating_add(c) ^ ((y as i64) as i32)); n >>= 7; } } }
-    y += (0.66f32 as f64).abs().sqrt();
-    for _ in 0..(a as u32).wrapping_sub((x as u32)) % 6 { for _ in 0..4 { b ^= (!(x as u128).saturating_add((a as u128))); if ((d as u16) >= (a as u16)) { break; } } if ((b as f64) > y && (37u64 < (c as u64))) { continue; } y += (118i8.checked_rem((a as i8)).unwrap_or(5) as f64); }
-    for _ in 0..4 { d ^= (!(a as i8).saturating_sub((a as i8))); if ((y as u32) % 2 == 0) { break; } }
-    for _ in 0..4 { for _ in 0..(x as u32) % 6 { b ^= (c as u128).wrapping_mul(b).checked_div(5u128.saturating_mul((y as u128))).unwrap_or(3); if ((a as u64) < 107u64) { continue; } b ^= (!(a as u128)).max((a as u128).swap_bytes()); } if ((c as i128) >= (a as i128)) { break; } }
-    x += (((a as i64) | 60i64) as f32);
+Twins { seed: 2, cost: 1, uses_width: false, call }
+},
+{
+#[target(nowait)]
+fn parallel(a1: &[u16], a2: &[u16], out3: &mut [Facet], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in s..n { out3[i] = (Facet { area: (a2[i + 1] as f32).rem_euclid(((a1[i] as f32) * (a1[i] as f32))), colour: ((a2[i + 1].leading_ones() as u16) as u16) }); }
+    []
 }
-program! { seed_10(x: f32, y: f64, a: u16, b: u32, c: u128, d: u128)
-    { let mut n = (y as u32).saturating_mul((c as u32)); while n > 0 { b ^= ((a as f64) as u32).rotate_left((a as u32).wrapping_shl((y as u32))); n >>= 7; } }
-    match (c as u32).saturating_add((c as u32)) % 5 { 0 => { d ^= (d ^ c).wrapping_shr((a as u32).saturating_add((d as u32))); } 1 | 3 => { loop { c ^= (y as u128).wrapping_add(d).saturating_add((x as u128).checked_rem((a as u128)).unwrap_or(5)); if (82i64 >= (a as i64)) { break; } c ^= 49u128.wrapping_shr(13u32).max((b as u128).rotate_left(45u32)); break; } } _ => {} }
-    d ^= (x as u128).rotate_left((c as u32)).checked_div(5u128.swap_bytes()).unwrap_or(3);
-    loop { y += (((c as i16) as f64).min((4.49f64 * (d as f64) + (x as f64))) + 0.0); if (1i64 == (y as i64) || ((a as i32) < 84i32)) { break; } { let mut n = (d as u32); while n > 0 { d ^= 60u128.wrapping_div(7).saturating_add((y as u128).saturating_add(c)); n >>= 7; } } break; }
-    loop { for _ in 0..4 { y += (((b as f64) / (d as f64)) / ((b as f64) * (c as f64))); if ((x as i64) != (d as i64)) { break; } } if ((d as i32) < (a as i32)) { break; } { let mut n = 91u32; while n > 0 { d ^= (x as u128).wrapping_div(7).wrapping_add(((b as f32) as u128)); n >>= 7; } } break; }
-    match ((y as u32).leading_zeros() as u32) % 5 { 0 => { for _ in 0..4 { a ^= ((b as f32).abs().sqrt() as u16); if ((a as i64) < (x as i64)) { break; } } } 1 | 3 => { match (y as u32) % 5 { 0 => { y += (((c as f64) * (d as f64) + (b as f64)) / (c as f64).abs().sqrt()); } 1 | 3 => { x += (((a as f32).max(2.48f32) + 0.0).max((x.min(4.63f32) + 0.0)) + 0.0); } _ => {} } } _ => {} }
-    match (c as u32).rotate_left((d as u32)) % 5 { 0 => { for _ in 0..4 { a ^= ((c as i16) as u16).max((d as u16).max((d as u16))); if ((a as i16) != (d as i16)) { break; } } } 1 | 3 => { match (x as u32) % 5 { 0 => { c ^= (b as u128).checked_div((b as u128)).unwrap_or(3).wrapping_shr(((a as u32) ^ (y as u32))); } 1 | 3 => { y += (d as f64).mul_add((b as f64), y).round(); } _ => {} } } _ => {} }
-    if ((a as i16) >= (y as i16)) { a ^= (y as u16).wrapping_shr((y as u32)).wrapping_shl((d as u32).wrapping_shl((y as u32))); } else { for _ in 0..4 { y += (c as f64).abs().sqrt().mul_add((4.58f64 as f64), ((y as u8) as f64)); if ((c as f32) < (c as f32)) { break; } } }
+fn serial(a1: &[u16], a2: &[u16], out3: &mut [Facet], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in s..n { out3[i] = (Facet { area: (a2[i + 1] as f32).rem_euclid(((a1[i] as f32) * (a1[i] as f32))), colour: ((a2[i + 1].leading_ones() as u16) as u16) }); }
+    []
 }
-program! { seed_11(x: f32, y: f64, a: u16, b: i32, c: i16, d: i128)
-    for _ in 0..4 { b ^= (96u64.max((c as u64)) as i32); if ((a as u32) == (b as u32) || ((a as i16) < (d as i16))) { break; } }
-    loop { y += (3.24f64 * y + 8.89f64).floor(); if ((y as f32) != (y as f32)) { break; } d ^= (7u16.saturating_sub((d as u16)) as i128); break; }
-    y += (if ((b as i128) < d) { (x as f64) } else { y }).abs().sqrt();
-    if (63u16 > (y as u16) && ((d as f32) >= (y as f32))) { for _ in 0..4 { d ^= ((x as u128) as i128).wrapping_shl((x as u32).wrapping_div(7)); if ((b as i16) >= (a as i16)) { break; } } } else { loop { x += ((y as u32) as f32).round(); if (y < (a as f64)) { break; } y += (((c as f64) / (d as f64)) + ((a as f64).max((x as f64)) + 0.0)); break; } }
-    b ^= (!47i32).checked_div((121i32.leading_zeros() as i32)).unwrap_or(3);
-    c ^= (x as i16).wrapping_shr((d as u32)).checked_div(99i16.min(124i16)).unwrap_or(3);
-    for _ in 0..4 { match 92u32 % 5 { 0 => { b ^= (if ((a as u128) > (b as u128) && ((x as i64) >= (a as i64))) { (c as i32).wrapping_sub((y as i32)) } else { (!(y as i32)) }); } 1 | 3 => { d ^= (a as i128).wrapping_div(7).checked_div(((x as i128) ^ 123i128)).unwrap_or(3); } _ => {} } if ((d as i32) == (c as i32) || ((y as f32) != x)) { break; } }
-    { let mut n = (a as u32).saturating_add((x as u32)); while n > 0 { c ^= c.wrapping_shl((y as u32)).wrapping_add(c.wrapping_sub((a as i16))); n >>= 7; } }
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<u16>(p.seed + 0, n + 9 + 1);
+    let mut a2 = elements::<u16>(p.seed + 1, n + 9 + 1);
+    let mut out3 = elements::<Facet>(p.seed + 2, n + 9 + 1);
+    let results = if offload {
+        let mut out3 = omp::target_data(&mut out3[1..]); let results = parallel(&a1[1..], &a2[1..], &mut out3, n, m, k, s, p).wait();
+        results
+    } else {
+        serial(&a1[1..], &a2[1..], &mut out3[1..], n, m, k, s, p)
+    };
+    [&results[..], &[out3.digest_all(), ]].concat()
 }
-program! { seed_12(x: f32, y: f64, a: i128, b: u8, c: u32, d: u16)
-    y += ((x as u16).max((a as u16)) as f64);
-    x += (if (9u32 % 2 == 0) { (if ((y as u16) != (y as u16)) { (b as f32) } else { (a as f32) }) } else { ((b as f32).min(2.10f32) + 0.0) });
-    for _ in 0..4 { loop { b ^= (!b.wrapping_shr((x as u32))); if ((d as i8) < (y as i8)) { break; } y += ((a as f64).mul_add((c as f64), (b as f64)) % (x as f64).abs().sqrt()); break; } if ((c as u128) < (c as u128)) { break; } }
-    a ^= (((d as i128) ^ (d as i128)) ^ (y as i128).wrapping_sub((b as i128)));
-    loop { { let mut n = 120u32; while n > 0 { d ^= (92u32 as u16).checked_div((!(c as u16))).unwrap_or(3); n >>= 7; } } if ((c as i16) == (y as i16) || ((c as i8) < (c as i8))) { break; } loop { c ^= (5.86f32 as u32).wrapping_shl(97u32.min((d as u32))); if ((a as u16) < (y as u16)) { break; } a ^= ((c as i128).leading_zeros() as i128).wrapping_div(7); break; } break; }
-    match (x as u32).wrapping_div(7) % 5 { 0 => { loop { x += (b as f32).abs().sqrt().mul_add(((b as f32) * x), (6.66f32 + (a as f32))); if (x != (c as f32)) { break; } b ^= (if ((b as f64) > y && ((a as i32) < (c as i32))) { ((d as u8).leading_zeros() as u8) } else { (!101u8) }); break; } } 1 | 3 => { { let mut n = (y as u32); while n > 0 { y += ((y as u16).wrapping_mul((x as u16)) as f64); n >>= 7; } } } _ => {} }
-    c ^= 96u32.wrapping_mul(21u32).swap_bytes();
-    loop { for _ in 0..(b as u32) % 6 { b ^= (x as u8).saturating_sub((d as u8)).wrapping_sub(((a as f64) as u8)); if ((y as i128) >= (y as i128)) { continue; } d ^= d.min(d).wrapping_sub(d.wrapping_div(7)); } if (8.80f32 < (d as f32)) { break; } match (d as u32) % 5 { 0 => { x += (((a as f32) + (a as f32)) % (a as f32).abs().sqrt()); } 1 | 3 => { c ^= (!c).swap_bytes(); } _ => {} } break; }
+Twins { seed: 3, cost: 1, uses_width: false, call }
+},
+{
+#[target]
+fn parallel(a1: &[u8], out2: &mut [i32], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 1] {
+    let pitch = m + 1;
+    let mut r3: Tally = (1, 2, [3; 3]);
+    #[teams(reduction(merge: r3 = (0, 0, [0; 3])), thread_limit(p.threads))]
+    for i in 0..n {
+        #[shared] let mut shared4 = [(a1[i + s] as i64).saturating_add((p.seed as i64)); 1];let mut v6: i8 = 1; #[parallel(schedule(static), reduction(^: v6))] for j5 in 0..1 { r3 = merge(r3, ((a1[i + s] & a1[i + s]), (p.seed as u128).checked_div_euclid(80u128).unwrap_or(5).digest(), [(((a1[i + s] as i32) as f32 * 1.5).to_bits() as u16); 3]));shared4[j5] = (i as i64).reverse_bits();v6 ^= ((i as i8).overflowing_add(49i8).1 as i8); } 
+        #[shared] let mut shared7 = [(a1[i + s] as f32).div_euclid((a1[i + s] as f32)); 1];{ let row = &mut shared7[..]; let half = row.len() / 2; let (l, r) = row.split_at_mut(half); l.swap_with_slice(&mut r[..half]); }
+        if ((p.seed as i16).checked_div((shared4[(i * 3 + 1) % 1] as i16)).unwrap_or(3) >= (shared4[(i * 3 + 1) % 1] as i16)) { for v9 in 0..((p.seed as u8).overflowing_add(a1[i + s]).1 as u8) % 4 { if (4i64 == i64::MIN) { continue; } let mut v10 = [(v9 as i16); 3]; v10[(p.seed / 7).digest() as usize % 3] = ((i as i32) as i16); let v10 = v10[(pass((shared7[(i * 3 + 1) % 1] as i128), (p.seed as u8)).digest() as f64).digest() as usize % 3]; if (((i as i8).overflowing_add((a1[i + s] as i8)).1 as i8) <= (v10 as i8).swap_bytes() || ((i as i32) < (i as i32))) { continue; } }  #[parallel()] for j11 in 0..1 { shared7[j11] = (a1[i + s] as f32).trunc(); }  } else { let mut v12 = [(u16::MAX as u128); 19]; v12[(shared7[(i * 3 + 1) % 1] as u16).digest() as usize % 19] = (a1[i + s] as u128); let v12 = v12[(if (mix(shared7[(i * 3 + 1) % 1].digest()) % 3 == 0) { (0.0f32) } else { shared7[(i * 3 + 1) % 1] }).digest() as usize % 19]; }
+        let mut v13 = ((p.seed as i32).saturating_abs() as u16);
+        r3 = merge(r3, ((p.seed as u8).checked_rem_euclid(a1[i + s]).unwrap_or(6), shared7[(i * 3 + 1) % 1].digest(), [(if ((shared7[(i * 3 + 1) % 1] as i64) >= (i as i64)) { (p.seed as u16) } else { (a1[i + s] as u16) }); 3]));
+        let mut v15: i16 = 1; #[parallel(reduction(+: v15))] for j14 in (0..k).rev() { r3 = merge(r3, (((shared7[(i * 3 + 1) % 1] as u8).leading_zeros() as u8), (v13 << 3).digest(), [(v13 >> 7); 3]));v15 = v15.wrapping_add((shared7[(j14 * 3 + 1) % 1] as i16).checked_rem_euclid((shared7[(j14 * 3 + 1) % 1] as i16)).unwrap_or(6).signum()); } 
+        r3 = merge(r3, (a1[i + s].wrapping_sub((v13 as u8)), v15.saturating_add(74i16).digest(), [(neighbours((i as i8)) as u16); 3]));
+        let mut v17: i32 = 1; #[parallel(lastprivate(v17))] for j16 in (0..m).rev() { out2[j16 * n + i] ^= ((shared7[(i * 3 + 1) % 1] as u16) as i32);v17 = ((shared7[(j16 * 3 + 1) % 1] as i32).wrapping_neg() | (v13 as i32)); } 
+    }
+    [r3.digest(), ]
 }
-program! { seed_13(x: f32, y: f64, a: i64, b: i64, c: u16, d: u32)
-    loop { { let mut n = d; while n > 0 { c ^= (((c as i16) | 55i16) as u16); n >>= 7; } } if (d % 2 == 0) { break; } { let mut n = (y as u32); while n > 0 { c ^= (y as u16).wrapping_div(7).min((111u16 ^ (y as u16))); n >>= 7; } } break; }
-    c ^= ((a as u16) | 100u16).checked_div((y as u16).wrapping_sub((y as u16))).unwrap_or(3);
-    for _ in 0..((y as u32) & (b as u32)) % 6 { if ((b as u32) < d) { c ^= ((b as u16).min((a as u16)) | c.min((y as u16))); } else { y += (-((x as f64).max((a as f64)) + 0.0)); } if ((a as i32) == (d as i32) || (a != (d as i64))) { continue; } if (69u32 >= (y as u32)) { b ^= (!(y as i64).checked_div(a).unwrap_or(3)); } else { a ^= (c as i64).saturating_add(a).wrapping_mul(b.swap_bytes()); } }
-    loop { y += (-(b as f64).abs().sqrt()); if ((a as f64) != (x as f64)) { break; } a ^= (c as i64).wrapping_shr(d).wrapping_mul(b.max(b)); break; }
-    { let mut n = ((b as u32) & (a as u32)); while n > 0 { for _ in 0..4 { c ^= ((y as u16) & c).wrapping_sub(13u16.swap_bytes()); if ((d as u16) >= c) { break; } } n >>= 7; } }
-    match (x as u32).saturating_add((a as u32)) % 5 { 0 => { for _ in 0..(b as u32) % 6 { d ^= (y as u32).checked_div((y as u32)).unwrap_or(3).checked_div((c as u32).wrapping_mul((x as u32))).unwrap_or(3); if ((b as i16) < (y as i16)) { continue; } a ^= ((x as i64) | a).max((!5i64)); } } 1 | 3 => { for _ in 0..d % 6 { d ^= (if ((y as f32) >= x) { d } else { (x as u32) }).saturating_add((b as u32).saturating_add((c as u32))); if ((a as u16) != (x as u16)) { continue; } y += (if ((d as i64) >= (d as i64)) { y } else { (b as f64) }).floor(); } } _ => {} }
-    { let mut n = (c as u32).saturating_add((y as u32)); while n > 0 { y += ((b as f64) - 5.51f64).floor(); n >>= 7; } }
-    loop { { let mut n = (b as u32); while n > 0 { c ^= (d as u16).wrapping_add(121u16).rotate_left((y as u32)); n >>= 7; } } if ((d as i64) < 62i64) { break; } for _ in 0..4 { b ^= ((d as i64).saturating_sub((x as i64)).leading_zeros() as i64); if ((x as f64) < (b as f64)) { break; } } break; }
+fn serial(a1: &[u8], out2: &mut [i32], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 1] {
+    let pitch = m + 1;
+    let mut r3: Tally = (1, 2, [3; 3]);
+    
+    for i in 0..n {
+         let mut shared4 = [(a1[i + s] as i64).saturating_add((p.seed as i64)); 1];let mut v6: i8 = 1;  for j5 in 0..1 { r3 = merge(r3, ((a1[i + s] & a1[i + s]), (p.seed as u128).checked_div_euclid(80u128).unwrap_or(5).digest(), [(((a1[i + s] as i32) as f32 * 1.5).to_bits() as u16); 3]));shared4[j5] = (i as i64).reverse_bits();v6 ^= ((i as i8).overflowing_add(49i8).1 as i8); } 
+         let mut shared7 = [(a1[i + s] as f32).div_euclid((a1[i + s] as f32)); 1];{ let row = &mut shared7[..]; let half = row.len() / 2; let (l, r) = row.split_at_mut(half); l.swap_with_slice(&mut r[..half]); }
+        if ((p.seed as i16).checked_div((shared4[(i * 3 + 1) % 1] as i16)).unwrap_or(3) >= (shared4[(i * 3 + 1) % 1] as i16)) { for v9 in 0..((p.seed as u8).overflowing_add(a1[i + s]).1 as u8) % 4 { if (4i64 == i64::MIN) { continue; } let mut v10 = [(v9 as i16); 3]; v10[(p.seed / 7).digest() as usize % 3] = ((i as i32) as i16); let v10 = v10[(pass((shared7[(i * 3 + 1) % 1] as i128), (p.seed as u8)).digest() as f64).digest() as usize % 3]; if (((i as i8).overflowing_add((a1[i + s] as i8)).1 as i8) <= (v10 as i8).swap_bytes() || ((i as i32) < (i as i32))) { continue; } }   for j11 in 0..1 { shared7[j11] = (a1[i + s] as f32).trunc(); }  } else { let mut v12 = [(u16::MAX as u128); 19]; v12[(shared7[(i * 3 + 1) % 1] as u16).digest() as usize % 19] = (a1[i + s] as u128); let v12 = v12[(if (mix(shared7[(i * 3 + 1) % 1].digest()) % 3 == 0) { (0.0f32) } else { shared7[(i * 3 + 1) % 1] }).digest() as usize % 19]; }
+        let mut v13 = ((p.seed as i32).saturating_abs() as u16);
+        r3 = merge(r3, ((p.seed as u8).checked_rem_euclid(a1[i + s]).unwrap_or(6), shared7[(i * 3 + 1) % 1].digest(), [(if ((shared7[(i * 3 + 1) % 1] as i64) >= (i as i64)) { (p.seed as u16) } else { (a1[i + s] as u16) }); 3]));
+        let mut v15: i16 = 1;  for j14 in (0..k).rev() { r3 = merge(r3, (((shared7[(i * 3 + 1) % 1] as u8).leading_zeros() as u8), (v13 << 3).digest(), [(v13 >> 7); 3]));v15 = v15.wrapping_add((shared7[(j14 * 3 + 1) % 1] as i16).checked_rem_euclid((shared7[(j14 * 3 + 1) % 1] as i16)).unwrap_or(6).signum()); } 
+        r3 = merge(r3, (a1[i + s].wrapping_sub((v13 as u8)), v15.saturating_add(74i16).digest(), [(neighbours((i as i8)) as u16); 3]));
+        let mut v17: i32 = 1;  for j16 in (0..m).rev() { out2[j16 * n + i] ^= ((shared7[(i * 3 + 1) % 1] as u16) as i32);v17 = ((shared7[(j16 * 3 + 1) % 1] as i32).wrapping_neg() | (v13 as i32)); } 
+    }
+    [r3.digest(), ]
 }
-program! { seed_14(x: f32, y: f64, a: i8, b: i8, c: i32, d: i128)
-    { let mut n = (b as u32).wrapping_add((x as u32)); while n > 0 { d ^= (!(a as i128).wrapping_shr((x as u32))); n >>= 7; } }
-    for _ in 0..(d as u32).rotate_left(34u32) % 6 { for _ in 0..(y as u32) % 6 { y += ((a as i16).max((x as i16)) as f64); if ((d as u128) >= (d as u128)) { continue; } b ^= (c as i8).wrapping_add(a).checked_div(a.swap_bytes()).unwrap_or(3); } if ((d as u32) < 83u32) { continue; } if ((y as u128) != (y as u128)) { c ^= (d as i32).wrapping_sub((x as i32)).saturating_add(((d as i32) & (y as i32))); } else { x += (((a as f32) as f32) - (x - (y as f32))); } }
-    loop { c ^= (if (50i128 > 105i128 && ((b as u8) < (c as u8))) { ((c as f64) as i32) } else { ((x as i32) ^ (d as i32)) }); if ((a as f32) != (a as f32)) { break; } d ^= (((c as i128) | (a as i128)) & (d ^ (y as i128))); break; }
-    for _ in 0..4 { b ^= (b ^ (d as i8)).wrapping_sub((c as i8).max(109i8)); if (79u128 != (y as u128)) { break; } }
-    if ((a as i16) != 33i16) { for _ in 0..(d as u32) % 6 { x += (((b as f32) - (a as f32)) / (7.62f32.max((d as f32)) + 0.0)); if (107i32 < (b as i32)) { continue; } b ^= (c as i8).saturating_sub(a).min(((c as i8).leading_zeros() as i8)); } } else { { let mut n = (y as u32); while n > 0 { x += 0.59f32.abs().sqrt().abs().sqrt(); n >>= 7; } } }
-    if ((d as i64) >= (y as i64)) { for _ in 0..65u32 % 6 { x += (((c as f32) % (y as f32)) * (if ((d as u128) != (y as u128)) { (c as f32) } else { (d as f32) })); if ((c as u16) != (c as u16)) { continue; } x += (((d as f32) * x + (y as f32)) * ((a as f32) % (a as f32))); } } else { a ^= (d as i8).wrapping_shl((y as u32)).wrapping_shl((!(c as u32))); }
-    if ((x as u32) % 2 == 0) { x += ((if ((x as u32) != 14u32) { (a as f64) } else { (d as f64) }) as f32); } else { for _ in 0..20u32 % 6 { b ^= (if ((x as u8) != (y as u8)) { (y as i8) } else { a }).wrapping_shl(((x as u32).leading_zeros() as u32)); if ((x as i8) < (x as i8)) { continue; } d ^= ((c as i128).max(d) & (b as i128).saturating_add((b as i128))); } }
-    for _ in 0..4 { for _ in 0..4 { y += (((d as f32) as f64) - (y.max((a as f64)) + 0.0)); if ((a as i64) < 89i64) { break; } } if ((d as u64) != (y as u64)) { break; } }
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<u8>(p.seed + 0, n * k.max(2) + 16 + 1);
+    let mut out2 = elements::<i32>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
+    let results = if offload {
+        let mut a1 = omp::target_data(&mut a1[1..]); let mut out2 = omp::target_data(&mut out2[0..]); let results = parallel(&a1, &mut out2, n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[1..], &mut out2[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), ]].concat()
 }
-program! { seed_15(x: f32, y: f64, a: i8, b: u128, c: u128, d: u128)
-    if (b != (a as u128)) { if ((d as u32) < (a as u32)) { y += ((b as f64) * (a as f64) + (b as f64)).round(); } else { c ^= 91u128.wrapping_shr(101u32).wrapping_shr((b as u32).saturating_sub(24u32)); } } else { x += (x * (y as f32) + (d as f32)).round(); }
-    if (a >= (c as i8)) { for _ in 0..4 { d ^= (if ((a as i16) < (y as i16)) { d } else { 24u128 }).checked_rem((x as u128).wrapping_add(d)).unwrap_or(5); if ((d as i128) >= (b as i128)) { break; } } } else { { let mut n = (x as u32); while n > 0 { d ^= c.wrapping_shl((c as u32)).wrapping_shr((b as u32).checked_rem((y as u32)).unwrap_or(5)); n >>= 7; } } }
-    match (c as u32).wrapping_sub((y as u32)) % 5 { 0 => { for _ in 0..(x as u32) % 6 { x += ((y as f32).floor() * ((c as f32).min((a as f32)) + 0.0)); if ((b as f64) != (d as f64)) { continue; } y += (((d as f64) * (b as f64) + (d as f64)) / 7.29f64.round()); } } 1 | 3 => { b ^= (a as u128).saturating_mul(126u128).wrapping_mul(((x as u128) & 97u128)); } _ => {} }
-    if ((b as i128) >= (b as i128)) { for _ in 0..(a as u32) % 6 { x += (((a as f32) % (a as f32)) % (x.min(0.84f32) + 0.0)); if ((c as i16) >= 27i16) { continue; } x += (((c as i32) as f32) / (8.3f32 * (d as f32))); } } else { for _ in 0..(b as u32) % 6 { b ^= (x as u128).wrapping_add(d).rotate_left((x as u32).wrapping_div(7)); if (c >= (x as u128)) { continue; } d ^= (b.leading_zeros() as u128).wrapping_sub(c.min(d)); } }
-    if ((c as u16) >= 27u16) { for _ in 0..4 { a ^= (((c as i8) | (y as i8)) & (d as i8).saturating_mul((c as i8))); if ((x as i128) >= (y as i128)) { break; } } } else { match 65u32 % 5 { 0 => { b ^= (c.saturating_mul((a as u128)) & (109u128 ^ c)); } 1 | 3 => { c ^= ((y as u128).max((y as u128)) | 76u128.checked_div((x as u128)).unwrap_or(3)); } _ => {} } }
-    loop { { let mut n = (d as u32); while n > 0 { x += ((if (4.92f32 < (c as f32)) { (b as f32) } else { (c as f32) }) / (5.67f32 - (c as f32))); n >>= 7; } } if ((b as f64) >= (b as f64)) { break; } c ^= (d & c).rotate_left((c as u32).saturating_add((x as u32))); break; }
-    c ^= ((y as i32) as u128).saturating_sub((b as u128));
-    x += (127u32.checked_div((y as u32)).unwrap_or(3) as f32);
+Twins { seed: 4, cost: 60, uses_width: true, call }
+},
+{
+#[target(nowait)]
+fn parallel(out2: &mut [i64], a4: &[Aligned], out6: &mut [u128], out7: &mut [f32], a9: &[u8], out10: &mut [Aligned], a11: &[f32], out12: &mut [i8], out13: &mut [f32], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    #[parallel(num_threads(128))]
+    for (i, ((x1, x3), x5)) in out2[s.min(1)..].iter_mut().take(n / 2 + s).zip(a4.windows(k).skip(s).rev()).zip(out6[s.min(1)..].chunks_exact_mut(k).step_by(k)).enumerate().rev().rev() {
+        let mut v8 = [i32::MIN.midpoint((x3[x3.len() - 1].digest() as i32)); 3]; v8[((x3[x3.len() - 1].digest() as i32).overflowing_add((i as i32)).1 as i32).digest() as usize % 3] = i32::MIN; let v8 = v8[(i as f32).midpoint((i as f32)).digest() as usize % 3];
+        { let q = mix((p.seed as f32).round_ties_even().digest()) as usize % out7.len(); let e: f32 = (i as f32).trunc() + 0.0; #[atomic] out7[q] = out7[q].max(e); }
+        assert!(i != p.fatal || (mix(((x3[0].digest() as f64) * (1e30f64) + (p.seed as f64)).digest()) % 5 != 0), "fatal");
+        { let q = mix((((p.seed as u8).overflowing_add((p.seed as u8)).1 as u8).cmp(&((x3[x3.len() - 1].digest() as u32) as u8)) as u8).digest()) as usize % out7.len(); let e: f32 = (p.seed.max(p.seed) as f32) + 0.0; #[atomic] out7[q] = out7[q].max(e); }
+        (*x1) = ((v8 as i16) as i64);
+        { let row = &mut x5[..]; let half = row.len() / 2; let (l, r) = row.split_at_mut(half); l.swap_with_slice(&mut r[..half]); }
+    }
+    #[parallel(relaxed(out13), schedule(dynamic, p.chunk))]
+    for counter in -3..n as i32 - 3 { let i = (counter + 3) as usize;
+        let mut v14 = (out7[(i * 7 + 1) % out7.len()] + a11[i]);
+        if ((a9[i + n / 2] as i32) > (POINTERS[(v14 as u8) as usize % 3]((a9[n + s - i] as u32).digest()) as i32) && (a9[n + s - i] == (i as u8))) { continue; }
+        let mut v16: i16 = 1; #[parallel(reduction(^: v16))] for j15 in (0..k).step_by(k) { { let q = mix((((a9[i + n / 2] as i128) & (a11[i] as i128)) as i32).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); } { let q = mix((j15 as i16).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); }v16 ^= (67i16.overflowing_add(i16::MIN).1 as i16); } 
+        { let q = mix((through_dyn((out7[(i * 7 + 1) % out7.len()] as u8).digest(), 0u32) as u128).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); }
+        let mut v18: i8 = 1; #[parallel(reduction(max: v18))] for j17 in 0..m { out10[i * pitch + j17] = Aligned::from_word(out10[i * pitch + j17].digest() ^ (if (mix(v14.digest()) % 5 != 0) { (a11[i] as u8) } else { a9[i + n / 2] }).digest());v18 = v18.max((if ((a9[n + s - i] as u128) != (v16 as u128)) { (a9[n + s - i] as i8) } else { (a9[n + s - i] as i8) })); } 
+        out12[2 * i + 1] = (u32::MAX as i8);
+    }
+    []
 }
-program! { seed_16(x: f32, y: f64, a: i16, b: i64, c: u16, d: u32)
-    if (91i16 != 69i16) { b ^= ((33u64 as i64) | (d as i64).wrapping_shr(36u32)); } else { if ((y as i32) != (b as i32)) { x += (((c as f64) as f32) - ((y as f32) / x)); } else { y += (-((y as u64) as f64)); } }
-    match (b as u32).wrapping_mul((b as u32)) % 5 { 0 => { match (c as u32) % 5 { 0 => { d ^= ((b as f64) as u32).wrapping_shl(((y as u32) | (c as u32))); } 1 | 3 => { y += (if ((d as f32) != (d as f32)) { ((a as f64) as f64) } else { ((d as f64) + y) }); } _ => {} } } 1 | 3 => { loop { x += ((5.5f32 - (d as f32)) + (a as f32).mul_add((c as f32), (y as f32))); if ((a as u128) < 120u128) { break; } b ^= ((c as i64).max((x as i64)) as i64); break; } } _ => {} }
-    c ^= ((x as f64) as u16).checked_div((x as u16).swap_bytes()).unwrap_or(3);
-    for _ in 0..4 { for _ in 0..d % 6 { x += ((if (2.69f32 < (y as f32)) { 0.92f32 } else { 0.63f32 }) * (d as f32).floor()); if ((x as i16) != a) { continue; } b ^= ((d as i64) | (y as i64)).wrapping_shl((a as u32).rotate_left(50u32)); } if ((b as f32) > (d as f32) && ((d as u8) != (y as u8))) { break; } }
-    for _ in 0..(a as u32).wrapping_sub((b as u32)) % 6 { match (x as u32) % 5 { 0 => { y += (y * y).floor(); } 1 | 3 => { x += (if ((c as f64) < (d as f64)) { 3.62f32.round() } else { ((a as f32) + (a as f32)) }); } _ => {} } if ((b as u32) % 2 == 0) { continue; } x += (((d as f32) * (a as f32) + (d as f32)) % ((y as f32).max(6.60f32) + 0.0)); }
-    match ((y as u8) as u32) % 5 { 0 => { for _ in 0..4 { b ^= ((a as i64) ^ (x as i64)).min(((a as i64) | (d as i64))); if ((a as u8) >= (y as u8)) { break; } } } 1 | 3 => { for _ in 0..(b as u32) % 6 { a ^= 88i16.checked_div((x as i16)).unwrap_or(3).wrapping_add((b as i16).wrapping_div(7)); if ((c as u128) >= (a as u128)) { continue; } c ^= ((y as u16).wrapping_sub((y as u16)).leading_zeros() as u16); } } _ => {} }
-    if ((c as f32) != 5.99f32) { if (5.7f64 >= (d as f64)) { d ^= ((a as i8) as u32).wrapping_shl((x as u32).wrapping_mul((x as u32))); } else { b ^= ((c as i64).leading_zeros() as i64).wrapping_sub((a as i64).saturating_sub(48i64)); } } else { { let mut n = d; while n > 0 { x += (if (15i16 >= (d as i16)) { (b as f32) } else { (a as f32) }).round(); n >>= 7; } } }
-    match (c as u32).saturating_add((b as u32)) % 5 { 0 => { c ^= ((c as f32).floor() as u16); } 1 | 3 => { if ((c as u128) >= (c as u128)) { d ^= (b as u32).checked_rem((c as u32)).unwrap_or(5).wrapping_shr((b as u32).saturating_add((x as u32))); } else { y += (((d as f64) as f64) % (-(b as f64))); } } _ => {} }
+fn serial(out2: &mut [i64], a4: &[Aligned], out6: &mut [u128], out7: &mut [f32], a9: &[u8], out10: &mut [Aligned], a11: &[f32], out12: &mut [i8], out13: &mut [f32], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    
+    for (i, ((x1, x3), x5)) in out2[s.min(1)..].iter_mut().take(n / 2 + s).zip(a4.windows(k).skip(s).rev()).zip(out6[s.min(1)..].chunks_exact_mut(k).step_by(k)).enumerate().rev().rev() {
+        let mut v8 = [i32::MIN.midpoint((x3[x3.len() - 1].digest() as i32)); 3]; v8[((x3[x3.len() - 1].digest() as i32).overflowing_add((i as i32)).1 as i32).digest() as usize % 3] = i32::MIN; let v8 = v8[(i as f32).midpoint((i as f32)).digest() as usize % 3];
+        { let q = mix((p.seed as f32).round_ties_even().digest()) as usize % out7.len(); let e: f32 = (i as f32).trunc() + 0.0;  out7[q] = out7[q].max(e); }
+        assert!(i != p.fatal || (mix(((x3[0].digest() as f64) * (1e30f64) + (p.seed as f64)).digest()) % 5 != 0), "fatal");
+        { let q = mix((((p.seed as u8).overflowing_add((p.seed as u8)).1 as u8).cmp(&((x3[x3.len() - 1].digest() as u32) as u8)) as u8).digest()) as usize % out7.len(); let e: f32 = (p.seed.max(p.seed) as f32) + 0.0;  out7[q] = out7[q].max(e); }
+        (*x1) = ((v8 as i16) as i64);
+        { let row = &mut x5[..]; let half = row.len() / 2; let (l, r) = row.split_at_mut(half); l.swap_with_slice(&mut r[..half]); }
+    }
+    
+    for counter in -3..n as i32 - 3 { let i = (counter + 3) as usize;
+        let mut v14 = (out7[(i * 7 + 1) % out7.len()] + a11[i]);
+        if ((a9[i + n / 2] as i32) > (POINTERS[(v14 as u8) as usize % 3]((a9[n + s - i] as u32).digest()) as i32) && (a9[n + s - i] == (i as u8))) { continue; }
+        let mut v16: i16 = 1;  for j15 in (0..k).step_by(k) { { let q = mix((((a9[i + n / 2] as i128) & (a11[i] as i128)) as i32).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); } { let q = mix((j15 as i16).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); }v16 ^= (67i16.overflowing_add(i16::MIN).1 as i16); } 
+        { let q = mix((through_dyn((out7[(i * 7 + 1) % out7.len()] as u8).digest(), 0u32) as u128).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); }
+        let mut v18: i8 = 1;  for j17 in 0..m { out10[i * pitch + j17] = Aligned::from_word(out10[i * pitch + j17].digest() ^ (if (mix(v14.digest()) % 5 != 0) { (a11[i] as u8) } else { a9[i + n / 2] }).digest());v18 = v18.max((if ((a9[n + s - i] as u128) != (v16 as u128)) { (a9[n + s - i] as i8) } else { (a9[n + s - i] as i8) })); } 
+        out12[2 * i + 1] = (u32::MAX as i8);
+    }
+    []
 }
-program! { seed_17(x: f32, y: f64, a: i128, b: i8, c: u8, d: u64)
-    y += ((1.89f64.max((b as f64)) + 0.0) + (-(x as f64)));
-    { let mut n = (c as u32).wrapping_sub((x as u32)); while n > 0 { { let mut n = (b as u32); while n > 0 { y += (if ((a as u32) % 2 == 0) { (c as f64).floor() } else { y.round() }); n >>= 7; } } n >>= 7; } }
-    b ^= (((b as i32) ^ (x as i32)) as i8);
-    match (y as u32).saturating_mul((d as u32)) % 5 { 0 => { match (x as u32) % 5 { 0 => { a ^= (((c as i128) & (b as i128)) & (x as i128).checked_div((y as i128)).unwrap_or(3)); } 1 | 3 => { a ^= (b as i128).saturating_add(a).wrapping_div(7); } _ => {} } } 1 | 3 => { if ((a as u16) >= 75u16) { b ^= (c as i8).wrapping_add((y as i8)).max((107i8.leading_zeros() as i8)); } else { d ^= (a as u64).wrapping_mul((a as u64)).saturating_add(d.saturating_mul((b as u64))); } } _ => {} }
-    if (64i128 == (d as i128) || ((y as u128) < (d as u128))) { match (c as u32) % 5 { 0 => { a ^= (y as i128).checked_div((x as i128)).unwrap_or(3).wrapping_sub(((c as u16) as i128)); } 1 | 3 => { y += ((b as f64).abs().sqrt() * ((y as f32) as f64) + (a as f64).round()); } _ => {} } } else { if ((c as f64) >= (a as f64)) { d ^= (x as u64).wrapping_shr((d as u32)).max((y as u64).max((c as u64))); } else { b ^= (b.min((c as i8)) & (a as i8).checked_div((y as i8)).unwrap_or(3)); } }
-    d ^= 106u64.wrapping_sub((b as u64)).saturating_mul((c as u64).wrapping_mul((b as u64)));
-    loop { b ^= (a as i8).wrapping_mul((d as i8)).saturating_mul((x as i8).wrapping_shr((c as u32))); if ((b as f32) != x) { break; } y += ((d as f64) % (d as f64)).abs().sqrt(); break; }
-    for _ in 0..(c as u32).checked_div((c as u32)).unwrap_or(3) % 6 { b ^= (if (35i8 >= b) { 98i8 } else { (y as i8) }).wrapping_mul((a as i8).wrapping_div(7)); if (y >= 4.55f64) { continue; } { let mut n = (a as u32); while n > 0 { d ^= (y as u64).swap_bytes().saturating_add(((b as u64) | d)); n >>= 7; } } }
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut out2 = elements::<i64>(p.seed + 0, n + 9 + 1);
+    let mut a4 = elements::<Aligned>(p.seed + 1, n * k + s + 1 + 1);
+    let mut out6 = elements::<u128>(p.seed + 2, n * k + s + 1 + 1);
+    let mut out7 = small_numbers::<f32>(p.seed + 3, p.bins + 1);
+    let mut a9 = elements::<u8>(p.seed + 4, n * k.max(2) + 16 + 1);
+    let mut out10 = elements::<Aligned>(p.seed + 5, (n + 1) * (m + 1) + 8 + 1);
+    let mut a11 = elements::<f32>(p.seed + 6, n * k.max(2) + 16 + 1);
+    let mut out12 = elements::<i8>(p.seed + 7, n * k.max(2) + 16 + 1);
+    let mut out13 = elements::<f32>(p.seed + 8, p.bins + 1);
+    let results = if offload {
+        let mut out7 = omp::target_data(&mut out7[1..]); let mut a11 = omp::target_data(&mut a11[1..]); let results = parallel(&mut out2[0..], &a4[0..], &mut out6[0..], &mut out7, &a9[0..], &mut out10[1..], &a11, &mut out12[0..], &mut out13[0..], n, m, k, s, p).wait();
+        results
+    } else {
+        serial(&mut out2[0..], &a4[0..], &mut out6[0..], &mut out7[1..], &a9[0..], &mut out10[1..], &a11[1..], &mut out12[0..], &mut out13[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), out6.digest_all(), out7.digest_all(), out10.digest_all(), out12.digest_all(), out13.digest_all(), ]].concat()
 }
-program! { seed_18(x: f32, y: f64, a: i32, b: i32, c: u32, d: u64)
-    b ^= (!a.min(a));
-    loop { for _ in 0..4 { d ^= (y as u64).rotate_left(c).saturating_sub((x as u64).wrapping_mul(d)); if ((a as f64) != (x as f64)) { break; } } if (53u16 == (a as u16) || ((b as u32) != (d as u32))) { break; } if (3i64 != (c as i64)) { c ^= ((d as u32) & (a as u32)).checked_div(98u32.wrapping_shr((y as u32))).unwrap_or(3); } else { c ^= (if (x >= 0.72f32) { (if ((d as f32) >= (y as f32)) { (y as u32) } else { (y as u32) }) } else { (a as u32).checked_div(119u32).unwrap_or(3) }); } break; }
-    match c.saturating_sub((d as u32)) % 5 { 0 => { if ((b as f64) != y) { x += ((8.85f32.min((y as f32)) + 0.0) * ((a as i8) as f32) + (-(b as f32))); } else { y += (((x as f64) + (c as f64)).max((1.83f64 - (a as f64))) + 0.0); } } 1 | 3 => { loop { y += (((x as f64) / (x as f64)).max(((b as f64) - (c as f64))) + 0.0); if ((x as f64) >= (d as f64)) { break; } a ^= (!(y as i32).wrapping_add((d as i32))); break; } } _ => {} }
-    b ^= (72u128 as i32).wrapping_div(7);
-    if ((b as u8) >= (x as u8)) { y += ((4.19f64 * (c as f64) + (d as f64)).min((if ((b as u16) >= (y as u16)) { (b as f64) } else { (a as f64) })) + 0.0); } else { y += (if ((d as f32) < (d as f32)) { (-(d as f64)) } else { (y.min((c as f64)) + 0.0) }); }
-    loop { for _ in 0..(y as u32) % 6 { c ^= (!((a as u32) & (y as u32))); if ((b as f64) >= (c as f64)) { continue; } b ^= (d as i32).wrapping_shl(c).checked_rem((d as i32).saturating_sub(a)).unwrap_or(5); } if ((a as u32) % 2 == 0) { break; } for _ in 0..c % 6 { c ^= (d as u32).max((x as u32)).wrapping_div(7); if ((c as i32) != a) { continue; } d ^= (x as u64).wrapping_mul(d).wrapping_sub(((y as i16) as u64)); } break; }
-    match (a as u32).wrapping_sub((x as u32)) % 5 { 0 => { { let mut n = (y as u32); while n > 0 { y += ((-(d as f64)) - (y * (c as f64) + 1.52f64)); n >>= 7; } } } 1 | 3 => { b ^= (x as i32).min((x as i32)).checked_rem((x as i32).wrapping_add((x as i32))).unwrap_or(5); } _ => {} }
-    match (b as u32).wrapping_sub(30u32) % 5 { 0 => { a ^= ((b as f32).mul_add((a as f32), (a as f32)) as i32); } 1 | 3 => { b ^= (a.wrapping_mul(a) as i32); } _ => {} }
+Twins { seed: 5, cost: 60, uses_width: true, call }
+},
+{
+#[target]
+fn parallel(a1: &[i8], out2: &mut [Facet], out3: &mut [i16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    #[parallel(relaxed(out3), schedule(auto), num_threads(32), num_teams(p.teams))]
+    for i in (0..n).rev() {
+        { let row = &mut out2[i * pitch..i * pitch + m]; stir_halves(row, (if (a1[i] > a1[2 * i + 1] && (104u8 == (a1[i] as u8))) { p.seed.rotate_left((a1[i] as u32)) } else { (p.seed % 10) }).digest()); }
+        { let q = mix(((a1[i] as u32).count_ones() as u32).digest()) as usize % p.bins; out3[q] = i16::from_word(mix(q as u64)); }
+        let mut v4 = [((p.seed as i32) as i32); 19]; v4[((i as i8) >> 1).digest() as usize % 19] = (pass(Packed::from_word((a1[2 * i + 1] as u32).digest()), 95u8).digest() as i32); let v4 = v4[(a1[i] as f32).digest() as usize % 19];
+        { let q = mix((p.seed as i8).wrapping_abs().saturating_neg().digest()) as usize % p.bins; out3[q] = i16::from_word(mix(q as u64)); }
+        { let row = &mut out2[i * pitch..i * pitch + m]; if row.len() > 2 { let end = row.len() - 2; row.copy_within(..end, 2); } }
+    }
+    []
 }
-program! { seed_19(x: f32, y: f64, a: u32, b: i8, c: u8, d: i32)
-    for _ in 0..4 { if ((c as f32) < (d as f32)) { x += ((-(a as f32)) - (x * (y as f32) + (d as f32))); } else { a ^= (y as u32).saturating_mul((d as u32)).wrapping_shl((c as u32).saturating_sub(109u32)); } if ((a as f32) != (c as f32)) { break; } }
-    a ^= (((c as f32) % (c as f32)) as u32);
-    for _ in 0..((d as u128) as u32) % 6 { c ^= (b as u8).checked_rem((x as u8)).unwrap_or(5).checked_rem((d as u8).swap_bytes()).unwrap_or(5); if ((b as f32) == (d as f32) || ((c as i64) != (y as i64))) { continue; } c ^= (c.saturating_sub(c) & (a as u8).wrapping_mul((x as u8))); }
-    loop { d ^= ((y as u64).saturating_add((x as u64)) as i32); if ((a as i8) != (y as i8)) { break; } for _ in 0..(y as u32) % 6 { b ^= (x as i8).wrapping_div(7).swap_bytes(); if ((a as f32) >= (d as f32)) { continue; } c ^= (a as u8).wrapping_sub((y as u8)).wrapping_shl(13u32.wrapping_mul(70u32)); } break; }
-    match (if ((y as f32) != (c as f32)) { (b as u32) } else { (c as u32) }) % 5 { 0 => { for _ in 0..4 { y += ((3.16f64.max((x as f64)) + 0.0).max((7.7f64 * 2.53f64 + (a as f64))) + 0.0); if ((b as i32) < (a as i32)) { break; } } } 1 | 3 => { { let mut n = (y as u32); while n > 0 { a ^= (51i16 as u32).rotate_left((d as u32).checked_div(a).unwrap_or(3)); n >>= 7; } } } _ => {} }
-    match (c as u32).wrapping_mul(122u32) % 5 { 0 => { for _ in 0..4 { d ^= (22i32.leading_zeros() as i32).saturating_sub(((d as f64) as i32)); if ((x as u64) != 99u64) { break; } } } 1 | 3 => { if (77u128 != (b as u128)) { b ^= ((c as i8).leading_zeros() as i8).wrapping_add(((d as i8) | b)); } else { a ^= (if ((d as u32) % 2 == 0) { (x as u32).wrapping_add(94u32) } else { (!(d as u32)) }); } } _ => {} }
-    loop { for _ in 0..95u32 % 6 { d ^= (d.leading_zeros() as i32).wrapping_shr((b as u32).max((x as u32))); if ((x as u64) < (x as u64)) { continue; } a ^= (c as u32).min((b as u32)).saturating_sub((if (3.36f32 < x) { 44u32 } else { 115u32 })); } if (a % 2 == 0) { break; } { let mut n = (y as u32); while n > 0 { c ^= ((!(a as u8)).leading_zeros() as u8); n >>= 7; } } break; }
-    { let mut n = 112u32.wrapping_shl((b as u32)); while n > 0 { c ^= ((c.leading_zeros() as u8) & (68u8 & (y as u8))); n >>= 7; } }
+fn serial(a1: &[i8], out2: &mut [Facet], out3: &mut [i16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    
+    for i in (0..n).rev() {
+        { let row = &mut out2[i * pitch..i * pitch + m]; stir_halves(row, (if (a1[i] > a1[2 * i + 1] && (104u8 == (a1[i] as u8))) { p.seed.rotate_left((a1[i] as u32)) } else { (p.seed % 10) }).digest()); }
+        { let q = mix(((a1[i] as u32).count_ones() as u32).digest()) as usize % p.bins; out3[q] = i16::from_word(mix(q as u64)); }
+        let mut v4 = [((p.seed as i32) as i32); 19]; v4[((i as i8) >> 1).digest() as usize % 19] = (pass(Packed::from_word((a1[2 * i + 1] as u32).digest()), 95u8).digest() as i32); let v4 = v4[(a1[i] as f32).digest() as usize % 19];
+        { let q = mix((p.seed as i8).wrapping_abs().saturating_neg().digest()) as usize % p.bins; out3[q] = i16::from_word(mix(q as u64)); }
+        { let row = &mut out2[i * pitch..i * pitch + m]; if row.len() > 2 { let end = row.len() - 2; row.copy_within(..end, 2); } }
+    }
+    []
 }
-program! { seed_20(x: f32, y: f64, a: u32, b: u64, c: u32, d: u128)
-    { let mut n = (b as u32).wrapping_shr((d as u32)); while n > 0 { if ((c as u128) != (b as u128)) { y += ((1.86f64 / (a as f64)) * (y * (b as f64) + (x as f64)) + ((c as f64) + 8.39f64)); } else { y += ((x as f64) - (a as f64)).floor(); } n >>= 7; } }
-    match ((b as u32) & c) % 5 { 0 => { d ^= (b as u128).saturating_sub((b as u128)).swap_bytes(); } 1 | 3 => { a ^= (b as u32).wrapping_div(7).rotate_left((x as u32).swap_bytes()); } _ => {} }
-    { let mut n = (y as u32).rotate_left(a); while n > 0 { { let mut n = (x as u32); while n > 0 { x += (8.66f32.round().min((6.8f32 + (b as f32))) + 0.0); n >>= 7; } } n >>= 7; } }
-    for _ in 0..4 { loop { d ^= d.wrapping_shl((b as u32)).wrapping_shl((if ((d as f64) < (a as f64)) { (x as u32) } else { (y as u32) })); if (14i128 < (d as i128)) { break; } b ^= ((d as u64).checked_div((d as u64)).unwrap_or(3) & (b | (x as u64))); break; } if ((d as i8) < (a as i8)) { break; } }
-    x += (((b as f32) * (d as f32)).min(7.99f32.mul_add(x, (c as f32))) + 0.0);
-    for _ in 0..4 { for _ in 0..(b as u32) % 6 { y += (if (c % 2 == 0) { y.abs().sqrt() } else { ((b as f64) * 8.63f64) }); if ((c as u8) < 9u8) { continue; } x += ((x % 6.37f32) % (c as f32).mul_add(4.32f32, (a as f32))); } if (64i8 < (d as i8)) { break; } }
-    { let mut n = (b as u32).min((y as u32)); while n > 0 { for _ in 0..c % 6 { b ^= ((y as i16) as u64).checked_rem(58u64.saturating_sub(80u64)).unwrap_or(5); if (b != (y as u64)) { continue; } d ^= (if ((b as u16) != (c as u16)) { (a as u128).wrapping_sub(23u128) } else { ((y as u128).leading_zeros() as u128) }); } n >>= 7; } }
-    b ^= (x as u64).checked_div((x as u64)).unwrap_or(3).checked_div(((a as f64) as u64)).unwrap_or(3);
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<i8>(p.seed + 0, n * k.max(2) + 16 + 1);
+    let mut out2 = elements::<Facet>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
+    let mut out3 = elements::<i16>(p.seed + 2, p.bins + 1);
+    let results = if offload {
+        let results = parallel(&a1[1..], &mut out2[1..], &mut out3[1..], n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[1..], &mut out2[1..], &mut out3[1..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), out3.digest_all(), ]].concat()
 }
-program! { seed_21(x: f32, y: f64, a: u128, b: u128, c: i64, d: i32)
-    for _ in 0..(b as u32).wrapping_div(7) % 6 { b ^= ((c as u128).wrapping_shl((y as u32)) | (y as u128)); if (24i64 == (y as i64) || ((d as f64) >= (x as f64))) { continue; } a ^= (x as u128).saturating_mul((c as u128)).wrapping_add(b.wrapping_shr((d as u32))); }
-    { let mut n = ((x as i128) as u32); while n > 0 { { let mut n = (d as u32); while n > 0 { d ^= (!60i32).checked_div((c as i32).wrapping_add((x as i32))).unwrap_or(3); n >>= 7; } } n >>= 7; } }
-    loop { { let mut n = (a as u32); while n > 0 { c ^= c.wrapping_div(7).min((x as i64).rotate_left((b as u32))); n >>= 7; } } if ((x as u32) % 2 == 0) { break; } d ^= (x as i32).wrapping_mul((b as i32)).wrapping_shr(((y as u32) | (b as u32))); break; }
-    y += (if (d != (x as i32)) { (4.66f64 - (c as f64)) } else { (d as f64).round() });
-    for _ in 0..(a as u32).saturating_mul((c as u32)) % 6 { { let mut n = (x as u32); while n > 0 { b ^= 85u128.wrapping_shr((c as u32)).wrapping_sub(18u128.wrapping_shl(80u32)); n >>= 7; } } if (4i16 > (a as i16) && (41u32 < (d as u32))) { continue; } match (c as u32) % 5 { 0 => { c ^= (d as i64).checked_div(c).unwrap_or(3).saturating_mul(((y as f32) as i64)); } 1 | 3 => { y += (-((b as f64).min((c as f64)) + 0.0)); } _ => {} } }
-    d ^= (a as i32).wrapping_shr((y as u32)).max((y as i32).checked_rem(d).unwrap_or(5));
-    for _ in 0..4 { for _ in 0..4 { c ^= (a as i64).wrapping_mul(47i64).rotate_left(((c as f32) as u32)); if (x < (c as f32)) { break; } } if ((c as u64) != (b as u64)) { break; } }
-    if ((d as u128) == (c as u128) || ((c as f32) != 3.58f32)) { c ^= (y as i64).wrapping_div(7).wrapping_add((!(a as i64))); } else { b ^= (d as u128).saturating_sub(121u128).wrapping_shl((a as u32).checked_rem((a as u32)).unwrap_or(5)); }
+Twins { seed: 6, cost: 20, uses_width: true, call }
+},
+{
+#[target]
+fn parallel(a1: &[i128], out2: &mut [Niche], a3: &[Packed], out4: &mut [Pair], out6: &mut [i16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
+    let pitch = m + 1;
+    let mut r5: i16 = 3;
+    let mut r7: f32 = -1.0;
+    #[parallel(reduction(*: r5), reduction(max: r7), schedule(guided, p.chunk))]
+    for i in (s..n).step_by(k) {
+        let mut v9: i64 = 1; #[parallel(reduction(max: v9))] for j8 in (0..k).step_by(k) { v9 = v9.max((pass_as_in_c(Packed::from_word(82u16.digest()), (j8 as i8), (a1[n - 1 - i] as f32)).digest() as i64)); } 
+        let mut v12: i16 = 1; #[parallel(reduction(+: v12))] for j10 in (0..k).rev() { let mut v11 = (((i as f64) as i16) ^ (a3[i].digest() as i16).saturating_neg()); r7 = r7.max(((a3[i].digest() as i32).wrapping_neg() as f32) + 0.0);v12 = v12.wrapping_add((v9 as i16)); } 
+        r5 = r5.wrapping_mul(((a1[n - 1 - i] as f64) as i16) | 1);
+        { let q = mix(v12.checked_add(v12).unwrap_or(1).digest()) as usize % out6.len(); let e: i16 = (if ((i as i8) != 0i8) { v12 } else { v12 }) ; #[atomic] out6[q] = out6[q].min(e); }
+        r7 = r7.max((a3[i].digest() as f32) + 0.0);
+         #[parallel(schedule(dynamic))] for j13 in 0..m { r5 = r5.wrapping_mul(((if (mix((p.seed as i128).digest()) % 3 == 0) { (a1[i * k + s] as i64) } else { v9 }) as i16) | 1);out2[j13 * n + i] = Niche::from_word(((1u16 as i128) as u128).digest()); } 
+        out4[i + n / 2] = Pair::from_word(((a1[n - 1 - i] as u16).checked_div((i as u16)).unwrap_or(3).overflowing_add((p.seed as u16).checked_rem((v9 as u16)).unwrap_or(4)).1 as u16).digest());
+    }
+    [r5.digest(), r7.digest(), ]
 }
-program! { seed_22(x: f32, y: f64, a: i8, b: i8, c: u16, d: u128)
-    for _ in 0..4 { x += (x + (c as f32)).mul_add(((b as f32).max((c as f32)) + 0.0), ((y as f32) / (d as f32))); if (d != (b as u128)) { break; } }
-    match ((d as i16) as u32) % 5 { 0 => { a ^= (d as i8).wrapping_add((y as i8)).saturating_sub(b.wrapping_mul(42i8)); } 1 | 3 => { loop { a ^= (a.wrapping_sub((x as i8)) ^ b.wrapping_mul((c as i8))); if ((y as i8) < b) { break; } d ^= ((c as u128) ^ d).swap_bytes(); break; } } _ => {} }
-    match (x as u32).wrapping_mul((y as u32)) % 5 { 0 => { b ^= a.max(a).swap_bytes(); } 1 | 3 => { if ((x as i8) != a) { y += (((c as i8) as f64) * 1.59f64.floor() + ((b as f64).max((a as f64)) + 0.0)); } else { y += (((b as f32) as f64).max((8.62f64 + 2.98f64)) + 0.0); } } _ => {} }
-    for _ in 0..((b as u32).leading_zeros() as u32) % 6 { for _ in 0..(c as u32) % 6 { d ^= (b as u128).wrapping_sub((a as u128)).checked_rem((b as u128).saturating_sub((c as u128))).unwrap_or(5); if ((y as u8) >= (y as u8)) { continue; } a ^= (if (b < b) { b } else { 2i8 }).checked_rem(((d as f64) as i8)).unwrap_or(5); } if ((b as u16) == c || ((b as f64) != (b as f64))) { continue; } d ^= ((y as u128).saturating_sub((a as u128)) & (a as u128).swap_bytes()); }
-    for _ in 0..(d as u32).rotate_left((a as u32)) % 6 { b ^= (y as i8).wrapping_mul((d as i8)).saturating_sub((c as i8).max(a)); if ((x as i128) == (y as i128) || ((a as u8) < 25u8)) { continue; } b ^= (x as i8).checked_rem((x as i8)).unwrap_or(5).wrapping_add((c as i8).checked_rem((d as i8)).unwrap_or(5)); }
-    if (17u32 % 2 == 0) { if ((y as f32) >= (c as f32)) { y += (3.72f64 * (b as f64) + 1.64f64).mul_add((y.min((a as f64)) + 0.0), ((b as f64).max(1.39f64) + 0.0)); } else { y += ((17i16.leading_zeros() as i16) as f64); } } else { loop { c ^= (a as u16).wrapping_mul((y as u16)).wrapping_shl((d as u32).saturating_add((d as u32))); if ((b as i16) < (x as i16)) { break; } c ^= ((y / (d as f64)) as u16); break; } }
-    y += (if ((y as u16) < c) { 0.39f64.floor() } else { ((c as f64).max(y) + 0.0) });
-    match ((x as u32) | (x as u32)) % 5 { 0 => { loop { a ^= ((y as i8) | (c as i8)).max((c as i8).wrapping_sub(b)); if ((y as f32) < (c as f32)) { break; } x += (((y as f32) * 0.37f32) / (8.75f32 * (d as f32) + 1.65f32)); break; } } 1 | 3 => { a ^= (if ((x as u16) == 45u16 || (2.22f64 < (a as f64))) { b.min((x as i8)) } else { (c as i8).saturating_mul((x as i8)) }); } _ => {} }
+fn serial(a1: &[i128], out2: &mut [Niche], a3: &[Packed], out4: &mut [Pair], out6: &mut [i16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
+    let pitch = m + 1;
+    let mut r5: i16 = 3;
+    let mut r7: f32 = -1.0;
+    
+    for i in (s..n).step_by(k) {
+        let mut v9: i64 = 1;  for j8 in (0..k).step_by(k) { v9 = v9.max((pass_as_in_c(Packed::from_word(82u16.digest()), (j8 as i8), (a1[n - 1 - i] as f32)).digest() as i64)); } 
+        let mut v12: i16 = 1;  for j10 in (0..k).rev() { let mut v11 = (((i as f64) as i16) ^ (a3[i].digest() as i16).saturating_neg()); r7 = r7.max(((a3[i].digest() as i32).wrapping_neg() as f32) + 0.0);v12 = v12.wrapping_add((v9 as i16)); } 
+        r5 = r5.wrapping_mul(((a1[n - 1 - i] as f64) as i16) | 1);
+        { let q = mix(v12.checked_add(v12).unwrap_or(1).digest()) as usize % out6.len(); let e: i16 = (if ((i as i8) != 0i8) { v12 } else { v12 }) ;  out6[q] = out6[q].min(e); }
+        r7 = r7.max((a3[i].digest() as f32) + 0.0);
+          for j13 in 0..m { r5 = r5.wrapping_mul(((if (mix((p.seed as i128).digest()) % 3 == 0) { (a1[i * k + s] as i64) } else { v9 }) as i16) | 1);out2[j13 * n + i] = Niche::from_word(((1u16 as i128) as u128).digest()); } 
+        out4[i + n / 2] = Pair::from_word(((a1[n - 1 - i] as u16).checked_div((i as u16)).unwrap_or(3).overflowing_add((p.seed as u16).checked_rem((v9 as u16)).unwrap_or(4)).1 as u16).digest());
+    }
+    [r5.digest(), r7.digest(), ]
 }
-program! { seed_23(x: f32, y: f64, a: u64, b: u32, c: u32, d: i128)
-    match ((x as i64) as u32) % 5 { 0 => { { let mut n = (d as u32); while n > 0 { a ^= a.saturating_add((b as u64)).wrapping_shr(((y as u32) & (x as u32))); n >>= 7; } } } 1 | 3 => { for _ in 0..(y as u32) % 6 { c ^= ((a as i16).wrapping_shl((a as u32)) as u32); if (62u64 >= (y as u64)) { continue; } b ^= (a as u32).saturating_mul((a as u32)).checked_rem((c as u32)).unwrap_or(5); } } _ => {} }
-    c ^= (if ((b as i16) != (b as i16)) { c } else { (y as u32) }).wrapping_div(7);
-    match (123u8 as u32) % 5 { 0 => { for _ in 0..(y as u32) % 6 { y += ((x as f64) + (c as f64)).mul_add(((b as f64) * (a as f64)), ((c as f64) + (d as f64))); if (y < (b as f64)) { continue; } x += ((a as f32) * (a as f32)).floor(); } } 1 | 3 => { for _ in 0..60u32 % 6 { b ^= (d as u32).saturating_mul((x as u32)).wrapping_shl(58u32.checked_rem(b).unwrap_or(5)); if ((b as f64) < y) { continue; } a ^= 118u64.max((b as u64)).max(((y as i64) as u64)); } } _ => {} }
-    b ^= (c | (y as u32)).wrapping_sub((x as u32).saturating_sub((y as u32)));
-    c ^= ((d as u32).max((x as u32)) & (!(a as u32)));
-    if ((x as u8) >= (d as u8)) { loop { d ^= 41i128.wrapping_add((x as i128)).rotate_left(5u32.wrapping_div(7)); if ((d as u16) < 12u16) { break; } c ^= (52i128 as u32).wrapping_add(b.rotate_left(b)); break; } } else { x += (b as f32).mul_add((y as f32), (b as f32)).mul_add(((d as f32) * (c as f32)), (c as f32).round()); }
-    { let mut n = (a as u32).saturating_sub((y as u32)); while n > 0 { if ((d as i8) < (c as i8)) { a ^= 120u64.wrapping_div(7).saturating_add(((c as u64) | (x as u64))); } else { b ^= (56i128.max((c as i128)) as u32); } n >>= 7; } }
-    b ^= (if (x == (y as f32) || (c != (d as u32))) { ((a as u32) & (y as u32)) } else { b.min(c) });
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<i128>(p.seed + 0, n * k.max(2) + 16 + 1);
+    let mut out2 = elements::<Niche>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
+    let mut a3 = elements::<Packed>(p.seed + 2, n * k.max(2) + 16 + 1);
+    let mut out4 = elements::<Pair>(p.seed + 3, n * k.max(2) + 16 + 1);
+    let mut out6 = elements::<i16>(p.seed + 4, p.bins + 1);
+    let results = if offload {
+        let mut out4 = omp::target_data(&mut out4[0..]); let mut out6 = omp::target_data(&mut out6[0..]); let results = parallel(&a1[1..], &mut out2[1..], &a3[1..], &mut out4, &mut out6, n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[1..], &mut out2[1..], &a3[1..], &mut out4[0..], &mut out6[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), out4.digest_all(), out6.digest_all(), ]].concat()
 }
+Twins { seed: 7, cost: 60, uses_width: true, call }
+},
+{
+#[target]
+fn parallel(a1: &[i16], out2: &mut [u32], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    #[parallel()]
+    for counter in -3..n as i64 - 3 { let i = (counter + 3) as usize;
+        out2[i + n / 2] ^= ((a1[i * k + s] as u32) >> 1);
+    }
+    []
+}
+fn serial(a1: &[i16], out2: &mut [u32], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    
+    for counter in -3..n as i64 - 3 { let i = (counter + 3) as usize;
+        out2[i + n / 2] ^= ((a1[i * k + s] as u32) >> 1);
+    }
+    []
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<i16>(p.seed + 0, n * k.max(2) + 16 + 1);
+    let mut out2 = elements::<u32>(p.seed + 1, n * k.max(2) + 16 + 1);
+    let results = if offload {
+        let results = parallel(&a1[1..], &mut out2[0..], n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[1..], &mut out2[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), ]].concat()
+}
+Twins { seed: 8, cost: 1, uses_width: false, call }
+},
+{
+#[target(nowait)]
+fn parallel(a1: &[u32], out2: &mut [Facet], out3: &mut [i8], out4: &mut [u64], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    #[teams(reduction(min: out3), reduction(&: out4), schedule(static, p.chunk), num_threads(32))]
+    for counter in -3..n as i32 - 3 { let i = (counter + 3) as usize;
+        #[shared] let mut shared5 = [Choice::from_word((i as u16).saturating_add((p.seed as u16)).digest()); 1];for j6 in 0..1 { shared5[j6] = Choice::from_word(shared5[j6].digest() ^ (((i as i32) as f32 * 1.5).to_bits() as u8).digest()); }
+        { let q = mix((if ((shared5[(i * 3 + 1) % 1].digest() as i128) < (i as i128)) { (a1[n - 1 - i] as i64) } else { (p.seed as i64) }).digest()) as usize % out3.len(); let e: i8 = (a1[n - 1 - i] as i8).wrapping_mul((shared5[(i * 3 + 1) % 1].digest() as i8)) ; out3[q] = out3[q].min(e); }
+        let mut v9: i8 = 1;let mut v10: u8 = 1;let mut v11: u16 = 1; #[parallel(reduction(max: v9), reduction(^: v10), reduction(max: v11))] for j7 in 0..((p.seed as u8) as usize % 40) { let mut v8 = ((a1[i * k + s] as u128) as u128).min((shared5[(j7 * 3 + 1) % 1].digest() as u128).checked_rem_euclid((shared5[(i * 3 + 1) % 1].digest() as u128)).unwrap_or(6));v9 = v9.max((shared5[(j7 * 3 + 1) % 1].digest() as i8).signum());v10 ^= (shared5[(i * 3 + 1) % 1].digest() as u8).wrapping_mul((j7 as u8));v11 = v11.max((i as u16).wrapping_add(19u16)); } 
+        { let q = mix((v9 as i128).wrapping_pow(a1[n - 1 - i] % 5).digest()) as usize % out3.len(); let e: i8 = (shared5[(i * 3 + 1) % 1].digest() as i8) ; out3[q] = out3[q].min(e); }
+        { let q = mix((shared5[(i * 3 + 1) % 1].digest() as i128).digest()) as usize % p.bins; let e: u64 = (if (mix((a1[i * k + s] as i64).digest()) % 3 == 0) { (a1[i * k + s] as u64) } else { u64::MIN }).checked_add((!(shared5[(i * 3 + 1) % 1].digest() as u64))).unwrap_or(1) ; out4[q] &= e; }
+        out2[i * k + s] = Facet::from_word((a1[n - 1 - i] as u128).min((v9 as u128)).wrapping_mul((v9 as u128).wrapping_pow(a1[i * k + s] % 5)).digest());
+    }
+    []
+}
+fn serial(a1: &[u32], out2: &mut [Facet], out3: &mut [i8], out4: &mut [u64], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    
+    for counter in -3..n as i32 - 3 { let i = (counter + 3) as usize;
+         let mut shared5 = [Choice::from_word((i as u16).saturating_add((p.seed as u16)).digest()); 1];for j6 in 0..1 { shared5[j6] = Choice::from_word(shared5[j6].digest() ^ (((i as i32) as f32 * 1.5).to_bits() as u8).digest()); }
+        { let q = mix((if ((shared5[(i * 3 + 1) % 1].digest() as i128) < (i as i128)) { (a1[n - 1 - i] as i64) } else { (p.seed as i64) }).digest()) as usize % out3.len(); let e: i8 = (a1[n - 1 - i] as i8).wrapping_mul((shared5[(i * 3 + 1) % 1].digest() as i8)) ; out3[q] = out3[q].min(e); }
+        let mut v9: i8 = 1;let mut v10: u8 = 1;let mut v11: u16 = 1;  for j7 in 0..((p.seed as u8) as usize % 40) { let mut v8 = ((a1[i * k + s] as u128) as u128).min((shared5[(j7 * 3 + 1) % 1].digest() as u128).checked_rem_euclid((shared5[(i * 3 + 1) % 1].digest() as u128)).unwrap_or(6));v9 = v9.max((shared5[(j7 * 3 + 1) % 1].digest() as i8).signum());v10 ^= (shared5[(i * 3 + 1) % 1].digest() as u8).wrapping_mul((j7 as u8));v11 = v11.max((i as u16).wrapping_add(19u16)); } 
+        { let q = mix((v9 as i128).wrapping_pow(a1[n - 1 - i] % 5).digest()) as usize % out3.len(); let e: i8 = (shared5[(i * 3 + 1) % 1].digest() as i8) ; out3[q] = out3[q].min(e); }
+        { let q = mix((shared5[(i * 3 + 1) % 1].digest() as i128).digest()) as usize % p.bins; let e: u64 = (if (mix((a1[i * k + s] as i64).digest()) % 3 == 0) { (a1[i * k + s] as u64) } else { u64::MIN }).checked_add((!(shared5[(i * 3 + 1) % 1].digest() as u64))).unwrap_or(1) ; out4[q] &= e; }
+        out2[i * k + s] = Facet::from_word((a1[n - 1 - i] as u128).min((v9 as u128)).wrapping_mul((v9 as u128).wrapping_pow(a1[i * k + s] % 5)).digest());
+    }
+    []
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<u32>(p.seed + 0, n * k.max(2) + 16 + 1);
+    let mut out2 = elements::<Facet>(p.seed + 1, n * k.max(2) + 16 + 1);
+    let mut out3 = elements::<i8>(p.seed + 2, p.bins + 1);
+    let mut out4 = elements::<u64>(p.seed + 3, p.bins + 1);
+    let results = if offload {
+        let mut out3 = omp::target_data(&mut out3[1..]); let results = parallel(&a1[0..], &mut out2[0..], &mut out3, &mut out4[1..], n, m, k, s, p).wait();
+        results
+    } else {
+        serial(&a1[0..], &mut out2[0..], &mut out3[1..], &mut out4[1..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), out3.digest_all(), out4.digest_all(), ]].concat()
+}
+Twins { seed: 9, cost: 60, uses_width: false, call }
+},
+{
+#[target]
+fn parallel(a1: &[i16], out2: &mut [u8], out3: &mut [u8], out4: &mut [i64], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    #[parallel(collapse(2), relaxed(out3), reduction(^: out4))]
+    for i in s..n { for x in 0..m {
+        out2[(i * m + x) * 2] = (((x as u64) as f64 / 3.0).to_bits() as u8);
+        { let q = mix((a1[(i * m + x) * 2] as u16).digest()) as usize % p.bins; out3[q] = u8::from_word(mix(q as u64)); }
+        { let q = mix((x as u8).wrapping_shr(((p.seed as u32) & (p.seed as u32))).digest()) as usize % out4.len(); let e: i64 = ((p.seed as u16).checked_div_euclid((a1[(i * m + x) * 2] as u16)).unwrap_or(5) as i64) ; out4[q] ^= e; }
+        out2[(i * m + x) * 2] = ((a1[(n - 1 - i) * m + x] as u8) % 10);
+    }}
+    []
+}
+fn serial(a1: &[i16], out2: &mut [u8], out3: &mut [u8], out4: &mut [i64], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    
+    for i in s..n { for x in 0..m {
+        out2[(i * m + x) * 2] = (((x as u64) as f64 / 3.0).to_bits() as u8);
+        { let q = mix((a1[(i * m + x) * 2] as u16).digest()) as usize % p.bins; out3[q] = u8::from_word(mix(q as u64)); }
+        { let q = mix((x as u8).wrapping_shr(((p.seed as u32) & (p.seed as u32))).digest()) as usize % out4.len(); let e: i64 = ((p.seed as u16).checked_div_euclid((a1[(i * m + x) * 2] as u16)).unwrap_or(5) as i64) ; out4[q] ^= e; }
+        out2[(i * m + x) * 2] = ((a1[(n - 1 - i) * m + x] as u8) % 10);
+    }}
+    []
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<i16>(p.seed + 0, (n + 1) * (m + 2) * 4 + 1);
+    let mut out2 = elements::<u8>(p.seed + 1, (n + 1) * (m + 2) * 4 + 1);
+    let mut out3 = elements::<u8>(p.seed + 2, p.bins + 1);
+    let mut out4 = elements::<i64>(p.seed + 3, p.bins + 1);
+    let results = if offload {
+        let mut out3 = omp::target_data(&mut out3[0..]); let results = parallel(&a1[0..], &mut out2[0..], &mut out3, &mut out4[0..], n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[0..], &mut out2[0..], &mut out3[0..], &mut out4[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), out3.digest_all(), out4.digest_all(), ]].concat()
+}
+Twins { seed: 10, cost: 20, uses_width: true, call }
+},
+{
+#[target]
+fn parallel(a1: &[Pair], out2: &mut [Aligned], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    #[parallel()]
+    for i in (0..n).rev() {
+        out2[n - 1 - i] = Aligned::from_word((((a1[i].digest() as u32) as f64 / 3.0).to_bits() as u8).digest());
+    }
+    []
+}
+fn serial(a1: &[Pair], out2: &mut [Aligned], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    
+    for i in (0..n).rev() {
+        out2[n - 1 - i] = Aligned::from_word((((a1[i].digest() as u32) as f64 / 3.0).to_bits() as u8).digest());
+    }
+    []
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<Pair>(p.seed + 0, n * k.max(2) + 16 + 1);
+    let mut out2 = elements::<Aligned>(p.seed + 1, n * k.max(2) + 16 + 1);
+    let results = if offload {
+        let mut a1 = omp::target_data(&mut a1[0..]); let results = parallel(&a1, &mut out2[1..], n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[0..], &mut out2[1..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), ]].concat()
+}
+Twins { seed: 11, cost: 1, uses_width: false, call }
+},
+{
+#[target]
+fn parallel(a1: &[bool], out2: &mut [f32], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    #[teams()]
+    for i in (s..n).step_by(k) {
+        #[shared] let mut shared3 = [((p.seed as i8) << 3); 100]; #[parallel(schedule(guided))] for j4 in 0..100 { let mut v5 = (a1[i].digest() as f32).mul_add((a1[i].digest() as f32), (p.seed as f32));shared3[j4] = (POINTERS[(j4 as u8) as usize % 3]((p.seed as f64).digest()) as i8).swap_bytes(); } 
+        #[shared] let mut shared6 = [(((a1[i].digest() as i32) as f32 * 1.5).to_bits() as u8); 5];let mut v9: u128 = 1; #[parallel(reduction(^: v9))] for j7 in (0..5).rev() { let mut v8 = (shared3[(j7 * 3 + 1) % 100] as f64).fract();shared6[j7] ^= (((a1[i].digest() as u16) as f64 / 3.0).to_bits() as u8);v9 ^= (j7 as u128).min((v8 as u128)).saturating_mul((j7 as u128)); } 
+        let mut v10 = ((p.seed as u32).trailing_zeros() as u32).wrapping_mul(((i as u32).trailing_zeros() as u32));
+        assert!(i != p.fatal || ((a1[i].digest() as f64).round_ties_even() <= ((a1[i].digest() as u8) as f64) || ((i as i128) < (p.seed as i128))), "fatal");
+        let mut v14: u16 = 1;let mut v15: i16 = 1; #[parallel(schedule(guided, p.chunk), lastprivate(v14), reduction(^: v15))] for j11 in 0..m { let mut v12 = ((j11 as f64) as u32); let mut v13 = 32u32.wrapping_neg();v14 = (shared3[(j11 * 3 + 1) % 100] as u16);v15 ^= (pass_as_in_c(Packed::from_word((((shared6[(j11 * 3 + 1) % 5] as i16) as f64 / 3.0).to_bits() as i16).digest()), (shared6[(j11 * 3 + 1) % 5] as i8).swap_bytes(), ((shared3[(j11 * 3 + 1) % 100] as f32) % (shared3[(j11 * 3 + 1) % 100] as f32))).digest() as i16); } 
+        out2[n + s - i] += (v15 as f32).trunc();
+    }
+    []
+}
+fn serial(a1: &[bool], out2: &mut [f32], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    
+    for i in (s..n).step_by(k) {
+         let mut shared3 = [((p.seed as i8) << 3); 100];  for j4 in 0..100 { let mut v5 = (a1[i].digest() as f32).mul_add((a1[i].digest() as f32), (p.seed as f32));shared3[j4] = (POINTERS[(j4 as u8) as usize % 3]((p.seed as f64).digest()) as i8).swap_bytes(); } 
+         let mut shared6 = [(((a1[i].digest() as i32) as f32 * 1.5).to_bits() as u8); 5];let mut v9: u128 = 1;  for j7 in (0..5).rev() { let mut v8 = (shared3[(j7 * 3 + 1) % 100] as f64).fract();shared6[j7] ^= (((a1[i].digest() as u16) as f64 / 3.0).to_bits() as u8);v9 ^= (j7 as u128).min((v8 as u128)).saturating_mul((j7 as u128)); } 
+        let mut v10 = ((p.seed as u32).trailing_zeros() as u32).wrapping_mul(((i as u32).trailing_zeros() as u32));
+        assert!(i != p.fatal || ((a1[i].digest() as f64).round_ties_even() <= ((a1[i].digest() as u8) as f64) || ((i as i128) < (p.seed as i128))), "fatal");
+        let mut v14: u16 = 1;let mut v15: i16 = 1;  for j11 in 0..m { let mut v12 = ((j11 as f64) as u32); let mut v13 = 32u32.wrapping_neg();v14 = (shared3[(j11 * 3 + 1) % 100] as u16);v15 ^= (pass_as_in_c(Packed::from_word((((shared6[(j11 * 3 + 1) % 5] as i16) as f64 / 3.0).to_bits() as i16).digest()), (shared6[(j11 * 3 + 1) % 5] as i8).swap_bytes(), ((shared3[(j11 * 3 + 1) % 100] as f32) % (shared3[(j11 * 3 + 1) % 100] as f32))).digest() as i16); } 
+        out2[n + s - i] += (v15 as f32).trunc();
+    }
+    []
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<bool>(p.seed + 0, n * k.max(2) + 16 + 1);
+    let mut out2 = elements::<f32>(p.seed + 1, n * k.max(2) + 16 + 1);
+    let results = if offload {
+        let results = parallel(&a1[1..], &mut out2[0..], n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[1..], &mut out2[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), ]].concat()
+}
+Twins { seed: 12, cost: 60, uses_width: true, call }
+},
+{
+#[target(nowait)]
+fn parallel(a1: &[u16], a2: &[u16], out3: &mut [Pair], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in 0..n { out3[i] = Pair::from_word(((a1[i + 1] as i16).rotate_right(3) % 10).digest()); }
+    []
+}
+fn serial(a1: &[u16], a2: &[u16], out3: &mut [Pair], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in 0..n { out3[i] = Pair::from_word(((a1[i + 1] as i16).rotate_right(3) % 10).digest()); }
+    []
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<u16>(p.seed + 0, n + 9 + 1);
+    let mut a2 = elements::<u16>(p.seed + 1, n + 9 + 1);
+    let mut out3 = elements::<Pair>(p.seed + 2, n + 9 + 1);
+    let results = if offload {
+        let results = parallel(&a1[1..], &a2[0..], &mut out3[0..], n, m, k, s, p).wait();
+        results
+    } else {
+        serial(&a1[1..], &a2[0..], &mut out3[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out3.digest_all(), ]].concat()
+}
+Twins { seed: 13, cost: 1, uses_width: false, call }
+},
+{
+#[target]
+fn parallel(out2: &mut [u64], a4: &[i8], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
+    let pitch = m + 1;
+    let mut r5: Tally = (0, 0, [0; 3]);
+    let mut r6: bool = bool::from_word(1);
+    #[parallel(lastprivate(r6))]
+    for (i, (x1, x3)) in out2.iter_mut().rev().zip(a4[s.min(1)..].iter().copied().rev()).take(n / 2 + s).enumerate().rev().rev() {
+        { let e = (p.seed as u8).swap_bytes().digest(); #[critical(lock_r5)] { r5.1 = r5.1.wrapping_add(e); if e % 3 == 0 { r5.2[e as usize / 3 % 3] ^= 1; } assert!(i != p.fatal, "fatal"); } }
+        (*x1) = p.seed.checked_rem((if ((x3 as u64) == 1u64) { (x3 as u64) } else { p.seed })).unwrap_or(4);
+        r6 = bool::from_word((i as i64).wrapping_add((i as i64)).digest());
+    }
+    [r5.digest(), r6.digest(), ]
+}
+fn serial(out2: &mut [u64], a4: &[i8], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
+    let pitch = m + 1;
+    let mut r5: Tally = (0, 0, [0; 3]);
+    let mut r6: bool = bool::from_word(1);
+    
+    for (i, (x1, x3)) in out2.iter_mut().rev().zip(a4[s.min(1)..].iter().copied().rev()).take(n / 2 + s).enumerate().rev().rev() {
+        { let e = (p.seed as u8).swap_bytes().digest();  { r5.1 = r5.1.wrapping_add(e); if e % 3 == 0 { r5.2[e as usize / 3 % 3] ^= 1; } assert!(i != p.fatal, "fatal"); } }
+        (*x1) = p.seed.checked_rem((if ((x3 as u64) == 1u64) { (x3 as u64) } else { p.seed })).unwrap_or(4);
+        r6 = bool::from_word((i as i64).wrapping_add((i as i64)).digest());
+    }
+    [r5.digest(), r6.digest(), ]
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut out2 = elements::<u64>(p.seed + 0, n + 6 + 1);
+    let mut a4 = elements::<i8>(p.seed + 1, n + 9 + 1);
+    let results = if offload {
+        let results = parallel(&mut out2[1..], &a4[0..], n, m, k, s, p);
+        results
+    } else {
+        serial(&mut out2[1..], &a4[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), ]].concat()
+}
+Twins { seed: 14, cost: 40, uses_width: false, call }
+},
+{
+#[target]
+fn parallel(a1: &[i32], a2: &[i8], out3: &mut [u16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in 0..n { out3[i] = ((a1[i] as u8).checked_div_euclid((a1[i] as u8)).unwrap_or(5).wrapping_mul((((a2[i] as i32) as f64 / 3.0).to_bits() as u8)) as u16); }
+    []
+}
+fn serial(a1: &[i32], a2: &[i8], out3: &mut [u16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    for i in 0..n { out3[i] = ((a1[i] as u8).checked_div_euclid((a1[i] as u8)).unwrap_or(5).wrapping_mul((((a2[i] as i32) as f64 / 3.0).to_bits() as u8)) as u16); }
+    []
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<i32>(p.seed + 0, n + 9 + 1);
+    let mut a2 = elements::<i8>(p.seed + 1, n + 9 + 1);
+    let mut out3 = elements::<u16>(p.seed + 2, n + 9 + 1);
+    let results = if offload {
+        let results = parallel(&a1[1..], &a2[0..], &mut out3[0..], n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[1..], &a2[0..], &mut out3[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out3.digest_all(), ]].concat()
+}
+Twins { seed: 15, cost: 1, uses_width: false, call }
+},
+{
+#[target]
+fn parallel(a1: &[i128], out2: &mut [Aligned], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 1] {
+    let pitch = m + 1;
+    let mut r3: i128 = 3;
+    #[teams(reduction(*: r3), num_threads(512), num_teams(p.teams))]
+    for counter in 1..=n as u128 { let i = counter as usize - 1;
+        #[shared] let mut shared4 = [(a1[n + s - i] as f32).recip(); 100];for j5 in 0..100 { shared4[j5] = (p.seed as f32).floor(); }
+        let mut v7: u8 = 1; #[parallel(reduction(^: v7))] for j6 in (0..k).step_by(k) { v7 ^= (a1[n + s - i] as u8).unbounded_shl((p.seed as u32).saturating_sub((i as u32)) % 130); } 
+        match (v7 as i32).saturating_mul((i as i32)).digest() % 4 { 0 => { let mut v10: i64 = 1; #[parallel(reduction(+: v10))] for j9 in (0..((p.seed as u8) as usize % 40)).step_by(k) { v10 = v10.wrapping_add((if (mix((v7 as i64).digest()) % 3 == 0) { (v7 as i64) } else { (a1[n + s - i] as i64) })); }  let mut v13: u8 = 1; #[parallel(schedule(dynamic, p.chunk), reduction(max: v13))] for j11 in 0..m { r3 = r3.wrapping_mul(a1[n + s - i].unbounded_shr((v10 as u32) % 130) | 1); let mut v12 = a1[n + s - i].wrapping_pow((shared4[(i * 3 + 1) % 100] as u32) % 5).swap_bytes();v13 = v13.max((v7.count_ones() as u8).wrapping_shl((1i16 as u32))); }  } 1 | 2 => {  #[parallel()] for j14 in (0..100).rev() { r3 = r3.wrapping_mul(a1[n + s - i] | 1); r3 = r3.wrapping_mul(((j14 as i128).trailing_zeros() as i128) | 1);shared4[j14] = (-(a1[n + s - i] as f32)); }  } _ => {} }
+        let mut v15 = (i128::MAX as u8);
+        let mut v18: i32 = 1; #[parallel(reduction(max: v18))] for j16 in (0..k).step_by(k) { r3 = r3.wrapping_mul((shared4[(j16 * 3 + 1) % 100] as i128).saturating_abs() | 1); let mut v17 = (p.seed as i64);v18 = v18.max((v17 as i32).wrapping_neg()); } 
+        r3 = r3.wrapping_mul(((i as u16) as i128) | 1);
+        let mut v20: u16 = 1; #[parallel(schedule(static, p.chunk), reduction(^: v20))] for j19 in 0..m { out2[j19 * n + i] = Aligned::from_word((((((i as u64) as f64 / 3.0).to_bits() as u16) as f64 / 3.0).to_bits() as u128).digest());v20 ^= (!(if (v7 != v15) { 36u16 } else { (v18 as u16) })); } 
+    }
+    [r3.digest(), ]
+}
+fn serial(a1: &[i128], out2: &mut [Aligned], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 1] {
+    let pitch = m + 1;
+    let mut r3: i128 = 3;
+    
+    for counter in 1..=n as u128 { let i = counter as usize - 1;
+         let mut shared4 = [(a1[n + s - i] as f32).recip(); 100];for j5 in 0..100 { shared4[j5] = (p.seed as f32).floor(); }
+        let mut v7: u8 = 1;  for j6 in (0..k).step_by(k) { v7 ^= (a1[n + s - i] as u8).unbounded_shl((p.seed as u32).saturating_sub((i as u32)) % 130); } 
+        match (v7 as i32).saturating_mul((i as i32)).digest() % 4 { 0 => { let mut v10: i64 = 1;  for j9 in (0..((p.seed as u8) as usize % 40)).step_by(k) { v10 = v10.wrapping_add((if (mix((v7 as i64).digest()) % 3 == 0) { (v7 as i64) } else { (a1[n + s - i] as i64) })); }  let mut v13: u8 = 1;  for j11 in 0..m { r3 = r3.wrapping_mul(a1[n + s - i].unbounded_shr((v10 as u32) % 130) | 1); let mut v12 = a1[n + s - i].wrapping_pow((shared4[(i * 3 + 1) % 100] as u32) % 5).swap_bytes();v13 = v13.max((v7.count_ones() as u8).wrapping_shl((1i16 as u32))); }  } 1 | 2 => {   for j14 in (0..100).rev() { r3 = r3.wrapping_mul(a1[n + s - i] | 1); r3 = r3.wrapping_mul(((j14 as i128).trailing_zeros() as i128) | 1);shared4[j14] = (-(a1[n + s - i] as f32)); }  } _ => {} }
+        let mut v15 = (i128::MAX as u8);
+        let mut v18: i32 = 1;  for j16 in (0..k).step_by(k) { r3 = r3.wrapping_mul((shared4[(j16 * 3 + 1) % 100] as i128).saturating_abs() | 1); let mut v17 = (p.seed as i64);v18 = v18.max((v17 as i32).wrapping_neg()); } 
+        r3 = r3.wrapping_mul(((i as u16) as i128) | 1);
+        let mut v20: u16 = 1;  for j19 in 0..m { out2[j19 * n + i] = Aligned::from_word((((((i as u64) as f64 / 3.0).to_bits() as u16) as f64 / 3.0).to_bits() as u128).digest());v20 ^= (!(if (v7 != v15) { 36u16 } else { (v18 as u16) })); } 
+    }
+    [r3.digest(), ]
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<i128>(p.seed + 0, n * k.max(2) + 16 + 1);
+    let mut out2 = elements::<Aligned>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
+    let results = if offload {
+        let mut a1 = omp::target_data(&mut a1[0..]); let results = parallel(&a1, &mut out2[1..], n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[0..], &mut out2[1..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), ]].concat()
+}
+Twins { seed: 16, cost: 60, uses_width: true, call }
+},
+{
+#[target]
+fn parallel(a1: &[i8], out2: &mut [f32], a3: &[Triple], out4: &mut [i64], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 3] {
+    let pitch = m + 1;
+    let mut r5: u16 = 4;
+    let mut r6: u32 = !4;
+    let mut r10: u16 = u16::from_word(1);
+    #[parallel(reduction(|: r5), reduction(&: r6), lastprivate(r10), num_threads(p.threads))]
+    for counter in 1..=n as u32 { let i = counter as usize - 1;
+        r5 |= ((p.seed as u16) | (a3[mix(i as u64 ^ p.seed) as usize % a3.len()].digest() as u16));
+        let mut v8: u32 = 1; #[parallel(schedule(guided, p.chunk), reduction(+: v8))] for j7 in 0..m { v8 = v8.wrapping_add(((a3[mix(i as u64 ^ p.seed) as usize % a3.len()].digest() as u32) << 3)); } 
+        r5 |= ((a3[mix(i as u64 ^ p.seed) as usize % a3.len()].digest() as u16) ^ (if ((p.seed as i32) == (a1[2 * i + 1] as i32)) { (a3[i.saturating_sub(1)].digest() as u16) } else { (a3[mix(i as u64 ^ p.seed) as usize % a3.len()].digest() as u16) }));
+        r6 &= ((a3[i.saturating_sub(1)].digest() as u32) >> 1);
+         #[parallel(schedule(static, p.chunk))] for j9 in (0..m).rev() { r5 |= ((v8 as u16).cmp(&u16::MIN) as u16);out2[s + i * m + j9] += (a1[2 * i + 1] as f32).fract(); } 
+        out4[i + n / 2] = (((a3[mix(i as u64 ^ p.seed) as usize % a3.len()].digest() as u8) as u8) as i64);
+        r10 = (v8 as u16);
+    }
+    [r5.digest(), r6.digest(), r10.digest(), ]
+}
+fn serial(a1: &[i8], out2: &mut [f32], a3: &[Triple], out4: &mut [i64], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 3] {
+    let pitch = m + 1;
+    let mut r5: u16 = 4;
+    let mut r6: u32 = !4;
+    let mut r10: u16 = u16::from_word(1);
+    
+    for counter in 1..=n as u32 { let i = counter as usize - 1;
+        r5 |= ((p.seed as u16) | (a3[mix(i as u64 ^ p.seed) as usize % a3.len()].digest() as u16));
+        let mut v8: u32 = 1;  for j7 in 0..m { v8 = v8.wrapping_add(((a3[mix(i as u64 ^ p.seed) as usize % a3.len()].digest() as u32) << 3)); } 
+        r5 |= ((a3[mix(i as u64 ^ p.seed) as usize % a3.len()].digest() as u16) ^ (if ((p.seed as i32) == (a1[2 * i + 1] as i32)) { (a3[i.saturating_sub(1)].digest() as u16) } else { (a3[mix(i as u64 ^ p.seed) as usize % a3.len()].digest() as u16) }));
+        r6 &= ((a3[i.saturating_sub(1)].digest() as u32) >> 1);
+          for j9 in (0..m).rev() { r5 |= ((v8 as u16).cmp(&u16::MIN) as u16);out2[s + i * m + j9] += (a1[2 * i + 1] as f32).fract(); } 
+        out4[i + n / 2] = (((a3[mix(i as u64 ^ p.seed) as usize % a3.len()].digest() as u8) as u8) as i64);
+        r10 = (v8 as u16);
+    }
+    [r5.digest(), r6.digest(), r10.digest(), ]
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<i8>(p.seed + 0, n * k.max(2) + 16 + 1);
+    let mut out2 = elements::<f32>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
+    let mut a3 = elements::<Triple>(p.seed + 2, n * k.max(2) + 16 + 1);
+    let mut out4 = elements::<i64>(p.seed + 3, n * k.max(2) + 16 + 1);
+    let results = if offload {
+        let mut a1 = omp::target_data(&mut a1[0..]); let mut out4 = omp::target_data(&mut out4[1..]); let results = parallel(&a1, &mut out2[0..], &a3[1..], &mut out4, n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[0..], &mut out2[0..], &a3[1..], &mut out4[1..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), out4.digest_all(), ]].concat()
+}
+Twins { seed: 17, cost: 20, uses_width: true, call }
+},
+{
+#[target]
+fn parallel(a1: &[Facet], out2: &mut [f32], out5: &mut [u128], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
+    let pitch = m + 1;
+    let mut r3: u8 = 3;
+    let mut r4: u32 = 100;
+    #[parallel(reduction(*: r3), reduction(min: r4), schedule(guided, p.chunk))]
+    for counter in 1..=n as u128 { let i = counter as usize - 1;
+        let mut v6 = (a1[n - 1 - i].digest() as f64).clamp(-9.5, 1e9);
+        v6 = (v6.mul_add((p.seed as f64), v6) / (i as f64).trunc());
+        let mut v7 = ((0.5f64) % v6);
+        let mut v9: u8 = 1; #[parallel(reduction(+: v9))] for j8 in (0..m).step_by(k) { r4 = r4.min((v6 as u32).checked_rem_euclid((v7 as u32)).unwrap_or(6)); r4 = r4.min((j8 as u32));v9 = v9.wrapping_add((v6 as u8).checked_add(10u8).unwrap_or(1)); } 
+        r3 = r3.wrapping_mul(1u8 | 1);
+        r4 = r4.min(((v6 as u32).unbounded_shr((v9 as u32) % 130) & (v7 as u32).midpoint((a1[n - 1 - i].digest() as u32))));
+        { let q = mix((i as f64).sqrt().digest()) as usize % out5.len(); let e: u128 = (((v7 as u64) as i32).digest() % 2) as _; #[atomic] out5[q] += e; }
+        { let row = &mut out2[s + i * m..][..m]; stir_halves(row, (through_dyn((v6 as u8).digest(), (v7 as u32)) as u128).digest()); }
+    }
+    [r3.digest(), r4.digest(), ]
+}
+fn serial(a1: &[Facet], out2: &mut [f32], out5: &mut [u128], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
+    let pitch = m + 1;
+    let mut r3: u8 = 3;
+    let mut r4: u32 = 100;
+    
+    for counter in 1..=n as u128 { let i = counter as usize - 1;
+        let mut v6 = (a1[n - 1 - i].digest() as f64).clamp(-9.5, 1e9);
+        v6 = (v6.mul_add((p.seed as f64), v6) / (i as f64).trunc());
+        let mut v7 = ((0.5f64) % v6);
+        let mut v9: u8 = 1;  for j8 in (0..m).step_by(k) { r4 = r4.min((v6 as u32).checked_rem_euclid((v7 as u32)).unwrap_or(6)); r4 = r4.min((j8 as u32));v9 = v9.wrapping_add((v6 as u8).checked_add(10u8).unwrap_or(1)); } 
+        r3 = r3.wrapping_mul(1u8 | 1);
+        r4 = r4.min(((v6 as u32).unbounded_shr((v9 as u32) % 130) & (v7 as u32).midpoint((a1[n - 1 - i].digest() as u32))));
+        { let q = mix((i as f64).sqrt().digest()) as usize % out5.len(); let e: u128 = (((v7 as u64) as i32).digest() % 2) as _;  out5[q] += e; }
+        { let row = &mut out2[s + i * m..][..m]; stir_halves(row, (through_dyn((v6 as u8).digest(), (v7 as u32)) as u128).digest()); }
+    }
+    [r3.digest(), r4.digest(), ]
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<Facet>(p.seed + 0, n * k.max(2) + 16 + 1);
+    let mut out2 = elements::<f32>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
+    let mut out5 = small_numbers::<u128>(p.seed + 2, p.bins + 1);
+    let results = if offload {
+        let mut out2 = omp::target_data(&mut out2[1..]); let results = parallel(&a1[1..], &mut out2, &mut out5[0..], n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[1..], &mut out2[1..], &mut out5[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), out5.digest_all(), ]].concat()
+}
+Twins { seed: 18, cost: 40, uses_width: true, call }
+},
+{
+#[target]
+fn parallel(a1: &[u64], out2: &mut [Facet], out3: &mut [i64], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    #[parallel()]
+    for i in (0..n).step_by(k).rev() {
+        { let q = mix((i as u8).wrapping_add((p.seed as u8)).digest()) as usize % p.bins; let e: i64 = (((p.seed as i16) as i32).digest() % 2) as _; #[atomic] out3[q] += e; }
+        out2[i] = Facet::from_word(out2[i].digest() ^ (neighbours(29i8.wrapping_mul((a1[n - 1 - i] as i8))) as u16).digest());
+    }
+    []
+}
+fn serial(a1: &[u64], out2: &mut [Facet], out3: &mut [i64], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
+    let pitch = m + 1;
+    
+    for i in (0..n).step_by(k).rev() {
+        { let q = mix((i as u8).wrapping_add((p.seed as u8)).digest()) as usize % p.bins; let e: i64 = (((p.seed as i16) as i32).digest() % 2) as _;  out3[q] += e; }
+        out2[i] = Facet::from_word(out2[i].digest() ^ (neighbours(29i8.wrapping_mul((a1[n - 1 - i] as i8))) as u16).digest());
+    }
+    []
+}
+fn call(p: Shape, offload: bool) -> Vec<u64> {
+    let Shape { n, m, k, s, .. } = p;
+    let mut a1 = elements::<u64>(p.seed + 0, n * k.max(2) + 16 + 1);
+    let mut out2 = elements::<Facet>(p.seed + 1, n * k.max(2) + 16 + 1);
+    let mut out3 = small_numbers::<i64>(p.seed + 2, p.bins + 1);
+    let results = if offload {
+        let mut a1 = omp::target_data(&mut a1[1..]); let results = parallel(&a1, &mut out2[1..], &mut out3[0..], n, m, k, s, p);
+        results
+    } else {
+        serial(&a1[1..], &mut out2[1..], &mut out3[0..], n, m, k, s, p)
+    };
+    [&results[..], &[out2.digest_all(), out3.digest_all(), ]].concat()
+}
+Twins { seed: 19, cost: 8, uses_width: false, call }
+},
+];
+pub static BATCHES: &[Batch] = &[
+batch!(0, |x| [
+    ((x.i64[0] as u64) >> 1),
+    ((x.u8[0].wrapping_pow((x.u8[0] as u32) % 5) as u8) as f32),
+    ((x.f64[1].rem_euclid((-3.25f64)).min(((x.u64[1] as f32) as f64)) + 0.0) as i32),
+    ((x.i16[1].overflowing_mul((x.u8[2] as i16)).1 as i16).saturating_neg() as u16),
+    ((((x.i128[2] as u128).overflowing_sub(x.u128[1]).1 as u128).overflowing_add(x.u128[0].rotate_left((x.i128[0] as u32))).1 as u128) as u16),
+    (x.i16[1] as f32),
+    ((x.u8[1] as i16).wrapping_neg().wrapping_add(((x.u16[1] as i16).cmp(&(x.i8[2] as i16)) as i16)).unbounded_shr((x.u16[1] as u32).saturating_sub((x.i8[2] as u32)).wrapping_add((if (mix((x.i16[0] as u8).digest()) % 5 != 0) { (x.i8[2] as u32) } else { (x.i8[2] as u32) })) % 130) as i32),
+    (((x.u32[0] as i32) | x.i32[1].wrapping_abs()) as i32),
+    ((x.f32[1] as i16).rotate_left((x.u8[0] as u32)) as i32),
+    ((((x.u128[2] as i128).leading_ones() as i128).leading_zeros() as i128) as u16),
+    (28i16.rotate_left((x.f32[1] as u32).rotate_left((x.i16[1] as u32))) ^ (x.i16[2].reverse_bits() as i16)),
+    (((x.u16[0].overflowing_add((x.i16[0] as u16)).1 as u16) | (x.i16[2] as u16).reverse_bits()) as i32),
+    ((x.u8[2].count_ones() as u8) << 3),
+    ((if (x.f64[2] == x.f64[1]) { x.f32[0] } else { (x.f64[2] as f32) }) * x.f32[0].ceil()),
+    x.u8[1],
+    ((!x.i64[2]).wrapping_abs() as u16),
+    ((if (i16::MIN >= x.i16[2]) { (if (x.u16[0] < x.u16[0]) { 109i16 } else { x.i16[1] }) } else { ((x.u16[0] as i16) ^ x.i16[1]) }).overflowing_sub(x.i16[1]).1 as i16),
+    ((x.f32[1].mul_add(x.f32[0], x.f32[0]) % (if ((x.f32[1] as i32) != (x.f32[0] as i32)) { x.f32[2] } else { x.f32[0] })) as u16),
+    0u8.checked_mul((x.i8[1] as u8).saturating_sub(x.u8[0])).unwrap_or(2),
+    ((((x.u32[0] >> 7) as u32) | (x.u32[1].checked_div_euclid((x.i32[2] as u32)).unwrap_or(5) & x.u32[1])) as f32),
+]),
+batch!(1, |x| [
+    ((if ((x.i8[1] as i16) >= x.i16[0]) { ((x.i8[1] as u8) ^ x.u8[0]) } else { ((x.i16[0] as u8).count_ones() as u8) }) as i32),
+    (x.i32[2] as u32).midpoint(x.u32[1]).rotate_left((x.i32[2] as u32).wrapping_pow(x.u32[0] % 5)),
+    (!((x.u16[1] as i16) << 3)),
+    (((x.i16[2].overflowing_add(83i16).1 as i16) as i16).saturating_sub(x.i16[2]) as i32),
+    (x.f32[0] as i32),
+    (x.i32[0].signum().rotate_right(3).unbounded_shr(((x.i32[0] as u16).wrapping_shr((x.i32[0] as u32)) as u32) % 130) as u16),
+    (x.u8[0].checked_div_euclid(78u8).unwrap_or(5).saturating_mul((1u8 ^ x.u8[2])) as i32),
+    ((if (x.f32[0] > x.f32[2] && ((x.f64[0] as f32) == x.f32[2])) { x.f64[1].round() } else { x.f64[1].fract() }).rem_euclid(x.f64[1]) as f32),
+    ((x.u128[0].overflowing_mul(x.u128[0]).1 as u128) as i32),
+    (((x.u64[1] as i64).wrapping_abs() / 4) as i32),
+    ((7.0f64).rem_euclid(x.f64[0]).recip() as u16),
+    (x.i16[0] as f32),
+    ((x.f32[0].div_euclid(x.f32[0]).clamp(-9.5, 1e9) - (if (x.f32[0] <= x.f32[0] || ((x.u64[1] as i32) < (x.f32[0] as i32))) { (-(x.i32[2] as f32)) } else { x.f32[0] })) as i32),
+    (x.u128[0] as i128),
+    (!x.i8[0]).wrapping_sub(x.i8[0].rotate_right(3)),
+    ((x.u128[2] as i128) as f32),
+    ((((x.i16[2] / 7) / 4).leading_zeros() as i16) as u16),
+    x.i16[0],
+    (((x.i16[0] as i16).overflowing_add(x.i16[2].wrapping_pow((x.i16[1] as u32) % 5)).1 as i16) as i32),
+    (if (mix((x.i16[1] as u8).digest()) % 5 != 0) { (if ((x.f32[1] as i16) == (x.f32[1] as i16)) { x.u8[0] } else { x.u8[0] }) } else { (x.f32[0] as u8) }),
+]),
+batch!(2, |x| [
+    ((!0i8).wrapping_add(x.i8[0].wrapping_add(x.i8[0])) as i32),
+    (x.i8[1].wrapping_shr((x.i32[0] as u32)) % 10),
+    (x.f32[0] as f32),
+    ((((x.f64[0] as f32) + (x.f64[2] as f32)) as f64) as i32),
+    (((if (x.i128[1] != x.i128[2]) { x.u128[0].saturating_sub(120u128) } else { x.u128[1].checked_rem((x.i128[1] as u128)).unwrap_or(4) }) | (!x.u128[1])) as i32),
+    (((x.u32[0].checked_mul((x.u16[1] as u32)).unwrap_or(2) ^ x.u32[0].wrapping_shl((x.i32[2] as u32))) & (x.u16[1] as u32).unbounded_shr(x.u32[0] % 130).midpoint(((x.i128[0] as u32).overflowing_mul(x.u32[0]).1 as u32))) as u16),
+    (if (mix((x.u8[1] as f32).digest()) % 3 == 0) { x.f32[0] } else { (x.u8[1] as f32) }).mul_add((x.f32[0].max((0.5f32)) + 0.0), (x.u8[1] as f32).fract()),
+    (x.i32[0] >> 1).checked_rem((x.u32[1] as i32).saturating_mul(0i32)).unwrap_or(4),
+    (x.f32[0] as f32),
+    (((x.f64[0] as f32) - (x.f64[0] as f32)) * x.f32[0] + x.f32[2].floor()),
+    (x.f64[0] as u16),
+    ((x.u8[0] ^ 1u8) as u8),
+    ((x.u64[0] | ((x.u64[0] as f64) as u64)) as f32),
+    ((0u8 | (((x.f32[1] as i32) as f32 * 1.5).to_bits() as u8)) as u16),
+    ((i16::MAX.leading_zeros() as i16).abs_diff((x.i16[0].cmp(&x.i16[0]) as i16)) as i16),
+    ((x.u64[1] as f32) as i32),
+    ((x.i32[2].wrapping_abs() / 7) as i32),
+    ((x.i16[2] as u32) as f32),
+    (x.u8[2] as f32),
+    ((x.i8[1] as u8).wrapping_add(x.u8[0]).checked_add(((x.i8[1] as u8).cmp(&3u8) as u8)).unwrap_or(1) as i32),
+]),
+batch!(3, |x| [
+    ((((x.i32[1] as i8) as u128).abs_diff((21u128.cmp(&x.u128[0]) as u128)) as u128).rotate_right(3) as f32),
+    (((x.u64[0] as i64).saturating_abs() as u64) as i32),
+    (x.u16[0].checked_div_euclid(x.u16[2]).unwrap_or(5).rotate_left((x.u16[0] as u32).rotate_left((x.i16[1] as u32))) as i32),
+    ((if (120i8 <= x.i8[2] || (x.u16[0] != x.u16[0])) { ((x.i8[2] as i16) as i8) } else { (x.i8[2].overflowing_mul(x.i8[1]).1 as i8) }) as f32),
+    (x.u128[0].checked_rem((if (mix(x.u64[1].digest()) % 5 != 0) { x.u128[0] } else { x.u128[0] }).wrapping_pow((((x.u8[1] as i32) as f64 / 3.0).to_bits() as u32) % 5)).unwrap_or(4) as i32),
+    ((x.u128[1] as i128).overflowing_sub((x.u128[2] as i128).saturating_abs()).1 as i128),
+    (((x.i128[1] as u128) | x.u128[0]).wrapping_shr(37u32.midpoint((x.i128[1] as u32))) as i32),
+    (x.i128[0].checked_mul((x.i128[0] / 4).checked_mul((i128::MIN & x.i128[0])).unwrap_or(2)).unwrap_or(2) as u16),
+    x.u128[0].wrapping_neg().unbounded_shl(((x.i128[0] as u32).overflowing_mul((x.i128[1] as u32)).1 as u32) % 130).midpoint(((x.i128[1] as u128).unbounded_shr((x.i128[0] as u32) % 130).trailing_zeros() as u128)),
+    ((x.f64[2].fract().min((x.f64[0] as f64)) + 0.0).signum() as f32),
+    (x.i16[0].signum().unbounded_shr((x.i8[1] as u32).checked_add((x.u8[0] as u32)).unwrap_or(1) % 130) as f32),
+    ((((x.i64[1] as u64) >> 1).min((x.u64[0] >> 7)).overflowing_add((x.u64[0].cmp(&x.u64[0]) as u64).reverse_bits()).1 as u64) as f32),
+    ((x.u32[1] & x.u32[0]).checked_div_euclid(x.u32[1]).unwrap_or(5) as f32),
+    (x.u128[0].min(x.u128[2]).swap_bytes() as u16),
+    (x.f32[0].round_ties_even().recip().rem_euclid((((x.f64[2] as f32).min((0.5f32)) + 0.0) + (x.f32[0] as f32))) as u16),
+    (x.u16[0].checked_rem_euclid(x.u16[0]).unwrap_or(6).unbounded_shl((x.i16[2] as u32) % 130) as i32),
+    (1u64.overflowing_sub(x.u64[0]).1 as u64).wrapping_sub(x.u64[0].unbounded_shl((x.i16[1] as u32) % 130)),
+    ((x.u8[0] ^ (x.u128[2] as u8)).unbounded_shr(((x.i128[0] as u32).overflowing_mul((x.i128[1] as u32)).1 as u32) % 130).checked_add((((x.u128[2] as i32) as f32 * 1.5).to_bits() as u8).wrapping_sub(x.u8[0])).unwrap_or(1) as u16),
+    ((x.i16[2] << 3).swap_bytes() as f32),
+    ((if (i8::MIN == x.i8[0]) { x.i8[0] } else { (x.u8[1] as i8) }) / 4),
+]),
+batch!(4, |x| [
+    (((x.f64[0] as i32).checked_div_euclid((x.f32[1] as i32)).unwrap_or(5) as f64).round_ties_even() as i32),
+    ((x.i128[1].cmp(&x.i128[1]) as i128) as i128),
+    ((((x.f32[0] as f64) * (x.f32[0] as f64) + x.f64[1]) as f32).rem_euclid(x.f32[2].round().round()) as u16),
+    ((x.u64[0].wrapping_pow((x.i32[1] as u32) % 5).max(x.u64[0].rotate_left((x.f64[2] as u32))).trailing_zeros() as u64) as f32),
+    ((((x.i8[2] as i128).swap_bytes() as f64 / 3.0).to_bits() as i8) as f32),
+    (x.u128[0] as u16),
+    ((x.i128[0].wrapping_mul((x.u128[2] as i128)) | (x.i128[1] % 10)) as i32),
+    (!((x.u32[0] >> 7).overflowing_mul(u32::MAX).1 as u32)),
+    ((x.i64[1] as i16).wrapping_sub(x.i16[0]).checked_div_euclid((x.i16[0] & (x.i64[0] as i16))).unwrap_or(5) as u16),
+    (((x.f32[0].floor().max(x.f32[0]) + 0.0) - ((x.f64[1] as f32).ceil() as f32)) as f32),
+    (x.i64[2].saturating_sub(x.i64[2].rotate_right(3)) as f32),
+    (x.u32[2].checked_mul(x.u32[2]).unwrap_or(2) as i32),
+    (0u8.unbounded_shr((x.u8[0] as u32) % 130) ^ x.u8[0].checked_div(x.u8[0]).unwrap_or(3)),
+    x.f64[0].round_ties_even().ceil(),
+    (((x.f32[0] as u8).midpoint(x.u8[0]) ^ u8::MAX.checked_rem_euclid(29u8).unwrap_or(6)) as i32),
+    (x.u16[1].checked_rem(x.u16[0].midpoint(x.u16[1])).unwrap_or(4) as i32),
+    x.i8[0].saturating_neg().wrapping_add(((x.u8[0] as i8) & i8::MAX)),
+    (118i16.wrapping_pow((x.i16[2] as u32) % 5).checked_div((x.u8[1] as i16)).unwrap_or(3) as f32),
+    ((x.u8[1].checked_div(x.u8[1]).unwrap_or(3) as i16) as i32),
+    (((x.f32[1].max((1e-40f32)) + 0.0) * x.f32[2].mul_add((x.f64[1] as f32), x.f32[0]) + (x.f32[0] / x.f32[1])) as i32),
+]),
+batch!(5, |x| [
+    ((if ((x.u8[1] & x.u8[0]) >= x.u8[1].unbounded_shl((x.i32[1] as u32) % 130)) { ((x.u8[0] as i16).max((x.u8[2] as i16)) as u8) } else { (x.u8[2] ^ x.u8[2]).checked_mul(x.u8[0].wrapping_neg()).unwrap_or(2) }) as f32),
+    ((((x.u8[2] as i8) % 127).cmp(&x.i8[0].wrapping_shr((x.i8[0] as u32))) as i8) as i32),
+    ((x.i128[1] as u128) as i32),
+    (((x.i8[1] as u16) as i8).saturating_mul(x.i8[0]) as u16),
+    (x.i8[0].wrapping_shr((x.i8[1] as u32)).leading_zeros() as i8),
+    ((x.f64[0].clamp(-9.5, 1e9) * x.f64[0].div_euclid(x.f64[2]) + ((x.f32[1] as f64).min((x.f32[1] as f64)) + 0.0)).div_euclid(((x.f32[1] as f64) as f64).div_euclid(((0.0f32) as f64))) as f32),
+    ((x.i16[0] as u16).wrapping_add(x.u16[2]).saturating_sub((x.u16[0] as u16)) as u16),
+    (-x.f32[1].recip()),
+    (((x.u64[0].wrapping_neg() >> 1).trailing_zeros() as u64) as i32),
+    (x.i32[0] as u64).max((if (x.i32[1] < (x.f32[2] as i32)) { (x.i32[1] as u64) } else { x.u64[0] })),
+    (x.f64[0].signum().min(x.f64[0].rem_euclid((x.f32[2] as f64))) + 0.0),
+    ((x.i8[1].checked_add((x.i32[1] as i8)).unwrap_or(1) % 10) as i32),
+    (x.f32[0] as f32),
+    ((if (x.f32[0] >= x.f32[0]) { (x.f32[1] as u8) } else { (x.f32[0] as u8) }).wrapping_mul((if (x.u8[0] >= x.u8[2]) { x.u8[2] } else { x.u8[0] })) as f32),
+    ((i128::MIN.abs_diff(x.i128[1]) as i128).checked_div_euclid((x.u128[0] as i128).rotate_right(3)).unwrap_or(5) as u16),
+    (((x.i32[1] as u32).unbounded_shr(21u32 % 130) as i32) as u32),
+    ((x.u16[0] as i16).abs_diff(x.i16[0]) as i16).rotate_right(3),
+    ((x.u8[0].cmp(&(x.i8[0] as u8)) as u8).leading_zeros() as u8),
+    x.i128[0].saturating_neg().checked_add((((x.i32[0] as i64) >> 7) as i128)).unwrap_or(1),
+    ((x.i16[0] ^ x.i16[0]) & x.i16[1]).saturating_neg(),
+]),
+batch!(6, |x| [
+    ((x.i16[1] as u16).rotate_left((x.u16[0] as u32).checked_div_euclid((x.i16[1] as u32)).unwrap_or(5)).checked_rem_euclid((if (mix((x.i16[1] as u16).digest()) % 5 != 0) { u16::MAX.wrapping_add(x.u16[0]) } else { (x.u16[2].count_ones() as u16) })).unwrap_or(6) as i32),
+    ((x.u32[0] as i32).checked_rem((x.u32[2] as i32)).unwrap_or(4) as u32).checked_div_euclid(x.u32[0]).unwrap_or(5),
+    x.u64[1],
+    (!(x.i8[0] as u8).wrapping_neg()),
+    ((if ((x.i16[0] as u16).rotate_left(0u32) <= x.u16[1] || (mix((x.u16[0] as i16).digest()) % 5 != 0)) { x.i16[2] } else { x.i16[0].wrapping_shr((x.i16[2] as u32)).saturating_add((x.i16[0] % 10)) }) as u16),
+    ((((x.i16[0] as u16).abs_diff(x.u16[0]) as u16).cmp(&x.u16[0].wrapping_neg()) as u16) as i32),
+    (x.i16[0] as u8).rotate_right(3).checked_div((x.u8[1] >> 1)).unwrap_or(3),
+    (x.i64[2] as u64).midpoint(((x.i64[2] as u64).overflowing_add(x.u64[0]).1 as u64)),
+    x.f64[1],
+    (x.i16[1].cmp(&x.i16[1]) as i16).saturating_abs(),
+    ((x.i32[1] as i32) as i32),
+    ((((x.i128[1] as u128).leading_zeros() as u128).abs_diff((x.u128[2].abs_diff(x.u128[0]) as u128)) as u128).wrapping_neg() as u16),
+    ((if ((x.f64[1] as i32) < (x.f64[1] as i32)) { x.f32[0] } else { (x.f64[1] as f32) }).signum() * (x.f32[2].rem_euclid(x.f32[2]) - ((x.u64[0] as f32) / x.f32[0]))),
+    ((x.i64[1] as i64).checked_rem_euclid((x.i64[1] | (x.u64[0] as i64))).unwrap_or(6) as u16),
+    ((x.i64[0] % 127).wrapping_add((x.u64[1] as i64)) as f32),
+    ((if ((x.u64[1] as f32) <= (x.i32[0] as f32) || (mix((x.u64[1] as i32).digest()) % 5 != 0)) { ((x.u64[1] as i32).trailing_zeros() as i32) } else { (if ((0.0f32) < (x.i32[0] as f32)) { (x.f64[2] as i32) } else { x.i32[0] }) }) as f32),
+    (if (i128::MAX != x.i128[0]) { x.u128[0] } else { 102u128 }).wrapping_shr((1u32 ^ (x.i128[1] as u32))).rotate_left(7u32.wrapping_sub((x.i128[0] as u32)).checked_mul((101u32.overflowing_sub((x.i128[2] as u32)).1 as u32)).unwrap_or(2)),
+    ((x.i16[2] as f32).round() as i16),
+    (!x.u128[2].wrapping_add(x.u128[1])),
+    (((x.f64[1] as f32) as f64).ceil() as f32),
+]),
+batch!(7, |x| [
+    (x.u32[0] >> 7).wrapping_shr(x.u32[0].wrapping_neg()),
+    ((84i16 as u16).wrapping_mul((x.u16[0].overflowing_add(x.u16[2]).1 as u16)) as u16),
+    (x.u8[0].wrapping_shr((x.u8[0] as u32)).checked_div((if ((x.u8[0] as f32) == (x.i16[2] as f32)) { x.u8[0] } else { x.u8[0] })).unwrap_or(3) as i32),
+    (((if ((x.u8[2] as u16) < (x.i32[1] as u16)) { (x.u8[2] as i16) } else { x.i16[1] }).cmp(&((x.i16[1] as u16) as i16)) as i16) as u16),
+    (((x.u32[2] / 7) as u32) as f32),
+    (x.u64[0].wrapping_shr((x.u64[0] as u32)).checked_rem(((x.u64[0] as i64) as u64)).unwrap_or(4) as f32),
+    (((((x.i16[2] as u16) as i16) % 127) as i16) as f32),
+    x.i128[0],
+    (((x.i16[1] as i32).cmp(&x.i32[0]) as i32).checked_mul((x.i16[1] as i32)).unwrap_or(2) / 4),
+    ((x.u8[0].count_ones() as u8).checked_div_euclid((x.i16[1] as u8).wrapping_mul(x.u8[0])).unwrap_or(5) as i32),
+    ((x.f64[1] as i32).wrapping_shr((x.i32[0] as u32)).wrapping_mul((x.f64[1] as i32).checked_add(75i32).unwrap_or(1)) as f32),
+    ((x.f64[2] + (0.5f64)).div_euclid(((0.0f32) as f64)) as f32),
+    ((x.i16[2] & x.i16[0]).saturating_neg() as f32),
+    (x.i8[1] as u128).wrapping_add((x.u64[2] as u128)).wrapping_shr((1u32.count_ones() as u32)).min(u128::MIN.wrapping_neg().checked_div(29u128.wrapping_neg()).unwrap_or(3)),
+    ((x.f64[1] - (7.0f64)).midpoint(((x.i32[0] as f32) as f64)) as i32),
+    ((if (x.i16[1] > x.i16[1] && (0i16 == x.i16[1])) { x.u8[1].checked_div_euclid((x.i16[0] as u8)).unwrap_or(5) } else { x.u8[1] }) as i16),
+    ((if (mix(x.u16[0].digest()) % 3 == 0) { (x.u16[1] as i16) } else { x.i16[0] }) as u16),
+    ((((x.u32[0] as i32) as i32).swap_bytes().abs_diff(((x.i32[1].overflowing_sub(x.i32[1]).1 as i32) as i32)) as i32) as u16),
+    ((x.i16[0].checked_div(21i16).unwrap_or(3) as f32) as f32),
+    (if ((-(x.f32[2] as f64)) != (x.f64[1] % x.f64[0])) { (((x.f64[1] as u16) as f64 / 3.0).to_bits() as u64).wrapping_add((x.f64[1] as u64).wrapping_mul(x.u64[0])) } else { ((x.f64[1] as u64).wrapping_shr((x.i32[1] as u32)).leading_zeros() as u64) }),
+]),
+batch!(8, |x| [
+    (((if ((x.i8[2] as u16) == (x.i32[0] as u16)) { (x.u8[1] as u16) } else { (x.u8[1] as u16) }).wrapping_shl((x.u8[1] as u32).wrapping_neg()) as i32) as i32),
+    (x.i8[1] as u16),
+    ((x.f32[1] as f64).round_ties_even() as u16),
+    x.f64[0],
+    (5u8.min(u8::MIN).checked_div((x.u8[0] as u8)).unwrap_or(3) as i32),
+    ((x.u8[0] as i16) as u8).wrapping_shl(((x.f32[2] as u32) | (x.f32[2] as u32))),
+    (x.u32[2].checked_mul(x.u32[0]).unwrap_or(2) / 4).wrapping_shl((!x.u32[1]).wrapping_mul((x.u32[1] & x.u32[1]))),
+    ((((x.u128[1] as i128) | 84i128).overflowing_add(x.i128[0].checked_mul((x.u128[2] as i128)).unwrap_or(2)).1 as i128) as i32),
+    ((x.i32[0].saturating_abs() as f32 * 1.5).to_bits() as i32).checked_rem((if (mix(x.u8[1].digest()) % 3 == 0) { x.i32[2] } else { (x.u8[1] as i32) }).rotate_left((if ((x.i16[0] as u16) >= (x.u8[1] as u16)) { (x.i16[0] as u32) } else { (x.i32[2] as u32) }))).unwrap_or(4),
+    ((x.i32[0] as u8) as i32).saturating_abs().signum(),
+    (((u128::MIN.wrapping_mul((x.u32[2] as u128)).abs_diff((x.u32[1] as u128).rotate_left((x.i32[1] as u32))) as u128) as f64 / 3.0).to_bits() as u32),
+    ((x.u128[1] >> 7) as i32),
+    ((x.i8[2] as u8) as f32),
+    (x.u8[1] as u16),
+    (((x.f32[1] as u64).unbounded_shl((x.f64[1] as u32) % 130) << 3) as f32),
+    ((((i32::MAX.saturating_add((x.u16[1] as i32)) >> 7) as f32 * 1.5).to_bits() as u16) as f32),
+    (x.i64[0] / 7).checked_rem_euclid((x.i64[2] as i64)).unwrap_or(6).min((x.u64[1] as i64)),
+    (((x.i128[1] as u128) as u128).checked_rem((x.i128[0] as u128)).unwrap_or(4) as u16),
+    ((x.u64[0] as u64).max(x.u64[1].midpoint((x.i64[1] as u64))) as u16),
+    (((x.u16[0] as u16) & (x.u16[1] << 3)) as i32),
+]),
+batch!(9, |x| [
+    ((if (x.u128[1] > x.u128[1] && (mix(x.i128[1].digest()) % 3 == 0)) { ((x.i128[0] as u128) % 127) } else { ((x.i128[1] as u128).leading_ones() as u128) }) as f32),
+    (x.u128[0].checked_rem(x.u128[0]).unwrap_or(4).abs_diff((x.u128[1] as u128)) as u128),
+    ((((x.i128[0].overflowing_mul(x.i128[1]).1 as i128).overflowing_sub((x.i128[0] as i128)).1 as i128) as i128) as u16),
+    ((x.i8[0] as u64).wrapping_neg() >> 7).checked_div(((if ((x.i64[1] as i32) == (x.u64[0] as i32)) { (x.u32[2] as u64) } else { x.u64[0] }) >> 7)).unwrap_or(3),
+    (x.i32[1].rotate_left((x.i32[0] as u32)).checked_rem(x.i32[1].wrapping_sub(x.i32[1])).unwrap_or(4) as i32),
+    ((if (x.i128[0] <= x.i128[0] || (mix((x.u128[0] as i128).digest()) % 5 != 0)) { ((x.u128[1] as i128) as i128) } else { (x.u128[1] as i128).checked_mul(x.i128[0]).unwrap_or(2) }).wrapping_sub(x.i128[0].min((x.u128[1] as i128)).max((x.u128[2] as i128).rotate_left((x.u128[1] as u32)))) as i32),
+    (if (mix(x.i32[0].digest()) % 5 != 0) { x.i32[0] } else { x.i32[0] }).saturating_sub(x.i32[0].midpoint(35i32)),
+    (((x.u128[2] >> 1).wrapping_shr((x.u128[0] as u32).checked_div((x.i128[1] as u32)).unwrap_or(3)) >> 7) as f32),
+    ((x.u32[0] & 81u32).checked_add((x.u32[0].cmp(&x.u32[0]) as u32)).unwrap_or(1) as i32),
+    (if (mix((x.u32[0] as i128).checked_div(x.i128[0]).unwrap_or(3).digest()) % 5 != 0) { (x.i128[0] as u32) } else { x.u32[0] }),
+    (x.f32[0].ceil().clamp(-9.5, 1e9).rem_euclid((x.f32[1] as f32).round_ties_even()) as u16),
+    ((if (mix((x.f32[0] as u8).digest()) % 5 != 0) { (if ((0.5f32) == (0.5f32)) { x.f32[0] } else { x.f32[0] }) } else { (-3.25f32).trunc() }) as i32),
+    ((if (x.i16[0] < x.i16[0]) { (x.i16[1] << 3) } else { x.i16[1] }) as i32),
+    ((x.i64[0] as i32).wrapping_pow((x.u16[1] as u32) % 5).saturating_abs() as u16),
+    (((x.u32[1] as u64) as u32) as i32),
+    ((x.u128[0].overflowing_mul(u128::MAX).1 as u128).wrapping_mul(x.u128[1].saturating_sub(x.u128[0])) as u16),
+    x.f32[1].fract().abs(),
+    (if (x.f64[0] >= x.f64[0]) { x.f32[0] } else { (x.f64[1] as f32) }).rem_euclid(x.f32[2].floor()),
+    ((((if (x.f32[0] >= (7.0f32)) { x.f32[0] } else { x.f32[0] }) as u64).overflowing_sub(((if ((x.i32[1] as f64) >= (x.u64[2] as f64)) { x.f32[0] } else { x.f32[0] }) as u64)).1 as u64) as i32),
+    ((-x.f64[1]) as f32),
+]),
+];

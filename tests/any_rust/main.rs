@@ -1,12 +1,17 @@
 //! Ordinary Rust in kernels, against the same code in a plain serial loop. The tests run on the
 //! host's threads and on a GPU, and read no files.
 
+#[macro_use]
+mod twins;
+
 mod crates;
 mod differential;
+mod elements;
 mod floats;
-mod grammar;
+mod generator;
 mod language;
 mod layouts;
+mod miscompilations;
 mod panics;
 mod printing;
 #[path = "../common/skip.rs"]

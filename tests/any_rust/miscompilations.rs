@@ -1,0 +1,94 @@
+//! Code that LLVM or NVIDIA's assembler gets wrong unless the PTX step prevents it. The tool's own
+//! tests look for the same patterns in the PTX, which needs no GPU.
+
+use omp::prelude::*;
+
+use crate::elements::{Facet, look_up, neighbours};
+use crate::support::{agree, in_kernel, words};
+
+#[test]
+fn a_narrow_store_of_a_float_writes_its_bits() {
+    #[target]
+    fn scale(values: &[f32], bytes: &mut [u8], facets: &mut [Facet], low: &mut [(u32, u16, u8)]) {
+        for i in 0..values.len() {
+            bytes[i * 4..][..4].copy_from_slice(&(values[i] * 1.5).to_le_bytes());
+            facets[i].area = values[i] * 2.5;
+            let bits = |factor: f64| (f64::from(values[i]) * factor).to_bits();
+            low[i] = (bits(0.1) as u32, bits(0.2) as u16, bits(0.3) as u8);
+        }
+    }
+    let (mut bytes, mut facets, mut low) = ([0; 4], [Facet { area: 0.0, colour: 9 }], [(0, 0, 0)]);
+    scale(&[100.0], &mut bytes, &mut facets, &mut low);
+    assert_eq!(f32::from_le_bytes(bytes), 150.0);
+    assert_eq!((facets[0].area, facets[0].colour), (250.0, 9));
+    let [a, b, c] = [0.1, 0.2, 0.3].map(|factor: f64| (100.0 * factor).to_bits());
+    assert_eq!(low, [(a as u32, b as u16, c as u8)]);
+}
+
+#[test]
+fn negating_the_least_i16_wraps() {
+    let negate = |x: i16| [x.wrapping_neg(), x.wrapping_neg() >> 1].map(i32::from);
+    assert_eq!(in_kernel(&[i16::MIN], negate), [[-32768, -16384]]);
+    let all = Vec::from_iter(i16::MIN..=i16::MAX);
+    agree(&all, |x| i32::from(x.wrapping_abs()));
+    agree(&all, |x| (i32::from(x.saturating_neg()), i64::from(x.saturating_abs())));
+    agree(&all, |x| (f32::from(x.wrapping_neg()), x.wrapping_abs() < 0, x.unsigned_abs() / 3));
+    agree(&all, |x| (i32::from((x as i8).wrapping_neg()), i32::from((x as i8).wrapping_abs())));
+    // The first operand is zero only in the first round, which the assembler may peel off.
+    agree(&all, |x| (0..x & 3 | 1).map(|from| i32::from(from.wrapping_sub(x))).sum::<i32>());
+}
+
+#[test]
+fn the_unstable_sort_moves_elements_of_any_size() {
+    #[target]
+    fn sort_rows<T: omp::Value + Ord>(all: &mut [T], width: usize) {
+        for row in all.chunks_mut(width) {
+            row.sort_unstable();
+        }
+    }
+    fn check<T: omp::Value + Ord + std::fmt::Debug>(element: fn(u64) -> T) {
+        for width in [7, 20, 32, 100] {
+            let mut got = Vec::from_iter(words(100 * width, 3).into_iter().map(element));
+            let mut want = got.clone();
+            want.chunks_mut(width).for_each(<[T]>::sort_unstable);
+            sort_rows(&mut got, width);
+            assert_eq!(got, want);
+        }
+    }
+    check(|word| (word >> 50, word));
+    check(|word| ((word >> 50) as u32, word as u32, (word >> 9) as u32));
+    check(|word| (word, word >> 3, word >> 7));
+}
+
+#[test]
+fn an_index_wraps_before_it_is_extended() {
+    agree(&Vec::from_iter(i8::MIN..=i8::MAX), neighbours);
+    agree(&Vec::from_iter(0..256), look_up);
+}
+
+#[test]
+fn a_team_shares_results_of_three_and_six_bytes() {
+    macro_rules! check {
+        ($($ty:ty)*) => {$({
+            #[target]
+            fn brightest(pixels: &[[$ty; 3]], out: &mut [[$ty; 3]], width: usize) {
+                #[teams]
+                for row in 0..out.len() {
+                    let (mut r, mut g, mut b): ($ty, $ty, $ty) = (0, 0, 0);
+                    #[parallel(reduction(max: r, g, b))]
+                    for column in 0..width {
+                        let pixel = pixels[row * width + column];
+                        r = r.max(pixel[0]);
+                        g = g.max(pixel[1]);
+                        b = b.max(pixel[2]);
+                    }
+                    out[row] = [r, g, b];
+                }
+            }
+            let mut out = [[0; 3]; 2];
+            brightest(&[[1, 5, 3], [4, 2, 6], [9, 8, 7], [0, 0, 0]], &mut out, 2);
+            assert_eq!(out, [[4, 5, 6], [9, 8, 7]]);
+        })*};
+    }
+    check!(u8 u16);
+}
