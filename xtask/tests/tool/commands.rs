@@ -8,8 +8,10 @@ use crate::project::{Project, Run, TOOL, assert_has, path_with, target};
 #[test]
 fn every_command_has_help() {
     let project = Project::new("vector-add");
-    let commands =
-        ["build", "run", "test", "bench", "nextest", "check", "clippy", "ptx", "init", "doctor"];
+    let commands = [
+        "build", "run", "test", "bench", "nextest", "install", "check", "clippy", "ptx", "init",
+        "doctor",
+    ];
     assert_has(&project.omp("--help").succeeds().stdout, &commands);
     for command in commands {
         for option in ["--help", "-h"] {
@@ -56,8 +58,8 @@ fn after_init_plain_cargo_offloads() {
     assert!(!again.contains("Compiling"), "{again}");
     assert_has(&project.ptx_loaded_by(&mut project.omp("run")), &[".target sm_80"]);
     assert_has(&project.ptx_loaded_by(&mut project.omp("run --arch sm_86")), &[".target sm_86"]);
-    project.omp("init --arch sm_70").succeeds();
-    assert_has(&project.ptx_loaded_by(&mut cargo("run")), &[".target sm_70"]);
+    project.omp("init --arch sm_75").succeeds();
+    assert_has(&project.ptx_loaded_by(&mut cargo("run")), &[".target sm_75"]);
 }
 
 #[test]

@@ -6,14 +6,14 @@ use std::sync::LazyLock;
 use crate::project::{Project, Run};
 
 /// A kernel's module, and what `cargo omp ptx` says of it.
-struct Kernel {
-    ptx: String,
+pub struct Kernel {
+    pub ptx: String,
     summary: String,
 }
 
-/// The kernels, by function.
-fn build(options: &str) -> BTreeMap<String, Kernel> {
-    let project = Project::new("guarded");
+/// The kernels of a fixture, by function.
+pub fn build(fixture: &str, options: &str) -> BTreeMap<String, Kernel> {
+    let project = Project::new(fixture);
     let listing = project.omp(&format!("ptx --out-dir out {options}")).succeeds().stdout;
     let lines: Vec<_> = listing.lines().skip(1).map(str::trim).collect();
     let kernel = |pair: &[&str]| {
@@ -23,7 +23,7 @@ fn build(options: &str) -> BTreeMap<String, Kernel> {
     lines.chunks(2).map(kernel).collect()
 }
 
-static KERNELS: LazyLock<BTreeMap<String, Kernel>> = LazyLock::new(|| build(""));
+static KERNELS: LazyLock<BTreeMap<String, Kernel>> = LazyLock::new(|| build("guarded", ""));
 
 /// The operations in a kernel's entry, such as `ld.global.f64`. What reports a panic lies outside.
 fn operations(ptx: &str) -> Vec<&str> {
@@ -121,7 +121,7 @@ fn the_assembler_sees_that_a_panic_may_split_a_warp() {
 
 #[test]
 fn a_kernel_that_reduces_and_formats_a_message_changes_no_other() {
-    let together = build("--features neighbours");
+    let together = build("guarded", "--features neighbours");
     assert_eq!(together.len(), KERNELS.len() + 1);
     for (function, alone) in &*KERNELS {
         assert_eq!(operations(&alone.ptx), operations(&together[function].ptx), "{function}");

@@ -3,12 +3,16 @@
 //! No test needs a GPU: a stand-in for the driver shows which PTX a program would run. The ignored
 //! tests each build every dependency anew; `cargo test -p cargo-omp -- --ignored` runs them.
 
+mod builds;
 mod commands;
 mod guards;
 mod install;
+mod libraries;
+mod miscompilations;
 mod project;
 mod refusals;
 mod running;
 mod shapes;
 #[path = "../../../tests/common/skip.rs"]
 mod skip;
+mod toolchains;

@@ -120,7 +120,9 @@ impl Project {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
             let text = name.to_string_lossy();
-            if text == "CARGO" || INHERITED.iter().any(|start| text.starts_with(start)) {
+            // A library that the user names serves all tests, so that they can try any LLVM.
+            let is_inherited = INHERITED.iter().any(|start| text.starts_with(start));
+            if text == "CARGO" || is_inherited && text != "CARGO_OMP_LLVM" {
                 command.env_remove(&name);
             }
         }
@@ -136,6 +138,26 @@ impl Project {
     /// The tool, called as cargo would call it.
     pub fn omp(&self, line: &str) -> Command {
         self.command(TOOL, &format!("omp {line}"))
+    }
+
+    /// The tool, called as cargo would call the wrapper of this compiler.
+    pub fn wrapper(&self, rustc: impl AsRef<OsStr>) -> Command {
+        let mut command = self.command(TOOL, "");
+        command.arg(rustc);
+        command
+    }
+
+    /// Builds the project, and gives the arguments that compile its `main.rs` again, as `out/x`.
+    pub fn rustc_arguments(&self) -> Vec<String> {
+        let messages = self.omp("build --message-format=json").succeeds().stdout;
+        let mut messages = messages.lines().flat_map(serde_json::from_str::<serde_json::Value>);
+        let library = messages.find(|message| message["target"]["name"] == "omp").unwrap();
+        let library = library["filenames"][0].as_str().unwrap();
+        let fixed =
+            "src/main.rs --crate-name=x --edition=2024 --emit=link -Cmetadata=x --out-dir=out";
+        let folder = Path::new(library).parent().unwrap().display();
+        let found = [format!("--extern=omp={library}"), format!("-Ldependency={folder}")];
+        fixed.split(' ').map(String::from).chain(found).collect()
     }
 
     /// A folder whose `libcuda.so.1` is `fixtures/driver.c`.

@@ -16,7 +16,7 @@ fn arguments_output_and_exit_status_pass_through() {
 fn only_the_tools_build_has_ptx() {
     let project = Project::new("vector-add");
     let ptx = project.ptx_loaded_by(&mut project.omp("run"));
-    assert_has(&ptx, &["src/main.rs:9:5", ".target sm_75", ".entry add$line9$", "add.rn.f64"]);
+    assert_has(&ptx, &["src/main.rs:9:5", ".target sm_70", ".entry add$line9$", "add.rn.f64"]);
 
     let plain = project.cargo("run").env("LD_LIBRARY_PATH", project.fake_driver()).succeeds();
     assert_has(&plain.stderr, &["ran on the host, because the program has no GPU code"]);
@@ -33,6 +33,13 @@ fn only_a_change_rebuilds() {
     assert_has(&project.ptx_loaded_by(&mut project.omp("run --arch sm_80")), &[".target sm_80"]);
     let ptx = project.ptx_loaded_by(project.omp("run").env("CARGO_OMP_ARCH", "sm_86"));
     assert_has(&ptx, &[".target sm_86"]);
+}
+
+#[test]
+fn a_v100_needs_no_option() {
+    let project = Project::new("vector-add");
+    let ptx = project.ptx_loaded_by(project.omp("run").env("FAKE_CUDA_ARCH", "70"));
+    assert_has(&ptx, &[".entry add$"]);
 }
 
 #[test]

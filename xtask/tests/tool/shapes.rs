@@ -145,7 +145,11 @@ fn the_nightly_toolchain() {
     let Some(nightly) = listed.split_whitespace().find(|name| name.starts_with("nightly")) else {
         return crate::skip::skip("rustup has no nightly toolchain");
     };
-    project.omp("build").env("RUSTUP_TOOLCHAIN", nightly).env_remove("RUSTC").succeeds();
+    // Newer nightlies have no such option, since it is their default.
+    let options = project.cargo("-Zhelp").env("RUSTUP_TOOLCHAIN", nightly).succeeds().stdout;
+    let option = if options.contains("no-embed-metadata") { "-Zno-embed-metadata" } else { "" };
+    let mut build = project.omp(&format!("build {option}"));
+    build.env("RUSTUP_TOOLCHAIN", nightly).env_remove("RUSTC").succeeds();
     let program = std::fs::read(target().join("omp/debug/app")).unwrap();
     assert!(memchr::memmem::find(&program, b"-nightly (").is_some(), "another compiler built it");
     check_products(&project, "debug");

@@ -1,0 +1,79 @@
+//! The patterns that LLVM or NVIDIA's assembler gets wrong are not in the PTX.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
+
+use crate::guards::{Kernel, build};
+
+static KERNELS: LazyLock<BTreeMap<String, Kernel>> = LazyLock::new(|| build("miscompiled", ""));
+
+/// Each instruction or declaration in the module of `function`, as its words.
+fn statements(function: &str) -> Vec<Vec<&'static str>> {
+    let lines = KERNELS[function].ptx.lines().filter_map(|line| line.split("//").next());
+    let words = |statement: &'static str| {
+        let words = statement.split([' ', '\t', ',', '{', '}']).filter(|word| !word.is_empty());
+        words.collect::<Vec<_>>()
+    };
+    lines.flat_map(|line| line.split(';')).map(words).filter(|words| !words.is_empty()).collect()
+}
+
+fn has(function: &str, operation: &str) -> bool {
+    statements(function).iter().any(|words| words[0] == operation)
+}
+
+#[test]
+fn no_store_is_narrower_than_an_untyped_register() {
+    let mut narrow = HashSet::new();
+    for function in KERNELS.keys() {
+        for words in statements(function).iter().filter(|words| words[0].starts_with("st.")) {
+            let own = match words[0].rsplit('.').next().unwrap() {
+                "b8" => None,
+                "b16" => Some("%rs"),
+                "b32" | "u32" | "f32" => Some("%r"),
+                _ => Some("%rd"),
+            };
+            for source in &words[2..] {
+                let class = source.trim_end_matches(char::is_numeric);
+                assert!(!class.starts_with("%r") || Some(class) == own, "{function}: {words:?}");
+                narrow.extend((class == "%bits").then_some((function.as_str(), words[0])));
+            }
+        }
+    }
+    for store in ["st.global.b8", "st.global.b32"] {
+        assert!(narrow.contains(&("float_bits", store)), "{}", KERNELS["float_bits"].ptx);
+    }
+}
+
+#[test]
+fn nothing_negates_a_signed_16_bit_number() {
+    for operation in ["neg.s16", "abs.s16", "sub.s16"] {
+        assert!(KERNELS.keys().all(|function| !has(function, operation)), "{operation}");
+    }
+    assert!(has("negations", "sub.u16") && has("negations", "abs.s32"));
+}
+
+#[test]
+fn addresses_whose_distance_varies_are_computed_apart() {
+    for function in ["opposite_steps", "adjacent_indices"] {
+        let loads = statements(function).into_iter().filter(|it| it[0].starts_with("ld.global.nc"));
+        let bases = Vec::from_iter(loads.map(|words| words[2].split(['+', ']']).next().unwrap()));
+        // Each kernel reads one value, and two more at addresses that follow from it.
+        assert_eq!(bases.len(), 3, "{}", KERNELS[function].ptx);
+        assert_ne!(bases[1], bases[2], "{}", KERNELS[function].ptx);
+    }
+}
+
+#[test]
+fn an_index_that_was_cut_is_extended_again() {
+    let extends = ["cvt.s32.s8", "cvt.s64.s8"].iter().any(|it| has("cut_index", it));
+    assert!(extends, "{}", KERNELS["cut_index"].ptx);
+}
+
+#[test]
+fn every_variable_has_a_type_of_ptx() {
+    let shared = statements("odd_word").into_iter().filter(|words| words.contains(&".shared"));
+    let types = Vec::from_iter(shared.map(|words| words[words.len() - 2]));
+    assert!(types.len() > 1, "{}", KERNELS["odd_word"].ptx);
+    let is_legal = |ty: &&str| ["8", "16", "32", "64"].contains(&&ty[2..]);
+    assert!(types.iter().all(is_legal), "{types:?}");
+}
