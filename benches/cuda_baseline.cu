@@ -630,20 +630,22 @@ struct Best {
   int index;
 };
 
-// Every iteration takes the lock. The lanes of a warp take turns, to keep the contenders few.
+// Every iteration runs under the lock. A warp takes it once and its lanes take turns, as they do
+// under `#[critical]`.
 __global__ void critical_kernel(Best *best, int *lock_word, const double *v, int n) {
   cuda::atomic_ref<int, cuda::thread_scope_device> lock(*lock_word);
+  const int lane = threadIdx.x % 32;
   for (int i = thread_index(); i < n; i += gridDim.x * blockDim.x) {
     const double mine = v[i];
-    for (int turn = 0; turn < 32; turn++) {
-      if (threadIdx.x % 32 == turn) {
-        while (lock.exchange(1, cuda::memory_order_acquire)) {
-        }
-        if (mine > best->value) *best = {mine, i};
-        lock.store(0, cuda::memory_order_release);
+    while (lane == 0 && lock.exchange(1, cuda::memory_order_acquire))
+      while (lock.load(cuda::memory_order_relaxed)) {
       }
+    for (int turn = 0; turn < 32; turn++) {
       __syncwarp();
+      if (lane == turn && mine > best->value) *best = {mine, i};
     }
+    __syncwarp();
+    if (lane == 0) lock.store(0, cuda::memory_order_release);
   }
 }
 

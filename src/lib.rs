@@ -42,6 +42,19 @@ pub mod cuda {
     pub use omp_device::cuda::*;
 }
 
+/// The traits that compile errors name when a loop cannot use a type. They say what it would take,
+/// and are not for a program to implement or to call.
+pub mod bounds {
+    pub use omp_device::formula::IndexTerm;
+    pub use omp_device::number::Int;
+    pub use omp_device::print::Printable;
+    pub use omp_device::slice_reduction::Reducible;
+    pub use omp_device::space::IntRange;
+    pub use omp_device::subscript::Subscript;
+    pub use omp_device::{AnyKernel, Captures};
+    pub use omp_host::probe::{Readable, Writable};
+}
+
 /// Prefix sums.
 pub mod scan {
     pub use omp_host::scan::{exclusive, inclusive};
@@ -64,24 +77,31 @@ macro_rules! atomic {
 #[doc(hidden)]
 pub mod __private {
     pub use omp_device::{
-        abi, affine, atomic, balance, borrowed, by_side, claim, critical, extent, fold, formula,
+        abi, affine, atomic, borrowed, by_side, claim, critical, division, extent, fold, formula,
         kernel, lend, memory, nested, print, relative, relaxed, schedule, slice_reduction, space,
-        team, verdict,
+        sum, team, verdict,
     };
     pub use omp_host::device::memory_info;
-    pub use omp_host::{launch, mapped, probe, raise, region, settings, task};
+    pub use omp_host::{divide, launch, mapped, probe, raise, region, settings, task};
 
     /// Traits without their names, so that they cannot clash with the user's.
     pub mod methods {
         pub use omp_device::borrowed::Unchanged as _;
-        pub use omp_device::lend::{Items as _, LendArray as _};
-        pub use omp_device::memory::Memory as _;
-        pub use omp_device::verdict::Accept as _;
-        pub use omp_host::probe::Hold as _;
-        pub use omp_host::probe::kinds::{
-            OverArray as _, OverRange as _, ReadArray as _, ReadReference as _, ReadValue as _,
-            WriteArray as _, WriteValue as _,
+        pub use omp_device::capture::UnknownLength as _;
+        pub use omp_device::lend::{
+            Items as _, LendArray as _, MutableItems as _, SliceItems as _,
         };
+        pub use omp_device::memory::Memory as _;
+        pub use omp_device::sum::choices::{
+            ByNothing as _, BySub as _, BySubAssign as _, FromDefault as _, FromOperand as _,
+            FromZero as _, OfIntegers as _, OfNumbers as _, OfOthers as _,
+        };
+        pub use omp_device::verdict::Accept as _;
+        pub use omp_host::probe::kinds::{
+            OverArray as _, OverMutable as _, OverRange as _, ReadArray as _, ReadReference as _,
+            ReadValue as _, WriteArray as _, WriteValue as _,
+        };
+        pub use omp_host::probe::{Hold as _, Reborrow as _, ReborrowMut as _};
     }
 }
 

@@ -163,3 +163,33 @@ fn other_layouts_are_refused() {
     let error = transpose(a.view(), column_major.clone().view_mut()).unwrap_err();
     assert!(error.to_string().contains("contiguous and in row-major order"), "{error}");
 }
+
+#[test]
+fn a_tuple_indexes_as_a_list_does() {
+    #[target(collapse(2))]
+    fn transpose(from: &Array2<f64>, to: &mut Array2<f64>) {
+        for i in 0..from.nrows() {
+            for j in 0..from.ncols() {
+                to[(j, i)] = from[(i, j)];
+            }
+        }
+    }
+    let from = Array2::from_shape_fn((3, 50), |(i, j)| (i * 100 + j) as f64);
+    let mut to = Array2::zeros((50, 3));
+    transpose(&from, &mut to);
+    assert_eq!(to, from.t());
+}
+
+#[test]
+fn a_matrix_is_reduced_element_by_element() {
+    #[target(reduction(+: counts))]
+    fn count(n: usize, counts: &mut Array2<f64>) {
+        for i in 0..n {
+            counts[[i % 2, i % 3]] += 1.0;
+            counts[(0, 0)] += 0.5;
+        }
+    }
+    let mut counts = Array2::ones((2, 3));
+    count(60_000, &mut counts);
+    assert_eq!(counts, ndarray::array![[40_001.0, 10_001.0, 10_001.0], [10_001.0; 3]]);
+}

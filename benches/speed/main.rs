@@ -44,13 +44,14 @@ struct Options {
 /// Its name, that of its baseline, and how to run it.
 type Workload = (&'static str, &'static str, fn(Size) -> f64);
 
-const WORKLOADS: [Workload; 19] = [
+const WORKLOADS: [Workload; 20] = [
     ("footprint", "footprint", workloads::footprint),
     ("launch", "launch", workloads::launch),
     ("triad", "triad", |size| workloads::triad(size.pow2(27, 16))),
     ("dot", "dot", |size| workloads::dot(size.pow2(27, 18), RUNS)),
     ("dot_small", "dot_small", |_| workloads::dot(1 << 16, TINY_RUNS)),
     ("vecadd_mapped", "vecadd_mapped", workloads::vecadd_mapped),
+    ("vecadd_beside_pinned", "vecadd_pinned", workloads::vecadd_mapped),
     ("voxel_atomic", "voxel_atomic", workloads::voxel_atomic),
     ("voxel_reduction", "voxel_shared", workloads::voxel_reduction),
     ("stencil", "stencil", workloads::stencil),
@@ -59,7 +60,7 @@ const WORKLOADS: [Workload; 19] = [
     ("black_scholes", "black_scholes", workloads::black_scholes),
     ("spmv_teams", "spmv", |size| workloads::spmv(size, kernels::spmv_teams)),
     ("spmv_level2", "spmv", |size| workloads::spmv(size, kernels::spmv_level2)),
-    ("matmul", "matmul", workloads::matmul),
+    ("matmul_fast_math", "matmul", workloads::matmul),
     ("scan", "scan", workloads::scan),
     ("overlap_one", "overlap_one", |size| workloads::overlap(size, 1)),
     ("overlap", "overlap", |size| workloads::overlap(size, 8)),

@@ -33,9 +33,11 @@ struct Args {
 }
 
 /// The ranks on one machine take its GPUs in turn. Without any, the number is the host's.
+///
+/// Counting the GPUs opens none, whereas `default_device` would open GPU 0 in every rank.
 fn choose_device(world: &SimpleCommunicator) -> usize {
     let local_rank = world.split_shared(0).rank() as usize;
-    let gpu = omp::default_device().is_gpu().then(|| local_rank % omp::num_devices());
+    let gpu = local_rank.checked_rem(omp::num_devices());
     match gpu {
         Some(number) => println!("rank {} runs on GPU {number}", world.rank()),
         None => println!("rank {} runs on {}", world.rank(), omp::default_device()),

@@ -1,9 +1,13 @@
 //! Indices that are affine in a loop's position, and the proof that iterations do not collide.
 
+use std::num::Wrapping;
 use std::ops::Range;
+
+use num_integer::Integer;
 
 use crate::fault::fail;
 use crate::formula::Term;
+use crate::kernel::Iteration;
 use crate::space::{Nest, Space};
 
 /// `base + Σ strides[d] * position[d]`, for positions below `extents`.
@@ -28,6 +32,30 @@ impl Affine {
         let stride = |position| (formula(nest.counters(position)) - base).0 as isize;
         let strides = [stride([1, 0, 0]), stride([0, 1, 0]), stride([0, 0, 1])];
         Self { base: base.0, strides, extents: nest.extents() }
+    }
+
+    /// Measures an index of the user's, which may or may not be affine. It is evaluated only for
+    /// iterations that exist.
+    #[inline(always)]
+    pub fn guess<A: Space, B: Space, C: Space>(
+        nest: &Nest<A, B, C>,
+        index: impl Fn((A::Integers, B::Integers, C::Integers)) -> usize,
+    ) -> Self {
+        let extents @ [a, b, c] = nest.extents();
+        let at = |position| if nest.trips() == 0 { 0 } else { index(nest.integers(position)) };
+        let base = at([0; 3]);
+        let stride = |extent, position| match extent {
+            0 | 1 => 0,
+            _ => at(position).wrapping_sub(base) as isize,
+        };
+        let strides = [stride(a, [1, 0, 0]), stride(b, [0, 1, 0]), stride(c, [0, 0, 1])];
+        Self { base, strides, extents }
+    }
+
+    /// The index of `iteration`.
+    #[inline(always)]
+    pub fn at(&self, iteration: Iteration<'_>) -> Term {
+        Wrapping(along(self.base, self.strides.map(isize::cast_unsigned), iteration.position))
     }
 
     /// The size of each loop's stride and its number of steps, or `None` if it takes no step.
@@ -81,12 +109,46 @@ impl Affine {
         self.require(self.span(1, |_| true).is_some(), name);
     }
 
-    /// The length of the longest rows that start at this index and do not overlap.
+    /// The same, but also accepts strides that interleave, as in `2 * i + 3 * j`. Only the host can
+    /// afford this.
+    #[inline(always)]
+    #[track_caller]
+    pub fn require_distinct_elements(&self, name: &'static str) {
+        self.require(self.span(1, |_| true).is_some() || self.never_meets(), name);
+    }
+
+    /// Whether no steps along the loops, other than none at all, cancel out.
+    #[cold]
+    fn never_meets(&self) -> bool {
+        let step = |dimension| self.step(dimension).unwrap_or((1, 0));
+        let mut loops = [0, 1, 2].map(step).map(|(stride, steps)| (stride as i128, steps as i128));
+        loops.sort_unstable_by_key(|&(_, steps)| steps);
+        let [(a, a_steps), (b, b_steps), (c, c_steps)] = loops;
+        let reach: i128 = loops.iter().map(|(stride, steps)| stride * steps).sum();
+        if a == 0 || b == 0 || c == 0 || reach > FAR.into() {
+            return false;
+        }
+        // The solutions of `b y + c z = gcd` are `c / gcd` apart in `y`, and `b / gcd` in `z`.
+        let bezout = b.extended_gcd(&c);
+        let (y_period, z_period) = (c / bezout.gcd, b / bezout.gcd);
+        let cancels = |distance: i128| {
+            let y = distance / bezout.gcd % y_period * bezout.x % y_period;
+            let z = (distance - b * y) / c;
+            let least = Integer::div_ceil(&(-b_steps - y), &y_period)
+                .max(Integer::div_ceil(&(z - c_steps), &z_period));
+            let most = (b_steps - y).div_euclid(y_period).min((z + c_steps).div_euclid(z_period));
+            distance % bezout.gcd == 0 && least <= most
+        };
+        (y_period > b_steps || z_period > c_steps) && !(1..=a_steps).any(|x| cancels(a * x))
+    }
+
+    /// The length of the longest rows that start at this index and do not overlap. If that is 0,
+    /// the loop is still right as long as it uses no element.
     #[inline(always)]
     #[track_caller]
     pub fn own_rows(&self, name: &'static str) -> usize {
         let width = self.least_stride(|_| true);
-        self.require(width > 0 && self.span(width, |_| true).is_some(), name);
+        self.require(self.span(width, |_| true).is_some(), name);
         width as usize
     }
 
@@ -101,7 +163,7 @@ impl Affine {
         let width = self.least_stride(low).min(period);
         let block = self.least_stride(high);
         let apart = self.span(width, low).is_some() && self.span(block, high).is_some();
-        self.require(width > 0 && apart, name);
+        self.require(apart, name);
         let mut columns = Columns {
             origin: self.base,
             first_column: 0,
@@ -181,12 +243,38 @@ impl Columns {
     /// Where the block of the iteration at `position` starts, and its column within it.
     #[inline(always)]
     pub(crate) fn locate(&self, position: [u64; 3]) -> (usize, usize) {
-        let along = |start: usize, [a, b, c]: [usize; 3]| {
-            start
-                .wrapping_add(a.wrapping_mul(position[0] as usize))
-                .wrapping_add(b.wrapping_mul(position[1] as usize))
-                .wrapping_add(c.wrapping_mul(position[2] as usize))
-        };
-        (along(self.origin, self.high), along(self.first_column, self.low))
+        (along(self.origin, self.high, position), along(self.first_column, self.low, position))
+    }
+}
+
+/// `start + Σ strides[d] * position[d]`.
+#[inline(always)]
+pub(crate) fn along(start: usize, [a, b, c]: [usize; 3], position: [u64; 3]) -> usize {
+    start
+        .wrapping_add(a.wrapping_mul(position[0] as usize))
+        .wrapping_add(b.wrapping_mul(position[1] as usize))
+        .wrapping_add(c.wrapping_mul(position[2] as usize))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn the_exact_proof_agrees_with_listing_every_index() {
+        for case in 0..9u64.pow(3) * 27 {
+            let digit = |place: u32, radix: u64, unit: u64| case / unit / radix.pow(place) % radix;
+            let strides =
+                [0, 1, 2].map(|place| digit(place, 9, 1) as isize * 2 - 7 + place as isize);
+            let extents @ [a, b, c] =
+                [0, 1, 2].map(|place| [1, 2, 5][digit(place, 3, 729) as usize]);
+            let index =
+                |n| along(0, strides.map(isize::cast_unsigned), [n / c / b, n / c % b, n % c]);
+            let indices: HashSet<_> = (0..a * b * c).map(index).collect();
+            let affine = Affine { base: 0, strides, extents };
+            assert_eq!(affine.never_meets(), indices.len() as u64 == a * b * c, "{affine:?}");
+        }
     }
 }

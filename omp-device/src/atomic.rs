@@ -48,6 +48,12 @@ pub enum Operation {
 )]
 pub trait AtomicNumber: Number {
     #[doc(hidden)]
+    #[inline(always)]
+    fn __omp_require_atomic<V>(verdict: crate::verdict::Verdict<Self, V>) -> V {
+        verdict.0
+    }
+
+    #[doc(hidden)]
     fn load(cell: &Atomic<Self>) -> Self;
     #[doc(hidden)]
     fn store(cell: &Atomic<Self>, value: Self);
@@ -135,6 +141,14 @@ pub fn update<T: AtomicNumber>(cell: &Atomic<T>, change: impl Fn(T) -> T) -> T {
             Err(newer) => seen = newer,
         }
     }
+}
+
+/// `old * factor`, which wraps as every atomic operation does. The factor may be a reference.
+#[inline(always)]
+pub fn product<T: AtomicNumber + std::ops::MulAssign<F>, F>(old: T, factor: F) -> T {
+    let mut plain = T::ONE;
+    plain *= factor;
+    old.product(plain)
 }
 
 /// The number at `address` as an atomic.

@@ -10,6 +10,7 @@ use crate::kernel::Iteration;
 use crate::memory::{Array, Inline, Linear, Shape};
 use crate::number::Int;
 use crate::space::{Base, Count, Elements, resolve};
+use crate::subscript::Run;
 
 /// One capture, or a list `(first, rest)` of them.
 pub trait Capture: Value {
@@ -88,11 +89,31 @@ impl<T: Value, const N: usize, const REFERENCE: bool> Copied<[T; N], REFERENCE> 
     pub fn length(&self) -> usize {
         N
     }
+
+    /// The same, for a probe.
+    pub fn __omp_length(&self) -> Option<usize> {
+        Some(N)
+    }
 }
+
+/// What a probe falls back on for a value whose `len` is the user's.
+pub trait UnknownLength {
+    /// No length.
+    fn __omp_length(&self) -> Option<usize> {
+        None
+    }
+}
+
+impl<T, const REFERENCE: bool> UnknownLength for Copied<T, REFERENCE> {}
 
 impl<I: Int> Copied<Count<I>, false> {
     /// The range, where the macro could not tell it from a slice.
     pub fn elements<const MUTABLE: bool>(&self, _name: &'static str) -> Count<I> {
+        self.captured
+    }
+
+    /// The same.
+    pub fn items(&self, _name: &'static str) -> Count<I> {
         self.captured
     }
 }
@@ -151,6 +172,28 @@ impl<T: Value, S: Shape, const SLOT: usize, const WRITTEN: bool> Span<T, S, SLOT
     #[inline(always)]
     pub fn length(&self) -> usize {
         self.shape.length()
+    }
+
+    /// The same, for a probe.
+    pub fn __omp_length(&self) -> Option<usize> {
+        Some(self.length())
+    }
+
+    /// The index in memory of the element at `subscripts`, for a probe.
+    pub fn flat<const N: usize>(&self, subscripts: [Term; N]) -> Term {
+        Wrapping(self.shape.flat(&subscripts.map(|subscript| subscript.0)))
+    }
+
+    /// The first and the last element that `index` selects, for a probe.
+    pub fn ends(&self, index: impl Run) -> [Term; 2] {
+        let elements = index.elements(self.shape);
+        [Wrapping(elements.start), Wrapping(elements.end.wrapping_sub(1))]
+    }
+
+    /// All the elements, of an array that may or may not be mapped for writing.
+    #[track_caller]
+    pub fn items(&self, name: &'static str) -> Elements<T, InSlot<SLOT, WRITTEN>, WRITTEN> {
+        self.elements(name)
     }
 
     /// Whether `index` will pass its bounds check.

@@ -10,7 +10,7 @@ use crate::affine::Columns;
 use crate::fault::fail;
 use crate::formula::Term;
 use crate::kernel::Iteration;
-use crate::memory::{Handle, Memory, Writer};
+use crate::memory::{Elements, Handle, Memory, Writer};
 
 /// A set of subscripts.
 #[diagnostic::on_unimplemented(
@@ -127,6 +127,17 @@ impl<R: Runs> Claim<RangeInclusive<usize>> for R {
     }
 }
 
+/// All indices, for a loop that runs on one thread.
+#[derive(Clone, Copy)]
+pub struct Everything;
+
+impl<Ix> Claim<Ix> for Everything {
+    #[inline(always)]
+    fn check(self, _: &Ix) -> Result<(), usize> {
+        Ok(())
+    }
+}
+
 /// Several subscripts, some of them fixed.
 #[derive(Clone, Copy)]
 pub struct Subscripts<const N: usize>(pub [Option<Term>; N]);
@@ -158,6 +169,10 @@ pub unsafe fn own<M: Handle, C: Copy>(memory: M, claim: C) -> Writer<Claimed<M, 
     Writer(Claimed(memory, claim))
 }
 
+impl<M: Elements, C> Elements for Claimed<M, C> {
+    type Element = M::Element;
+}
+
 impl<M: Handle, C: Copy> Handle for Claimed<M, C> {
     #[inline(always)]
     fn length(self) -> usize {
@@ -183,13 +198,23 @@ unsafe impl<Ix: Clone, M: Memory<Ix>, C: Claim<Ix>> Memory<Ix> for Claimed<M, C>
     fn locate(self, index: Ix) -> *mut M::Output {
         // Bounds first: that is the panic of the serial loop.
         let address = self.0.locate(index.clone());
-        if let Err(index) = self.1.check(&index) {
-            fail(
-                "index $0 is outside this iteration's own part of `$n`",
-                self.name(),
-                [index, 0, 0],
-            );
-        }
+        require(self.1.check(&index), self.name());
         address
+    }
+
+    #[inline(always)]
+    fn locate_to_read(self, index: Ix) -> *const M::Output {
+        let address = self.0.locate_to_read(index.clone());
+        require(self.1.check(&index), self.name());
+        address
+    }
+}
+
+/// Panics if a check of an index into `name` has failed.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn require(checked: Result<(), usize>, name: &'static str) {
+    if let Err(index) = checked {
+        fail("index $0 is outside this iteration's own part of `$n`", name, [index, 0, 0]);
     }
 }

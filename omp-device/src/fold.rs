@@ -3,6 +3,7 @@
 use std::ops::Mul;
 
 use crate::Value;
+use crate::kernel::Iteration;
 
 /// One reduction, or a list `(first, rest)` of them.
 pub trait Folds: Value {
@@ -49,6 +50,12 @@ impl<T: Value, F: Fn(T, T) -> T + Value> Fold<T, F> {
     /// A reduction that starts from `identity`. `_variable` gives the type.
     #[inline(always)]
     pub fn new(_variable: &T, identity: T, combine: F) -> Self {
+        Self::of(identity, combine)
+    }
+
+    /// The same, for accumulators of another type than the variable's.
+    #[inline(always)]
+    pub fn of(identity: T, combine: F) -> Self {
         Self { captured: identity, combine }
     }
 
@@ -91,6 +98,26 @@ pub fn max<T: PartialOrd>(a: T, b: T) -> T {
     if b > a || a.partial_cmp(&a).is_none() { b } else { a }
 }
 
+/// Lets `a.max(b)` compile while rustc knows only that `a` is some float.
+pub trait Extremes {
+    /// The float's own method.
+    fn min(self, other: Self) -> Self;
+    /// The float's own method.
+    fn max(self, other: Self) -> Self;
+}
+
+macro_rules! extremes {
+    ($($float:ty)*) => {$(
+        impl Extremes for $float {
+            #[inline(always)]
+            fn min(self, other: Self) -> Self { <$float>::min(self, other) }
+            #[inline(always)]
+            fn max(self, other: Self) -> Self { <$float>::max(self, other) }
+        }
+    )*};
+}
+extremes!(f32 f64);
+
 /// A `lastprivate` variable, as a reduction in which only the last iteration has a value.
 #[derive(Clone, Copy)]
 pub struct Last<T>([T; 0]);
@@ -120,5 +147,47 @@ impl<T: Value> Folds for Last<T> {
     #[inline(always)]
     fn combine(&self, a: Option<T>, b: Option<T>) -> Option<T> {
         b.or(a)
+    }
+}
+
+/// A `lastprivate` variable that not every iteration assigns. The latest that does so wins.
+#[derive(Clone, Copy)]
+pub struct Latest<T>([T; 0]);
+
+/// A value, and the position of the iteration that assigned it.
+pub type Assigned<T> = Option<([u64; 3], T)>;
+
+impl<T: Value> Latest<T> {
+    /// `_variable` gives the type.
+    #[inline(always)]
+    pub fn new(_variable: &T) -> Self {
+        Self([])
+    }
+
+    /// Notes that `iteration` has assigned `value`.
+    #[inline(always)]
+    pub fn record(state: &mut Assigned<T>, iteration: Iteration<'_>, value: T) {
+        *state = Self([]).combine(*state, Some((iteration.position, value)));
+    }
+
+    /// Stores the latest value.
+    #[inline(always)]
+    pub fn finish(&self, variable: &mut T, result: Assigned<T>) {
+        *variable = result.map_or(*variable, |(_, value)| value);
+    }
+}
+
+impl<T: Value> Folds for Latest<T> {
+    type State = Assigned<T>;
+
+    #[inline(always)]
+    fn identity(&self) -> Assigned<T> {
+        None
+    }
+
+    #[inline(always)]
+    fn combine(&self, a: Assigned<T>, b: Assigned<T>) -> Assigned<T> {
+        let order = |state: Assigned<T>| state.map(|([z, y, x], _)| (z, y, x));
+        if order(b) >= order(a) { b } else { a }
     }
 }

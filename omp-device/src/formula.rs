@@ -9,13 +9,14 @@ use std::num::Wrapping;
 /// A value in a formula.
 pub type Term = Wrapping<usize>;
 
-/// A primitive that a formula can mention. No other type can, so no user code runs in a formula.
+/// A primitive, which the index of a written array can use as a stride or an offset.
 #[diagnostic::on_unimplemented(
     message = "an index that depends on the loop's counter cannot also depend on a `{Self}`",
     note = "compute the offset or stride as a `usize` before the loop"
 )]
-pub trait Leaf: Copy + sealed::Sealed {
-    /// The value as `as` casts it.
+pub trait IndexTerm: Copy + sealed::Sealed {
+    /// The value as `as` casts it. The trait is sealed, so no user code runs in a formula.
+    #[doc(hidden)]
     fn term(self) -> Term;
 }
 
@@ -27,25 +28,20 @@ mod sealed {
 macro_rules! leaves {
     ($($primitive:ty)*) => {$(
         impl sealed::Sealed for $primitive {}
-        impl Leaf for $primitive {
+        #[diagnostic::do_not_recommend]
+        impl IndexTerm for $primitive {
             #[inline(always)]
             fn term(self) -> Term { Wrapping(self as usize) }
         }
     )*};
 }
-leaves!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+leaves!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 char);
 
-impl<T: Leaf> Leaf for &T {
+impl<T: IndexTerm> IndexTerm for &T {
     #[inline(always)]
     fn term(self) -> Term {
         (*self).term()
     }
-}
-
-/// `value` as a term.
-#[inline(always)]
-pub fn term(value: impl Leaf) -> Term {
-    value.term()
 }
 
 /// `a / b`, or 0.

@@ -24,6 +24,12 @@ where
     }
 
     #[inline(always)]
+    fn flat(self, subscripts: &[usize]) -> usize {
+        let axes = subscripts.iter().zip(self.0.slice());
+        axes.fold(0, |flat, (&at, &length)| flat.wrapping_mul(length).wrapping_add(at))
+    }
+
+    #[inline(always)]
     unsafe fn shared<'k, T: Value>(array: Array<T, Self>) -> Self::Shared<'k, T> {
         // SAFETY: the caller's promise, and the layout was checked when the array was mapped.
         unsafe { ArrayView::from_shape_ptr(array.shape.0, array.base) }

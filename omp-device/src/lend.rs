@@ -174,6 +174,16 @@ impl<M: Handle> Reading<M> {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
+
+    /// All the elements, for an inner loop to run over.
+    #[inline(always)]
+    #[track_caller]
+    pub fn iter<T>(&self) -> std::slice::Iter<'_, T>
+    where
+        M: Memory<std::ops::RangeFull, Output = [T]>,
+    {
+        self[..].iter()
+    }
 }
 
 impl<Ix, M: Memory<Ix>> Index<Ix> for Reading<M> {
@@ -234,21 +244,12 @@ pub fn elements_mut<T: Value>(slice: &mut [T]) -> Loan<'_, Elements<T, Direct, t
     Loan(Elements::new(Direct(slice.as_mut_ptr().cast()), 0..slice.len()), PhantomData)
 }
 
-/// A range or a slice that an inner loop runs over, where the macro cannot tell which.
+/// A range that an inner loop runs over, where the macro cannot tell it from a slice.
 pub trait Items {
     /// Its space.
     type Space;
     /// Lends it.
     fn __omp_items(&self) -> Loan<'_, Self::Space>;
-}
-
-impl<T: Value> Items for [T] {
-    type Space = Elements<T, Direct, false>;
-
-    #[inline(always)]
-    fn __omp_items(&self) -> Loan<'_, Self::Space> {
-        elements(self)
-    }
 }
 
 impl<R: IntRange> Items for R {
@@ -257,5 +258,49 @@ impl<R: IntRange> Items for R {
     #[inline(always)]
     fn __omp_items(&self) -> Loan<'_, Self::Space> {
         Loan(self.space(), PhantomData)
+    }
+}
+
+/// The same for whatever iterates as a slice does. A type's own iterator comes before its `Deref`.
+pub trait SliceItems<T> {
+    /// Lends it.
+    fn __omp_items(&self) -> Loan<'_, Elements<T, Direct, false>>;
+}
+
+impl<T: Value, A: ?Sized> SliceItems<T> for A
+where
+    for<'a> &'a A: IntoIterator<IntoIter = std::slice::Iter<'a, T>>,
+{
+    #[inline(always)]
+    fn __omp_items(&self) -> Loan<'_, Elements<T, Direct, false>> {
+        elements(self.into_iter().as_slice())
+    }
+}
+
+/// What is left to lend once a name has been reborrowed: a `&mut` gives mutable items.
+pub trait MutableItems<'a, T> {
+    /// Lends it.
+    fn __omp_items(self) -> Loan<'a, Elements<T, Direct, true>>;
+}
+
+impl<'a, T: Value, A: ?Sized> MutableItems<'a, T> for Reborrowed<&'a mut A>
+where
+    &'a mut A: IntoIterator<IntoIter = std::slice::IterMut<'a, T>>,
+{
+    #[inline(always)]
+    fn __omp_items(self) -> Loan<'a, Elements<T, Direct, true>> {
+        elements_mut(self.0.into_iter().into_slice())
+    }
+}
+
+/// A reference to a name whose items the loop may write. A shared one is used through `Deref`.
+pub struct Reborrowed<R>(pub R);
+
+impl<R: Deref> Deref for Reborrowed<R> {
+    type Target = R::Target;
+
+    #[inline(always)]
+    fn deref(&self) -> &R::Target {
+        &self.0
     }
 }

@@ -19,6 +19,13 @@ pub unsafe trait Memory<Ix>: Handle {
     /// Its address, or a panic.
     #[track_caller]
     fn locate(self, index: Ix) -> *mut Self::Output;
+
+    /// The same, for a use that only reads, which may be allowed more.
+    #[inline(always)]
+    #[track_caller]
+    fn locate_to_read(self, index: Ix) -> *const Self::Output {
+        self.locate(index)
+    }
 }
 
 /// What every handle on an array can tell.
@@ -40,6 +47,12 @@ pub trait Shape: Value {
 
     /// The length of the whole array.
     fn length(self) -> usize;
+
+    /// How many elements precede the one that `subscripts` select, or the one that they lead into.
+    #[inline(always)]
+    fn flat(self, subscripts: &[usize]) -> usize {
+        subscripts[0]
+    }
 
     /// The elements that are mapped.
     #[inline(always)]
@@ -360,7 +373,7 @@ impl<Ix, M: Memory<Ix>> Index<Ix> for Reader<M> {
     #[track_caller]
     fn index(&self, index: Ix) -> &M::Output {
         // SAFETY: a reader is made only of memory that nothing writes meanwhile.
-        unsafe { &*self.0.locate(index) }
+        unsafe { &*self.0.locate_to_read(index) }
     }
 }
 
@@ -370,8 +383,8 @@ impl<Ix, M: Memory<Ix>> Index<Ix> for Writer<M> {
     #[inline(always)]
     #[track_caller]
     fn index(&self, index: Ix) -> &M::Output {
-        // SAFETY: a writer is made only of memory that is its alone.
-        unsafe { &*self.0.locate(index) }
+        // SAFETY: nothing else writes the memory that a writer may read.
+        unsafe { &*self.0.locate_to_read(index) }
     }
 }
 
@@ -402,4 +415,20 @@ impl<V> DerefMut for Inline<V> {
     fn deref_mut(&mut self) -> &mut V {
         &mut self.0
     }
+}
+
+/// A handle on an array, or on an iteration's part of one.
+pub trait Elements {
+    /// What the array holds.
+    type Element;
+}
+
+impl<T, S> Elements for Array<T, S> {
+    type Element = T;
+}
+
+/// Stands for an element of `_array` in code that never runs, so that a value of the user's gets its
+/// type from there.
+pub fn any_element<A: Elements>(_array: A) -> A::Element {
+    unreachable!("the call is only there for its type")
 }

@@ -2,7 +2,7 @@
 
 use crate::Value;
 
-mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {}
 }
 
@@ -10,13 +10,20 @@ mod sealed {
 #[diagnostic::on_unimplemented(message = "this must be an integer, not a `{Self}`")]
 pub trait Int: Value + Default + Ord + sealed::Sealed {
     /// The value as `as` casts it.
+    #[doc(hidden)]
     fn as_u64(self) -> u64;
     /// The wrapping sum with `steps`.
+    #[doc(hidden)]
     fn plus(self, steps: u64) -> Self;
     /// Clears the bits of `mask`.
+    #[doc(hidden)]
     fn without(self, mask: u64) -> Self;
     /// How far `end` is above `self`, which it must not be below; `None` from 2⁶⁴.
+    #[doc(hidden)]
     fn distance(self, end: Self) -> Option<u64>;
+    /// The value, or the nearest that fits.
+    #[doc(hidden)]
+    fn __omp_widened(self) -> i128;
 }
 
 /// A primitive integer or float.
@@ -27,19 +34,49 @@ pub trait Number: Value + Default + PartialOrd + sealed::Sealed {
     const LEAST: Self;
     #[doc(hidden)]
     const GREATEST: Self;
+    /// What gives way to every other value in `min`, and in `max`.
+    #[doc(hidden)]
+    const YIELDING: [Self; 2];
+    /// The sum, and whether it has wrapped.
+    #[doc(hidden)]
+    fn overflowing_sum(self, other: Self) -> (Self, bool);
+    /// The difference, and whether it has wrapped.
+    #[doc(hidden)]
+    fn overflowing_difference(self, other: Self) -> (Self, bool);
+    /// The product, and whether it has wrapped.
+    #[doc(hidden)]
+    fn overflowing_product(self, other: Self) -> (Self, bool);
+
     /// The sum, which wraps for integers.
     #[doc(hidden)]
-    fn sum(self, other: Self) -> Self;
+    #[inline(always)]
+    fn sum(self, other: Self) -> Self {
+        self.overflowing_sum(other).0
+    }
+
+    /// The difference, which wraps for integers.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn difference(self, other: Self) -> Self {
+        self.overflowing_difference(other).0
+    }
+
     /// The product, which wraps for integers.
     #[doc(hidden)]
-    fn product(self, other: Self) -> Self;
+    #[inline(always)]
+    fn product(self, other: Self) -> Self {
+        self.overflowing_product(other).0
+    }
 }
 
 macro_rules! integers {
     ($($int:ty)*) => {$(
         impl sealed::Sealed for $int {}
 
+        #[diagnostic::do_not_recommend]
         impl Int for $int {
+            #[inline(always)]
+            fn __omp_widened(self) -> i128 { i128::try_from(self).unwrap_or(i128::MAX) }
             #[inline(always)]
             fn as_u64(self) -> u64 { self as u64 }
             #[inline(always)]
@@ -54,10 +91,13 @@ macro_rules! integers {
             const ONE: Self = 1;
             const LEAST: Self = Self::MIN;
             const GREATEST: Self = Self::MAX;
+            const YIELDING: [Self; 2] = [Self::MAX, Self::MIN];
             #[inline(always)]
-            fn sum(self, other: Self) -> Self { self.wrapping_add(other) }
+            fn overflowing_sum(self, other: Self) -> (Self, bool) { self.overflowing_add(other) }
             #[inline(always)]
-            fn product(self, other: Self) -> Self { self.wrapping_mul(other) }
+            fn overflowing_difference(self, other: Self) -> (Self, bool) { self.overflowing_sub(other) }
+            #[inline(always)]
+            fn overflowing_product(self, other: Self) -> (Self, bool) { self.overflowing_mul(other) }
         }
     )*};
 }
@@ -71,10 +111,13 @@ macro_rules! floats {
             const ONE: Self = 1.0;
             const LEAST: Self = Self::NEG_INFINITY;
             const GREATEST: Self = Self::INFINITY;
+            const YIELDING: [Self; 2] = [Self::NAN; 2];
             #[inline(always)]
-            fn sum(self, other: Self) -> Self { self + other }
+            fn overflowing_sum(self, other: Self) -> (Self, bool) { (self + other, false) }
             #[inline(always)]
-            fn product(self, other: Self) -> Self { self * other }
+            fn overflowing_difference(self, other: Self) -> (Self, bool) { (self - other, false) }
+            #[inline(always)]
+            fn overflowing_product(self, other: Self) -> (Self, bool) { (self * other, false) }
         }
     )*};
 }

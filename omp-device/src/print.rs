@@ -106,13 +106,13 @@ pub struct Excerpt {
     bytes: [u8; 46],
 }
 
-/// What `omp::println!` accepts.
+/// What `omp::println!` accepts: a number, a `bool`, a `char` or a string.
 #[diagnostic::on_unimplemented(
     message = "`omp::println!` cannot print a `{Self}`",
     note = "it prints numbers, `bool`, `char` and `&str`; print the fields one by one"
 )]
 pub trait Printable {
-    /// The value, with its type.
+    #[doc(hidden)]
     fn printed(&self) -> Printed;
 }
 
@@ -164,13 +164,15 @@ macro_rules! printed {
         })*
     };
     (@traits [$($trait:ident)*] $variants:tt) => { $(printed!(@trait $trait $variants);)* };
+    (@text Debug) => { <str as fmt::Debug>::fmt };
+    (@text $other:ident) => { <str as fmt::Display>::fmt };
     (@trait $trait:ident [$($variant:ident)*]) => {
         impl fmt::$trait for Printed {
             fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
                 #[allow(unreachable_patterns)]
                 match self {
                     $(Self::$variant(value) => fmt::$trait::fmt(value, formatter),)*
-                    Self::Str(text) => formatter.pad(&String::from_utf8_lossy(&text.bytes[..text.len.into()])),
+                    Self::Str(text) => printed!(@text $trait)(&*String::from_utf8_lossy(&text.bytes[..text.len.into()]), formatter),
                     other => fmt::Display::fmt(other, formatter),
                 }
             }
@@ -201,5 +203,10 @@ mod tests {
             Line { id, values: [255u8.printed(); MAX_VALUES] }.print();
         }
         assert_eq!(*TEXT.lock().unwrap(), "0xff;");
+    }
+
+    #[test]
+    fn a_string_keeps_its_quotes_under_debug() {
+        assert_eq!(format!("{0:?} {0:>4}", "a\tb".printed()), format!("{0:?} {0:>4}", "a\tb"));
     }
 }

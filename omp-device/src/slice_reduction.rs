@@ -9,17 +9,33 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 use crate::Value;
 use crate::atomic::{self, Atomic, AtomicNumber};
 use crate::capture::{Capture, Span};
+use crate::fold;
 use crate::gpu::{self, ON_GPU};
 use crate::group::{self, WARP};
 use crate::kernel::Iteration;
-use crate::memory::{Array, Linear, Memory};
-use crate::number::Int;
+use crate::memory::{Array, Memory, Shape};
+use crate::number::sealed::Sealed;
+use crate::number::{Int, Number};
 
-/// A reduction operator on `T`.
+/// An element of an array that a loop reduces into: a number or, for the `BITWISE` operators `&`, `|`
+/// and `^`, an integer or a `bool`.
 #[diagnostic::on_unimplemented(
-    message = "this operator cannot reduce the elements of an array of `{T}`",
+    message = "this operator cannot reduce the elements of an array of `{Self}`",
     note = "arrays of integers and floats can be reduced; give each field of a struct its own array"
 )]
+pub trait Reducible<const BITWISE: bool>: Sealed {
+    crate::opens_verdicts!();
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: AtomicNumber> Reducible<false> for T {}
+#[diagnostic::do_not_recommend]
+impl<T: AtomicNumber + Int> Reducible<true> for T {}
+#[diagnostic::do_not_recommend]
+impl Reducible<true> for bool {}
+impl Sealed for bool {}
+
+/// A reduction operator on `T`.
 pub trait Operator<T>: Value {
     /// The value that changes nothing.
     fn identity() -> T;
@@ -32,13 +48,54 @@ pub trait Operator<T>: Value {
     unsafe fn apply(address: *mut T, value: T);
 }
 
+/// What an integer overflow does. The macro implements this in the user's crate, so that its
+/// profile decides and a panic has its line.
+pub trait Overflow: Value {
+    /// Overflows in the way of the operator, given [`u8::MAX`].
+    fn overflow(most: u8);
+}
+
+/// Overflow that never panics.
+#[derive(Clone, Copy)]
+pub struct Wraps;
+
+impl Overflow for Wraps {
+    #[inline(always)]
+    fn overflow(_: u8) {}
+}
+
+#[inline(always)]
+fn checked<T, C: Overflow>((value, has_wrapped): (T, bool)) -> T {
+    if has_wrapped {
+        C::overflow(u8::MAX);
+    }
+    value
+}
+
+/// Stores `value` if it `beats` what the cell holds.
+#[inline(always)]
+fn store_if<T: AtomicNumber>(cell: &Atomic<T>, value: T, beats: impl Fn(&T, &T) -> bool) {
+    let mut seen = cell.load();
+    while beats(&value, &seen)
+        && let Err(newer) = cell.compare_exchange(seen, value)
+    {
+        seen = newer;
+    }
+}
+
+/// Whether `T` has a NaN, which `min` and `max` replace and a comparison keeps.
+#[inline(always)]
+fn has_nan<T: Number>() -> bool {
+    T::YIELDING[0] != T::GREATEST
+}
+
 macro_rules! operators {
-    ($($(#[$doc:meta])* $name:ident [$($bounds:tt)*] $identity:expr, |$a:ident, $b:ident| $combine:expr, $apply:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident $(<$checks:ident>)? [$($bounds:tt)*] $identity:expr, |$a:ident, $b:ident| $combine:expr, $apply:expr;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy)]
-        pub struct $name;
+        pub struct $name $(<$checks>(pub $checks))?;
 
-        impl<T: AtomicNumber + $($bounds)*> Operator<T> for $name {
+        impl<T: AtomicNumber + $($bounds)*, $($checks: Overflow)?> Operator<T> for $name $(<$checks>)? {
             #[inline(always)]
             fn identity() -> T {
                 $identity
@@ -51,7 +108,7 @@ macro_rules! operators {
 
             #[inline(always)]
             unsafe fn apply(address: *mut T, value: T) {
-                // SAFETY: the caller's promise.
+                // SAFETY: the element is used only atomically meanwhile.
                 $apply(unsafe { &*address.cast::<Atomic<T>>() }, value);
             }
         }
@@ -60,19 +117,43 @@ macro_rules! operators {
 
 operators! {
     /// `+`.
-    Sum [] T::default(), |a, b| a.sum(b), Atomic::fetch_add;
+    Sum<C> [] T::default(), |a, b| checked::<T, C>(a.overflowing_sum(b)),
+        |cell: &Atomic<T>, value| Self::combine(cell.fetch_add(value), value);
     /// `*`.
-    Product [] T::ONE, |a, b| a.product(b), |cell, value| atomic::update(cell, |old: T| old.product(value));
+    Product<C> [] T::ONE, |a, b| checked::<T, C>(a.overflowing_product(b)),
+        |cell, value| atomic::update(cell, |old: T| Self::combine(old, value));
     /// `min`.
-    Min [] T::GREATEST, |a, b| if b < a { b } else { a }, Atomic::fetch_min;
+    Min [] T::YIELDING[0], |a, b| fold::min(a, b), Atomic::fetch_min;
     /// `max`.
-    Max [] T::LEAST, |a, b| if b > a { b } else { a }, Atomic::fetch_max;
+    Max [] T::YIELDING[1], |a, b| fold::max(a, b), Atomic::fetch_max;
+    /// `if e < v { v = e }`.
+    Lesser [] T::GREATEST, |a, b| if b < a { b } else { a },
+        |cell: &Atomic<T>, value| if has_nan::<T>() { store_if(cell, value, T::lt) } else { cell.fetch_min(value); };
+    /// `if e > v { v = e }`.
+    Greater [] T::LEAST, |a, b| if b > a { b } else { a },
+        |cell: &Atomic<T>, value| if has_nan::<T>() { store_if(cell, value, T::gt) } else { cell.fetch_max(value); };
     /// `&`.
     And [Int + BitAnd<Output = T> + Not<Output = T>] !T::default(), |a, b| a & b, Atomic::fetch_and;
     /// `|`.
     Or [Int + BitOr<Output = T>] T::default(), |a, b| a | b, Atomic::fetch_or;
     /// `^`.
     Xor [Int + BitXor<Output = T>] T::default(), |a, b| a ^ b, Atomic::fetch_xor;
+}
+
+/// Combines `value` into the element at `address`.
+///
+/// # Safety
+/// The element is used only in this way meanwhile.
+#[inline(always)]
+pub unsafe fn apply<T, O: Operator<T>>(_: O, address: *mut T, value: T) {
+    // SAFETY: nothing uses the element in another way.
+    unsafe { O::apply(address, value) }
+}
+
+/// What to add in order to subtract `value`.
+#[inline(always)]
+pub fn negated<T: Number>(value: T) -> T {
+    T::default().difference(value)
 }
 
 macro_rules! logical_operators {
@@ -111,7 +192,7 @@ pub struct Reduced<T, S, O, const SLOT: usize> {
     operator: PhantomData<O>,
 }
 
-impl<T: Value, S: Linear, O: Operator<T>, const SLOT: usize> Reduced<T, S, O, SLOT> {
+impl<T: Value, S: Shape, O: Operator<T>, const SLOT: usize> Reduced<T, S, O, SLOT> {
     /// A reduction into `span`.
     pub fn new(span: Span<T, S, SLOT, true>, _: O) -> Self {
         let window = span.shape.window();
@@ -122,6 +203,11 @@ impl<T: Value, S: Linear, O: Operator<T>, const SLOT: usize> Reduced<T, S, O, SL
     #[inline(always)]
     pub fn length(&self) -> usize {
         self.span.length()
+    }
+
+    /// The same, for a probe.
+    pub fn __omp_length(&self) -> Option<usize> {
+        Some(self.length())
     }
 
     /// The raw handle.
@@ -143,8 +229,12 @@ impl<T: Value, S: Linear, O: Operator<T>, const SLOT: usize> Reduced<T, S, O, SL
     /// Combines `value` into element `index`.
     #[inline(always)]
     #[track_caller]
-    pub fn update(&self, iteration: Iteration<'_>, name: &'static str, value: T, index: usize) {
-        let element = self.span.memory(iteration, name).locate(index);
+    pub fn update<Ix>(&self, iteration: Iteration<'_>, name: &'static str, value: T, index: Ix)
+    where
+        Array<T, S>: Memory<Ix, Output = T>,
+    {
+        let array = self.span.memory(iteration, name);
+        let element = array.locate(index);
         // SAFETY: the index is inside the window, which each copy covers. On the host the slot
         // holds this thread's own copy.
         unsafe {
@@ -157,10 +247,9 @@ impl<T: Value, S: Linear, O: Operator<T>, const SLOT: usize> Reduced<T, S, O, SL
                 (_, 0) => O::apply(element, value),
                 (copies, count) => {
                     let copy = (group::flat_thread() / WARP) as usize & count.wrapping_sub(1);
-                    O::apply(
-                        copies.add(copy.wrapping_mul(len)).add(index.wrapping_sub(start)),
-                        value,
-                    );
+                    let first = copies.add(copy.wrapping_mul(len)).wrapping_sub(start);
+                    let offset = element.addr().wrapping_sub(array.base.addr());
+                    O::apply(first.wrapping_byte_add(offset), value);
                 }
             }
         }
@@ -177,7 +266,7 @@ fn across_block(count: usize, mut visit: impl FnMut(usize)) {
     }
 }
 
-impl<T: Value + PartialEq, S: Linear, O: Operator<T>, const SLOT: usize> Capture
+impl<T: Value + PartialEq, S: Shape, O: Operator<T>, const SLOT: usize> Capture
     for Reduced<T, S, O, SLOT>
 {
     #[inline(always)]
@@ -201,7 +290,9 @@ impl<T: Value + PartialEq, S: Linear, O: Operator<T>, const SLOT: usize> Capture
             unsafe {
                 let copy = |copy: usize| copies.add(copy.wrapping_mul(len)).add(index).read();
                 let total = (1..count).map(copy).fold(copy(0), O::combine);
-                if total != O::identity() {
+                // A NaN that is the identity changes nothing either.
+                #[allow(clippy::eq_op)]
+                if total != O::identity() && (total == total || O::identity() == O::identity()) {
                     O::apply(array.add(index), total);
                 }
             }

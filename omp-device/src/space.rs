@@ -27,6 +27,8 @@ pub unsafe trait Space: Copy {
     type Item<'k>;
     /// The item's shape, with each integer as a [`Term`] and each element as its index.
     type Counters: Copy;
+    /// The item's shape, with its integers as they are and each element as `()`.
+    type Integers;
     /// Whether neighbouring positions are neighbours in memory.
     const CONTIGUOUS: bool = false;
     /// Whether this stands for a loop in the source.
@@ -43,6 +45,9 @@ pub unsafe trait Space: Copy {
 
     /// The counters at `position`.
     fn counters(&self, position: u64) -> Self::Counters;
+
+    /// The integers at `position`.
+    fn integers(&self, position: u64) -> Self::Integers;
 
     /// The bits of `mask` in the first item's counters, if they all agree.
     fn phase(&self, _mask: u64) -> Option<u64> {
@@ -73,6 +78,7 @@ pub struct Count<I> {
 unsafe impl<I: Int> Space for Count<I> {
     type Item<'k> = I;
     type Counters = Term;
+    type Integers = I;
     const CONTIGUOUS: bool = true;
 
     #[inline(always)]
@@ -82,6 +88,11 @@ unsafe impl<I: Int> Space for Count<I> {
 
     #[inline(always)]
     unsafe fn item(&self, position: u64, _: Iteration<'_>) -> I {
+        self.start.plus(position)
+    }
+
+    #[inline(always)]
+    fn integers(&self, position: u64) -> Self::Integers {
         self.start.plus(position)
     }
 
@@ -100,18 +111,19 @@ unsafe impl<I: Int> Space for Count<I> {
     }
 }
 
-/// A range of integers.
+/// A range of integers with both ends, which a parallel loop can run over.
 #[diagnostic::on_unimplemented(
     message = "a parallel loop cannot run over a `{Self}`",
     note = "loop over an integer range, or over `iter`, `iter_mut`, `windows` or `chunks` of a slice",
     note = "or keep this loop on the host with `#[host]`"
 )]
 pub trait IntRange {
-    /// The integer.
+    #[doc(hidden)]
     type Int: Int;
-    /// The range as a space.
+    #[doc(hidden)]
     #[track_caller]
     fn space(&self) -> Count<Self::Int>;
+    crate::opens_verdicts!();
 }
 
 /// The most iterations in a loop, which leaves room to step past the end without overflow.
@@ -126,6 +138,7 @@ pub(crate) fn checked_trips(trips: Option<u64>) -> u64 {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<I: Int> IntRange for Range<I> {
     type Int = I;
 
@@ -136,6 +149,7 @@ impl<I: Int> IntRange for Range<I> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<I: Int> IntRange for RangeInclusive<I> {
     type Int = I;
 

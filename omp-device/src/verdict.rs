@@ -1,40 +1,62 @@
 //! One error for a type that a kernel cannot use.
 //!
-//! A failed bound is reported again wherever the type goes. So generated code calls
-//! `__omp_checked` where a type enters. If the type is fit, that is [`Accept`]'s method. If not, it
-//! is one that takes `&self`, fails the bound, and gives a type that rustc says no more about.
+//! A failed bound is reported again wherever the type goes, with all the private types on the way.
+//! So where a type enters, generated code calls `__omp_checked`. If the type is fit, that is
+//! [`Accept`]'s method. If not, it is one that takes `&self` and gives a type that rustc says no more
+//! about. Either gives a [`Verdict`], which only a method of the public trait in question opens.
+
+use std::marker::PhantomData;
 
 use crate::atomic::{self, Atomic, AtomicNumber};
 use crate::space::{Count, IntRange};
 
+/// A `V`, which may be used if `Subject` has the trait that is asked for it.
+pub struct Verdict<Subject: ?Sized, V>(pub V, pub PhantomData<Subject>);
+
 /// What is fit for a kernel.
 pub trait Accept {
+    /// The type that had to be fit.
+    type Subject: ?Sized;
     /// What it becomes.
     type Output;
     /// That.
     #[track_caller]
-    fn __omp_checked(self) -> Self::Output;
+    fn __omp_checked(self) -> Verdict<Self::Subject, Self::Output>;
 }
 
-/// Gives each type both methods: `[generics] type, [bounds] |this| -> output { value }`.
+/// The method with which a public trait opens a [`Verdict`].
+#[doc(hidden)]
+#[macro_export]
+macro_rules! opens_verdicts {
+    () => {
+        #[doc(hidden)]
+        #[inline(always)]
+        fn __omp_require<V>(verdict: $crate::verdict::Verdict<Self, V>) -> V {
+            verdict.0
+        }
+    };
+}
+
+/// Gives each type both methods: `[generics] type, subject [bounds] |this| -> output { value }`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! verdicts {
-    ($([$($generics:tt)*] $type:ty, [$($bounds:tt)*] |$this:ident| -> $output:ty $value:block)*) => {$(
+    ($([$($generics:tt)*] $type:ty, $subject:ty [$($bounds:tt)*] |$this:ident| -> $output:ty $value:block)*) => {$(
         impl<$($generics)*> $crate::verdict::Accept for $type where $($bounds)* {
+            type Subject = $subject;
             type Output = $output;
 
             #[inline(always)]
-            fn __omp_checked(self) -> $output {
+            fn __omp_checked(self) -> $crate::verdict::Verdict<$subject, $output> {
                 let $this = self;
-                $value
+                $crate::verdict::Verdict($value, ::core::marker::PhantomData)
             }
         }
 
         impl<$($generics)*> $type {
-            /// Chosen only where its bounds fail.
-            pub fn __omp_checked<Any>(&self) -> Any where $($bounds)* {
-                unreachable!("`Accept` has the same bounds")
+            /// Chosen only where the bounds of `Accept` fail.
+            pub fn __omp_checked<Any>(&self) -> $crate::verdict::Verdict<$subject, Any> {
+                unreachable!("the verdict cannot be opened")
             }
         }
     )*};
@@ -63,6 +85,6 @@ impl<T: AtomicNumber> AtomicAddress<T> {
 }
 
 verdicts! {
-    [R] Counted<'_, R>, [R: IntRange] |range| -> Count<R::Int> { range.0.space() }
-    [T] Updated<T>, [T: AtomicNumber] |address| -> AtomicAddress<T> { AtomicAddress(address.0) }
+    [R] Counted<'_, R>, R [R: IntRange] |range| -> Count<R::Int> { range.0.space() }
+    [T] Updated<T>, T [T: AtomicNumber] |address| -> AtomicAddress<T> { AtomicAddress(address.0) }
 }

@@ -30,8 +30,11 @@ pub struct Buffer<T, Loan = ()> {
     pub(crate) storage: Box<Storage>,
     pub(crate) len: usize,
     copies_back: bool,
-    marker: PhantomData<(T, Loan)>,
+    marker: PhantomData<(T, Loan, Invariant<T>)>,
 }
+
+/// A buffer may stand for a `&mut [T]`, so a shorter-lived `T` must not get into it.
+type Invariant<T> = fn(T) -> T;
 
 /// A [`Buffer`] over `slice`, which gets the changes when the buffer is dropped.
 pub fn target_data<T: Value>(slice: &mut [T]) -> Buffer<T, Borrowed<'_>> {

@@ -4,10 +4,11 @@ use std::fmt;
 use std::sync::{LazyLock, Once, OnceLock};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::fork::Origin;
 use crate::gpu::Gpu;
-use crate::gpu::driver::Driver;
+use crate::gpu::driver::{Driver, Failure};
 use crate::raise::or_raise;
-use crate::settings::{Policy, settings};
+use crate::settings::{DefaultDevice, Policy, settings};
 
 /// The most GPUs that a process uses; an array has one bit for each.
 pub(crate) const MAX_GPUS: usize = 62;
@@ -20,13 +21,14 @@ pub(crate) type Found = std::result::Result<(usize, Open), String>;
 
 struct Platform {
     found: Found,
+    origin: Origin,
     gpus: Vec<OnceLock<std::result::Result<Gpu, String>>>,
 }
 
 static PLATFORM: LazyLock<Platform> = LazyLock::new(|| {
     let found = find();
     let count = found.as_ref().map_or(0, |(count, _)| MAX_GPUS.min(*count));
-    Platform { found, gpus: (0..count).map(|_| OnceLock::new()).collect() }
+    Platform { found, origin: Origin::here(), gpus: (0..count).map(|_| OnceLock::new()).collect() }
 });
 
 fn find() -> Found {
@@ -101,7 +103,8 @@ pub fn num_devices() -> usize {
     }
 }
 
-/// Gives the memory that the runtime keeps for later use back to the GPUs' driver.
+/// Gives the memory that the runtime keeps for later use, and the stack that its kernels have
+/// reserved, back to the GPUs' driver.
 pub fn release_memory() {
     open_gpus().for_each(Gpu::release_memory);
 }
@@ -124,11 +127,21 @@ pub(crate) fn choose(condition: bool, clause: Option<usize>) -> Result<Device> {
     if !condition {
         return Ok(Device::host("the `if` clause is false"));
     }
-    let Platform { found, gpus } = &*PLATFORM;
-    let number = clause.or(settings.default_device).unwrap_or(0);
+    let Platform { found, origin, gpus } = &*PLATFORM;
+    let number = match (clause, settings.default_device) {
+        (Some(number), _) | (None, DefaultDevice::Number(number)) => number,
+        (None, DefaultDevice::Host) => return Ok(Device::host("OMP_DEFAULT_DEVICE names it")),
+        (None, DefaultDevice::Invalid) => {
+            let message = "OMP_DEFAULT_DEVICE is `invalid`, so a region needs a `device` clause";
+            return Err(Error::new(ErrorKind::NoDevice, message));
+        }
+    };
     let open = match found {
         Ok((_, open)) => open,
-        Err(_) if clause == Some(0) => return Ok(Device::host("its number was asked for")),
+        // Without a GPU, 0 is the host's number too. But then it is far more likely a mistake.
+        Err(_) if clause == Some(0) && settings.policy != Policy::Mandatory => {
+            return Ok(Device::host("its number was asked for"));
+        }
         Err(reason) => return fall_back(settings.policy, reason, is_gpu_present),
     };
     if number == gpus.len() {
@@ -143,13 +156,19 @@ pub(crate) fn choose(condition: bool, clause: Option<usize>) -> Result<Device> {
         );
         return Err(Error::new(ErrorKind::NoDevice, message));
     };
-    match slot.get_or_init(|| Gpu::open(number, gpus.len(), open(number)?)) {
-        Ok(gpu) => match gpu.lost.get() {
-            None => Ok(Device { gpu: Some(gpu), reason: "" }),
-            Some((error, _)) if settings.policy == Policy::Mandatory => Err(error.clone()),
-            Some((_, reason)) => fall_back(settings.policy, reason, || true),
-        },
-        Err(reason) => fall_back(settings.policy, reason, || true),
+    let open = || match origin.is_inherited() {
+        true => Err(Failure::forked().text),
+        false => Gpu::open(number, gpus.len(), open(number)?),
+    };
+    let gpu = match slot.get_or_init(open) {
+        Ok(gpu) => gpu,
+        Err(reason) => return fall_back(settings.policy, reason, || true),
+    };
+    let usable = gpu.check(gpu.driver.require_context());
+    match gpu.lost.get() {
+        None => usable.map(|()| Device { gpu: Some(gpu), reason: "" }),
+        Some((error, _)) if settings.policy == Policy::Mandatory => Err(error.clone()),
+        Some((_, reason)) => fall_back(settings.policy, reason, || true),
     }
 }
 

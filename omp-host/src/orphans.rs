@@ -1,12 +1,13 @@
 //! Tasks that were dropped: their failures go to `taskwait`, or else to stderr at exit.
 
-use std::sync::Once;
+use std::sync::OnceLock;
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use crate::error::Error;
+use crate::fork::Origin;
 use crate::raise::raise;
 use crate::task::Work;
 
@@ -20,6 +21,9 @@ struct Orphans {
 }
 
 static ORPHANS: Mutex<Orphans> = Mutex::new(Orphans { running: Vec::new(), failed: Vec::new() });
+
+/// The process that reports them when it exits.
+static REPORTER: OnceLock<Origin> = OnceLock::new();
 
 impl Orphans {
     /// Moves the work that `ended` accepts to `failed`, or forgets it.
@@ -35,12 +39,14 @@ impl Orphans {
 }
 
 pub(crate) fn adopt(work: Work) {
-    static REPORT: Once = Once::new();
     if work.flights.is_empty() && work.error.is_none() {
         return;
     }
-    // SAFETY: the handler is a plain function. It comes after the driver's, so it runs before.
-    REPORT.call_once(|| _ = unsafe { libc::atexit(report_at_exit) });
+    REPORTER.get_or_init(|| {
+        // SAFETY: the handler is a plain function. It comes after the driver's, so it runs before.
+        unsafe { libc::atexit(report_at_exit) };
+        Origin::here()
+    });
     let mut orphans = ORPHANS.lock();
     orphans.running.push((thread::current().id(), work));
     orphans.sort_out(|work| work.flights.iter().all(|flight| flight.outcome().is_some()));
@@ -73,6 +79,9 @@ fn summary(first: Error, count: usize) -> Error {
 }
 
 extern "C" fn report_at_exit() {
+    if REPORTER.get().is_some_and(|origin| origin.is_inherited()) {
+        return;
+    }
     let deadline = Instant::now() + EXIT_PATIENCE;
     let Some(mut orphans) = ORPHANS.try_lock_until(deadline) else { return };
     orphans.sort_out(Work::has_ended);

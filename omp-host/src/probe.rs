@@ -12,7 +12,7 @@ use omp_device::Value;
 use omp_device::capture::Copied;
 use omp_device::memory::{Shape, Single, Whole};
 use omp_device::space::{Count, IntRange};
-use omp_device::verdict::Accept;
+use omp_device::verdict::{Accept, Verdict};
 
 pub use self::verdicts::{ToCopy, ToRead, ToReduce, ToWrite};
 use crate::buffer::Buffer;
@@ -85,17 +85,18 @@ arrays! {
         [A: Sink + ?Sized] A::__omp_sink(a);
 }
 
-/// What a kernel can run over: a [`Source`], or an array, which it would otherwise copy.
+/// What a kernel can read as an array: a slice, array, `Vec` or `Buffer`, or a pointer to one.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use a `{Self}` as an array",
     label = "not a slice, array, `Vec` or `Buffer`",
     note = "take a slice of it with `let` before the loop, or mark the loop `#[host]`"
 )]
 pub trait Readable {
-    /// What is mapped.
+    #[doc(hidden)]
     type Array: Source + ?Sized;
-    /// That.
+    #[doc(hidden)]
     fn array(&self) -> &Self::Array;
+    omp_device::opens_verdicts!();
 }
 
 /// What a kernel can write the elements of.
@@ -105,10 +106,11 @@ pub trait Readable {
     note = "take a `&mut [T]` of it with `let` before the loop"
 )]
 pub trait Writable {
-    /// What is mapped.
+    #[doc(hidden)]
     type Array: Sink + ?Sized;
-    /// That.
+    #[doc(hidden)]
     fn array_mut(&mut self) -> &mut Self::Array;
+    omp_device::opens_verdicts!();
 }
 
 #[diagnostic::do_not_recommend]
@@ -166,6 +168,25 @@ pub trait Hold {
 
 impl<A: ?Sized> Hold for A {}
 
+/// A name after `in`, as the reference that it is. A call finds this trait first for a `&mut`.
+pub trait ReborrowMut {
+    /// The same reference.
+    fn __omp_reborrow(&mut self) -> &mut Self {
+        self
+    }
+}
+
+/// The same for any other name.
+pub trait Reborrow {
+    /// A shared reference.
+    fn __omp_reborrow(&self) -> &Self {
+        self
+    }
+}
+
+impl<A: ?Sized> ReborrowMut for A {}
+impl<A: ?Sized> Reborrow for A {}
+
 /// The type of a captured place.
 pub struct Probe<P: ?Sized>(PhantomData<P>);
 
@@ -197,6 +218,8 @@ pub struct AReference;
 pub struct AValue;
 /// A range that a loop runs over.
 pub struct ARange;
+/// A `&mut` that a loop runs over.
+pub struct AMutableSequence;
 /// Anything else that a loop runs over.
 pub struct ASequence;
 
@@ -215,9 +238,11 @@ pub mod kinds {
         WriteArray::__omp_written_kind AnArray for [P: Sink + ?Sized] &&Probe<P>;
         /// Last choice.
         WriteValue::__omp_written_kind AValue for [P: ?Sized] Probe<P>;
-        /// First choice for a name after `in`.
+        /// First choice for a reference to what stands after `in`.
         OverRange::__omp_iterable_kind ARange
-            for [I] &&Probe<Range<I>>, [I] &&Probe<RangeInclusive<I>>;
+            for [I] &&Probe<&Range<I>>, [I] &&Probe<&RangeInclusive<I>>;
+        /// Second choice.
+        OverMutable::__omp_iterable_kind AMutableSequence for [P: ?Sized] &Probe<&mut P>;
         /// Last choice.
         OverArray::__omp_iterable_kind ASequence for [P: ?Sized] Probe<P>;
     }
@@ -286,11 +311,34 @@ impl ARange {
     }
 }
 
+impl AMutableSequence {
+    /// Takes hold of `place` for a kernel.
+    pub fn hold<P: ?Sized>(self, place: &mut P) -> ToWrite<'_, P> {
+        ToWrite(place)
+    }
+}
+
 impl ASequence {
     /// Takes hold of `place` for a kernel.
     pub fn hold<P: ?Sized>(self, place: &P) -> ToRead<'_, P> {
         ToRead(place)
     }
+}
+
+/// The elements at `indices`, in each of which a kernel uses an array.
+///
+/// # Panics
+/// If an index is out of bounds, or two are equal.
+#[track_caller]
+pub fn distinct<T, const N: usize>(indices: [usize; N], elements: &mut [T]) -> [&mut T; N] {
+    let len = elements.len();
+    let Ok(found) = elements.get_disjoint_mut(indices) else {
+        panic!(
+            "a loop that writes an array in one element can use only other elements beside it, \
+             but the indices are {indices:?} and the len is {len}"
+        )
+    };
+    found
 }
 
 /// A hold that stands in for its array, as a reference does for a value.
@@ -314,10 +362,12 @@ impl<M> std::ops::DerefMut for Kept<M> {
 pub struct Plain<T, const REFERENCE: bool>(T);
 
 impl<T, const REFERENCE: bool> Accept for Plain<T, REFERENCE> {
+    /// It stands for what needs no check, and has the traits of both arrays and values.
+    type Subject = [u8; 0];
     type Output = Self;
 
-    fn __omp_checked(self) -> Self {
-        self
+    fn __omp_checked(self) -> Verdict<[u8; 0], Self> {
+        Verdict(self, PhantomData)
     }
 }
 

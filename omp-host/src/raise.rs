@@ -1,7 +1,8 @@
 //! How errors reach the caller, as a panic or an `Err`, and how a kernel's panic becomes an error.
 
 use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
@@ -16,8 +17,23 @@ thread_local! {
     static FALLIBLE: Cell<bool> = const { Cell::new(false) };
     /// The kernel whose code this thread is running, if its panics are to become errors.
     static KERNEL: Cell<Option<&'static Site>> = const { Cell::new(None) };
-    /// The last such panic.
-    static CAUGHT: RefCell<Option<Error>> = const { RefCell::new(None) };
+    /// The kernel that a panic has just left.
+    static UNWOUND: Cell<Option<&'static Site>> = const { Cell::new(None) };
+    /// That panic, as the hook saw it. Unlike the others, this has a destructor, and so may be
+    /// gone when another thread-local's destructor runs a region.
+    static REPORTED: Cell<Option<Error>> = const { Cell::new(None) };
+}
+
+fn replace_reported(error: Option<Error>) -> Option<Error> {
+    REPORTED.try_with(|reported| reported.replace(error)).ok().flatten()
+}
+
+/// The error for a panic with `payload`, which has left the kernel at `site`.
+fn error_of(site: &Site, payload: &(dyn Any + Send)) -> Error {
+    let known = replace_reported(None).or(payload.downcast_ref::<Error>().cloned());
+    // If the program has replaced the hook, the loop's place has to do.
+    let place = (site.file, site.line, site.column);
+    known.unwrap_or_else(|| Error::panic(site, place, text_of(payload)))
 }
 
 /// Unwinds to the nearest `fallible` function, or else panics.
@@ -42,12 +58,14 @@ pub fn or_raise<T>(result: Result<T>) -> T {
 /// Runs the body of a `fallible` function.
 pub fn fallible<T>(body: impl FnOnce() -> T) -> Result<T> {
     let outer = FALLIBLE.replace(true);
-    CAUGHT.take();
+    UNWOUND.set(None);
+    replace_reported(None);
     let outcome = panic::catch_unwind(AssertUnwindSafe(body));
     FALLIBLE.set(outer);
-    outcome.map_err(|payload| match payload.downcast::<Error>() {
-        Ok(error) => *error,
-        Err(payload) => CAUGHT.take().unwrap_or_else(|| panic::resume_unwind(payload)),
+    outcome.map_err(|payload| match (payload.downcast::<Error>(), UNWOUND.take()) {
+        (Ok(error), _) => *error,
+        (Err(payload), Some(site)) => error_of(site, &*payload),
+        (Err(payload), None) => panic::resume_unwind(payload),
     })
 }
 
@@ -71,11 +89,16 @@ impl InKernel {
         }
         Self(KERNEL.replace(Some(site)))
     }
+
+    /// Ends that. Only a panic drops the guard without this call.
+    pub fn leave(self) {
+        KERNEL.set(ManuallyDrop::new(self).0);
+    }
 }
 
 impl Drop for InKernel {
     fn drop(&mut self) {
-        KERNEL.set(self.0);
+        UNWOUND.set(KERNEL.replace(self.0));
     }
 }
 
@@ -85,7 +108,7 @@ fn install_hook() {
     panic::set_hook(Box::new(move |info| match (KERNEL.get(), info.location()) {
         (Some(site), Some(at)) => {
             let place = (at.file(), at.line(), at.column());
-            CAUGHT.set(Some(Error::panic(site, place, text_of(info.payload()))));
+            replace_reported(Some(Error::panic(site, place, text_of(info.payload()))));
         }
         _ => earlier(info),
     }));
@@ -98,11 +121,8 @@ fn text_of(payload: &dyn Any) -> &str {
 
 /// Runs part of the kernel at `site` on this thread.
 pub(crate) fn catch_in_kernel(site: &'static Site, part: impl FnOnce()) -> Result {
-    let _guard = InKernel::enter(site);
-    panic::catch_unwind(AssertUnwindSafe(part)).map_err(|payload| {
-        let caught = CAUGHT.take().or(payload.downcast_ref::<Error>().cloned());
-        // The program has replaced the hook, so the loop's place has to do.
-        let place = (site.file, site.line, site.column);
-        caught.unwrap_or_else(|| Error::panic(site, place, text_of(&*payload)))
-    })
+    let guard = InKernel::enter(site);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(part));
+    guard.leave();
+    outcome.map_err(|payload| error_of(site, &*payload))
 }

@@ -7,7 +7,7 @@ use omp_device::kernel::Program;
 use omp_device::memory::Whole;
 
 use crate::device::choose;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::gpu::Gpu;
 use crate::gpu::flight::Flight;
 use crate::gpu::streams::Lease;
@@ -58,6 +58,8 @@ pub struct Deferred {
     gpu: Option<&'static Gpu>,
     stream: Option<Arc<Lease>>,
     pending: Pending,
+    /// Whether a kernel has run, or would have but for another task's failure.
+    has_begun: bool,
 }
 
 /// The scalar results of a kernel that may still be running.
@@ -83,7 +85,8 @@ impl Deferred {
     pub fn new(condition: bool, device: Option<usize>) -> Self {
         let mut pending = Pending::default();
         let chosen = choose(condition, device).map_err(|error| pending.work.error = Some(error));
-        Self { gpu: chosen.ok().and_then(|device| device.gpu), stream: None, pending }
+        let gpu = chosen.ok().and_then(|device| device.gpu);
+        Self { gpu, stream: None, pending, has_begun: false }
     }
 
     /// Starts `kernel`.
@@ -110,6 +113,10 @@ impl Deferred {
             (None, Some(gpu)) => gpu.start(launch, &mut self.stream, work.flights.last()),
             (None, None) => threads::run(launch).map(|()| None),
         };
+        self.has_begun |= match &started {
+            Ok(_) => launch.trips > 0,
+            Err(error) => matches!(error.kind(), ErrorKind::Panic { .. } | ErrorKind::Poisoned),
+        };
         match started {
             Ok(flight) => {
                 work.flights.extend(flight.clone());
@@ -117,7 +124,7 @@ impl Deferred {
             }
             Err(error) => {
                 for (_, usage, array) in launch.arrays() {
-                    if usage.written && array.is_stored() {
+                    if self.has_begun && usage.written && array.is_stored() {
                         array.storage().poison(&error);
                     }
                 }

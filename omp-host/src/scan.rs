@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use crate::buffer::Buffer;
 use crate::data::{Data, DataMut};
 use crate::launch::Clauses;
+use crate::pool;
 use crate::region::Region;
-use crate::threads::in_pool;
 
 /// The host sums parts of this many elements at once.
 const PART: usize = 1 << 16;
@@ -63,7 +63,7 @@ fn on_host<T: Number, const INCLUSIVE: bool>(input: &[T], output: &mut [T]) -> T
     if input.len() <= 2 * PART {
         return serial::<T, INCLUSIVE>(input, output, T::default());
     }
-    in_pool(|| {
+    pool::install(|| {
         let sum = |part: &[T]| part.iter().fold(T::default(), |total, &value| total.sum(value));
         let sums: Vec<T> = input.par_chunks(PART).map(sum).collect();
         let mut starts = sums.clone();

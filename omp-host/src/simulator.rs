@@ -18,6 +18,7 @@ use parking_lot::{Condvar, Mutex, RwLock};
 use crate::blob::Blob;
 use crate::device::Found;
 use crate::error::ErrorKind;
+use crate::fork::Origin;
 use crate::gpu::driver::{
     Driver, Event, EventKind, Facts, Failure, Function, Geometry, Outcome, Stream,
 };
@@ -52,8 +53,9 @@ impl Signal {
     }
 }
 
-#[derive(Default)]
 struct Simulator {
+    origin: Origin,
+    stack_bytes: AtomicUsize,
     memory: Mutex<HashMap<usize, (Blob, usize)>>,
     streams: RwLock<Vec<mpsc::Sender<Job>>>,
     events: Mutex<Vec<Arc<Signal>>>,
@@ -62,7 +64,7 @@ struct Simulator {
 
 pub(crate) fn find() -> Option<Found> {
     let count = std::env::var("OMP_SIMULATOR").ok()?.parse().ok()?;
-    Some(Ok((count, |_| Ok(Box::new(Simulator::default())))))
+    Some(Ok((count, |_| Ok(Box::new(Simulator::new())))))
 }
 
 fn failure(code: u32) -> Outcome {
@@ -70,7 +72,15 @@ fn failure(code: u32) -> Outcome {
 }
 
 impl Simulator {
+    fn new() -> Self {
+        let (stack_bytes, memory, streams, events, crashed) = Default::default();
+        Self { origin: Origin::here(), stack_bytes, memory, streams, events, crashed }
+    }
+
     fn alive(&self) -> Outcome {
+        if self.origin.is_inherited() {
+            return Err(Failure::forked());
+        }
         failure(self.crashed.load(SeqCst))
     }
 
@@ -141,6 +151,10 @@ impl Driver for Simulator {
             shared_bytes: 48 << 10,
             memory_bytes: MEMORY_BYTES,
         })
+    }
+
+    fn require_context(&self) -> Outcome {
+        self.alive()
     }
 
     fn memory(&self) -> Outcome<(usize, usize)> {
@@ -242,7 +256,12 @@ impl Driver for Simulator {
         Ok(2)
     }
 
-    fn reserve_stack(&self, _: usize) -> Outcome {
+    fn stack_bytes(&self) -> Outcome<usize> {
+        Ok(self.stack_bytes.load(Relaxed))
+    }
+
+    fn set_stack_bytes(&self, bytes: usize) -> Outcome {
+        self.stack_bytes.store(bytes, Relaxed);
         Ok(())
     }
 

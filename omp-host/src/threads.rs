@@ -6,7 +6,6 @@
 
 use std::alloc::Layout;
 use std::ops::Range;
-use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
@@ -21,7 +20,7 @@ use crate::error::Result;
 use crate::launch::{Clauses, Kernel, Launch};
 use crate::raise::catch_in_kernel;
 use crate::settings::{Settings, settings};
-use crate::trace;
+use crate::{pool, trace};
 
 const JOBS_PER_THREAD: u64 = 8;
 
@@ -34,25 +33,6 @@ const WAKING: Duration = Duration::from_micros(40);
 
 /// The most memory for private copies of reduced arrays.
 const PRIVATE_BYTES: usize = 1 << 30;
-
-/// Runs `work` in the pool that the caller is in, or the one that OMP_NUM_THREADS sizes.
-pub(crate) fn in_pool<R: Send>(work: impl FnOnce() -> R + Send) -> R {
-    static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-        let threads = settings().ok()?.host_threads? as usize;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        Some(pool.expect("cannot start the threads that OMP_NUM_THREADS asks for"))
-    });
-    match (rayon::current_thread_index(), &*POOL) {
-        (None, Some(pool)) => pool.install(work),
-        _ => work(),
-    }
-}
-
-/// The size of that pool.
-pub(crate) fn pool_size(settings: &Settings) -> u64 {
-    let own = settings.host_threads.filter(|_| rayon::current_thread_index().is_none());
-    own.unwrap_or_else(|| rayon::current_num_threads() as u64)
-}
 
 /// The nanoseconds that an iteration at `site` last took, as an `f32`; 0 if unknown.
 fn cost_of(site: &'static Site) -> &'static AtomicU32 {
@@ -73,7 +53,7 @@ struct Plan {
 impl Plan {
     fn new(launch: &Launch<'_>, settings: &Settings, private_bytes: usize) -> Self {
         let Clauses { teams, threads, thread_limit, schedule } = launch.clauses;
-        let pool = pool_size(settings);
+        let pool = pool::size();
         let teams_loop = launch.site().has(Site::TEAMS);
         let default = if teams_loop { 1 } else { pool };
         let threads_each = threads
@@ -203,7 +183,7 @@ unsafe fn run_in_parallel(launch: &Launch<'_>, plan: &Plan, first: u64) -> Resul
         results.map(Some)
     };
     let jobs = first as usize..plan.jobs as usize;
-    let results: Vec<_> = in_pool(|| jobs.into_par_iter().with_max_len(1).map(job).collect());
+    let results: Vec<_> = pool::install(|| jobs.into_par_iter().with_max_len(1).map(job).collect());
     let results = results.into_iter().collect::<Result<Vec<_>>>()?;
     catch_in_kernel(kind.site, || {
         for Results { state, copies } in results.into_iter().flatten() {

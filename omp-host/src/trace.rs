@@ -9,11 +9,12 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
+use miniserde::json;
 use omp_device::abi::Site;
 use parking_lot::Mutex;
-use serde_json::json;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::fork::Origin;
 use crate::gpu::Gpu;
 use crate::gpu::driver::{EventKind, Stream};
 use crate::gpu::streams::Mark;
@@ -85,10 +86,18 @@ struct Trace {
     backlog: Vec<(&'static Gpu, Subject, Mark, Mark)>,
 }
 
-static TRACE: OnceLock<Result<Mutex<Trace>>> = OnceLock::new();
+static TRACE: OnceLock<Result<(Origin, Mutex<Trace>)>> = OnceLock::new();
 
+/// The trace, unless there is none or it is a parent's.
 fn trace() -> Option<&'static Mutex<Trace>> {
-    TRACE.get()?.as_ref().ok()
+    let (origin, trace) = TRACE.get()?.as_ref().ok()?;
+    (!origin.is_inherited()).then_some(trace)
+}
+
+/// The event that names a process or a thread of the trace.
+fn naming(what: &str, pid: usize, tid: usize, name: &str) -> String {
+    let name = json::to_string(name);
+    format!(r#"{{"ph":"M","name":"{what}_name","pid":{pid},"tid":{tid},"args":{{"name":{name}}}}}"#)
 }
 
 /// Opens the file of OMP_TRACE, the first time.
@@ -97,18 +106,10 @@ pub(crate) fn start(settings: &Settings) -> Result {
     let Some(path) = &settings.trace else { return Ok(()) };
     let open = || {
         let mut file = BufWriter::new(File::create(path)?);
-        write!(
-            file,
-            "[{}",
-            json!({"ph": "M", "name": "process_name", "pid": 0, "args": {"name": "host"}})
-        )?;
+        write!(file, "[{}", naming("process", 0, 0, "host"))?;
         close_at_exit();
-        Ok(Mutex::new(Trace {
-            file,
-            began: Instant::now(),
-            named: Vec::new(),
-            backlog: Vec::new(),
-        }))
+        let trace = Trace { file, began: Instant::now(), named: Vec::new(), backlog: Vec::new() };
+        Ok((Origin::here(), Mutex::new(trace)))
     };
     let explain = |error: std::io::Error| {
         Error::new(
@@ -151,14 +152,14 @@ impl Trace {
         let mut emit = |event| _ = write!(self.file, ",\n{event}");
         if !self.named.contains(&(pid, track)) {
             self.named.push((pid, track));
-            emit(
-                json!({"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": lane}}),
-            );
+            emit(naming("thread", pid, tid, &lane));
             if let Some(gpu) = gpu {
-                let name = format!("GPU {} ({})", gpu.number, gpu.facts.name);
-                emit(
-                    json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": name}}),
-                );
+                emit(naming(
+                    "process",
+                    pid,
+                    0,
+                    &format!("GPU {} ({})", gpu.number, gpu.facts.name),
+                ));
             }
         }
         let name = match (category, label.variable) {
@@ -167,10 +168,10 @@ impl Trace {
             (_, variable) => format!("{category} {variable}"),
         };
         let source = format!("{}:{}", label.file, label.line);
-        let args = json!({"function": label.function, "source": source});
-        emit(
-            json!({"ph": "X", "name": name, "cat": category, "pid": pid, "tid": tid, "ts": start, "dur": duration, "args": args}),
-        );
+        let [name, function, source] = [&name, label.function, &source].map(json::to_string);
+        emit(format!(
+            r#"{{"ph":"X","name":{name},"cat":"{category}","pid":{pid},"tid":{tid},"ts":{start},"dur":{duration},"args":{{"function":{function},"source":{source}}}}}"#
+        ));
     }
 
     /// Writes the spans that have ended. The driver's times are `f32`s, so they are taken from a

@@ -44,7 +44,7 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     });
     let recorded = values.iter().map(|(_, value)| value);
     Ok(quote! {
-        ::omp::__private::print::line(#id, [#(::omp::__private::print::Printable::printed(&(#recorded))),*], {
+        ::omp::__private::print::line(#id, [#(::omp::bounds::Printable::printed(&(#recorded))),*], {
             use ::omp::__private::{by_side, print::{Format, MAX_VALUES, Printed, register_format}};
             by_side! {
                 host {

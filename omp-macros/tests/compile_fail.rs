@@ -23,3 +23,16 @@ fn misuses_and_races_do_not_compile() {
         skip::skip(concat!("rustc's own messages need Rust ", env!("CARGO_PKG_RUST_VERSION")));
     }
 }
+
+#[test]
+fn no_message_shows_a_private_name() {
+    for folder in ["tests/ui", "tests/ui/compiler"] {
+        let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        for path in paths.filter(|path| path.extension().is_some_and(|it| it == "stderr")) {
+            let text = std::fs::read_to_string(&path).unwrap();
+            let private = ["__private", "__omp", "omp_device", "omp_host"];
+            let shown = text.lines().find(|line| private.iter().any(|name| line.contains(name)));
+            assert_eq!(shown, None, "in {}", path.display());
+        }
+    }
+}

@@ -1,5 +1,7 @@
 //! What generated kernels use: types of awkward layouts, and functions that are awkward to call.
 
+#![allow(dead_code, reason = "a generated program uses only some of these")]
+
 use std::num::NonZeroU16;
 
 /// How many generated expressions share a kernel.

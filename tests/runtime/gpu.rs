@@ -102,3 +102,32 @@ fn an_illegal_address_loses_the_gpu_and_says_so() {
         assert!(omp::default_device().to_string().contains("GPU 0 is lost"));
     });
 }
+
+#[test]
+#[ignore = "needs a GPU to itself"]
+fn release_memory_returns_the_stack() {
+    fn collatz(n: u64) -> u64 {
+        match n {
+            1 => 0,
+            _ if n.is_multiple_of(2) => collatz(n / 2) ^ n,
+            _ => collatz(3 * n + 1).rotate_left(1),
+        }
+    }
+    #[target]
+    fn deep(values: &mut [u64]) {
+        for value in values {
+            *value = collatz(*value);
+        }
+    }
+    on_gpu(&[("OMP_STACKSIZE", "512M")], || {
+        let (before, mut values) = (free_bytes(), [27]);
+        for _ in 0..2 {
+            values[0] = 27;
+            deep(&mut values);
+            assert_eq!(values, [collatz(27)]);
+            assert!(before - free_bytes() > 1 << 30);
+            omp::release_memory();
+            assert!(before - free_bytes() < 64 << 20);
+        }
+    });
+}

@@ -5,6 +5,7 @@ mod child;
 mod gpu;
 mod interop;
 mod kernels;
+mod neighbours;
 mod simulated;
 #[path = "../common/skip.rs"]
 mod skip;

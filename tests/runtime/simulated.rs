@@ -35,6 +35,22 @@ fn the_host_does_not_wait_for_dependencies() {
 }
 
 #[test]
+fn awaiting_leaves_the_executor_free() {
+    passes(&SIMULATED, || {
+        let held = GATE.write();
+        let task = increment(&Buffer::zeroed(10), &mut Buffer::zeroed(10));
+        // The kernel cannot start until this thread has got past the poll of the task.
+        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+            let awaiting = tokio::spawn(task);
+            tokio::task::yield_now().await;
+            assert!(!awaiting.is_finished());
+            drop(held);
+            awaiting.await.unwrap().unwrap();
+        });
+    });
+}
+
+#[test]
 fn pools_stay_bounded_under_late_completion() {
     passes(&SIMULATED, || {
         DELAY.store(100, SeqCst);
@@ -99,7 +115,7 @@ fn a_refused_launch_is_an_error_and_the_next_works() {
             increment(&a, &mut b).wait().unwrap_err().kind(),
             ErrorKind::Driver { code: 701, .. }
         ));
-        assert_eq!(*b.wait().unwrap_err().kind(), ErrorKind::Poisoned);
+        assert_eq!(b.read(), [0; 4], "a task that never started poisons nothing");
         assert_eq!(sum(&a).unwrap(), 4);
     });
 }
@@ -130,5 +146,20 @@ fn a_sticky_error_wakes_every_waiter() {
         });
         let then = if policy == "default" { "then: Ok(4)" } else { "then: Err(GPU 0 is lost" };
         assert!(stderr.contains(then), "{stderr}");
+    }
+}
+
+#[test]
+fn every_sticky_error_loses_the_gpu_and_names_a_cause() {
+    for (code, cause) in
+        [("226", "hardware"), ("702", "watchdog"), ("810", "MPS"), ("911", "hardware")]
+    {
+        let stderr = passes(&[SIMULATED[0], SIMULATED[1], ("CODE", code)], || {
+            CRASH.store(std::env::var("CODE").unwrap().parse().unwrap(), SeqCst);
+            let error = sum(&[1]).unwrap_err();
+            assert!(matches!(error.kind(), ErrorKind::DeviceLost { .. }));
+            eprintln!("{error}");
+        });
+        assert!(stderr.contains(cause), "{stderr}");
     }
 }

@@ -2,8 +2,8 @@
 
 use omp::prelude::*;
 
-use crate::child::{SIMULATED, passes, run, with_device};
-use crate::kernels::{increment, sum};
+use crate::child::{SIMULATED, has_gpu, passes, run, with_device};
+use crate::kernels::{add, increment, sum};
 
 fn show_device() {
     assert_eq!(sum(&[1, 2]).unwrap(), 3);
@@ -19,7 +19,7 @@ fn nonsense_is_an_error_that_names_the_variable() {
         ("OMP_NUM_TEAMS", "many", "above zero"),
         ("OMP_TEAMS_THREAD_LIMIT", "1.5", "above zero"),
         ("OMP_SCHEDULE", "fast", "`static`, `dynamic`"),
-        ("OMP_STACKSIZE", "1G", "up to 256K"),
+        ("OMP_STACKSIZE", "1T", "a size such as"),
         ("OMP_INFO", "2", "`true` or `false`"),
         ("OMP_TRACE", "/no such folder/trace.json", "cannot be written"),
     ] {
@@ -31,6 +31,60 @@ fn nonsense_is_an_error_that_names_the_variable() {
         );
         assert!(ended.stderr.contains(accepts), "{}", ended.stderr);
     }
+}
+
+#[test]
+fn what_openmp_allows_is_accepted() {
+    for setting in [
+        ("OMP_STACKSIZE", "512M"),
+        ("OMP_STACKSIZE", " 1 g"),
+        ("OMP_STACKSIZE", "20000"),
+        ("OMP_SCHEDULE", "nonmonotonic:dynamic,4"),
+        ("OMP_SCHEDULE", "auto,1"),
+        ("OMP_NUM_THREADS", "n_cores"),
+        ("OMP_NUM_TEAMS", "99999999999"),
+        ("OMP_DEFAULT_DEVICE", "initial"),
+    ] {
+        passes(&[&with_device()[..], &[setting]].concat(), show_device);
+    }
+}
+
+#[test]
+fn a_mandatory_gpu_is_not_replaced_by_device_zero() {
+    #[target(fallible, device(0))]
+    fn mark(a: &mut [u8]) {
+        for x in a {
+            *x = 1;
+        }
+    }
+    let hidden = [("CUDA_VISIBLE_DEVICES", ""), ("OMP_SIMULATOR", "")];
+    let with = |policy| {
+        let variables = [hidden[0], hidden[1], ("OMP_TARGET_OFFLOAD", policy)];
+        passes(&variables, || eprintln!("{:?}", mark(&mut [0])))
+    };
+    assert!(with("default").contains("Ok(())"));
+    assert!(with("mandatory").contains("Err(OMP_TARGET_OFFLOAD is `mandatory`"));
+}
+
+#[test]
+fn each_rank_of_a_job_has_its_own_trace() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("trace.json");
+    let rank = [("OMPI_COMM_WORLD_RANK", "3"), ("OMPI_COMM_WORLD_SIZE", "4")];
+    passes(&[rank[0], rank[1], ("OMP_TRACE", path.to_str().unwrap())], show_device);
+    assert!(!path.exists() && folder.path().join("trace.rank3.json").exists());
+}
+
+#[test]
+fn large_slices_go_in_chunks() {
+    let log = passes(&[&with_device()[..], &[("OMP_INFO", "1")]].concat(), || {
+        let n = 3 << 20;
+        let (a, mut c) = (Vec::from_iter((0..n).map(|i| i as f64)), vec![0.0; n]);
+        add(&a, &a, &mut c, n);
+        assert!(c.iter().zip(&a).all(|(c, a)| *c == 2.0 * a));
+    });
+    assert_eq!(log.matches("goes through GPU 0 in 6 chunks").count(), 3, "{log}");
+    assert_eq!(log.matches(": launch ").count(), 6, "{log}");
 }
 
 #[test]
@@ -130,12 +184,21 @@ fn the_log_shows_that_only_what_is_needed_moves() {
 
 #[test]
 fn the_trace_has_a_lane_for_each_stream() {
+    #[target(nowait, fallible)]
+    fn delay(a: &mut [u64], steps: u32) {
+        for x in a {
+            *x = (0..steps).fold(*x | 1, |y, _| y ^ y << 13 ^ y >> 7);
+        }
+    }
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a \"trace\".json");
     passes(&[&with_device()[..], &[("OMP_TRACE", path.to_str().unwrap())]].concat(), || {
         let (from, mut to) = (Buffer::from(vec![1; 64]), Buffer::zeroed(64));
+        let mut other = Buffer::zeroed(64);
+        // The first task is still running when the second starts, so it still has its stream.
         let held = omp_host::simulator::GATE.write();
-        let tasks = [increment(&from, &mut to), increment(&from, &mut Buffer::zeroed(64))];
+        let tasks =
+            [delay(&mut other, if has_gpu() { 1 << 26 } else { 1 }), increment(&from, &mut to)];
         drop(held);
         assert!(tasks.into_iter().all(|task| task.wait().is_ok()));
         (0..1500).for_each(|_| assert_eq!(sum(&to).unwrap(), 128));
@@ -145,11 +208,13 @@ fn the_trace_has_a_lane_for_each_stream() {
     let named = |name: &'static str| events.iter().filter(move |event| event["name"] == name);
     assert_eq!(
         [named("upload from").count(), named("increment").count(), named("sum").count()],
-        [1, 2, 1500]
+        [1, 1, 1500]
     );
     let sums = Vec::from_iter(named("sum").map(|event| event["ts"].as_f64().unwrap()));
     assert!(sums[0] > 0.0 && sums[0] < sums[700] && sums[700] < sums[1499]);
-    for kernel in named("increment") {
+    let tasks = ["delay", "increment"].map(|name| named(name).next().unwrap());
+    assert_ne!(tasks[0]["tid"], tasks[1]["tid"]);
+    for kernel in tasks {
         let lane = named("thread_name")
             .find(|lane| lane["tid"] == kernel["tid"] && lane["pid"] == kernel["pid"])
             .unwrap();

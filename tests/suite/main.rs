@@ -8,6 +8,9 @@ mod critical;
 mod disguises;
 mod everyday;
 mod idioms;
+mod index_forms;
+mod inference;
+mod joins;
 mod loops;
 mod mapping;
 mod names;
@@ -15,6 +18,7 @@ mod nesting;
 mod reductions;
 #[path = "../common/skip.rs"]
 mod skip;
+mod spellings;
 mod support;
 mod tasks;
 mod writes;

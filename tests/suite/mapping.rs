@@ -93,7 +93,7 @@ fn target_data_copies_back_when_dropped() {
 }
 
 #[test]
-fn large_slices_go_in_chunks() {
+fn a_stencil_and_its_reductions_are_right_on_large_slices() {
     #[target(reduction(+: sum), lastprivate(last))]
     fn run(a: &[f64], table: &[f64], out: &mut [f64]) -> (f64, usize) {
         let (mut sum, mut last) = (0.0, 0);

@@ -18,8 +18,9 @@ fn add(a: &[u64], b: &[u64], c: &mut [u64]) {
 fn slowly_increment(a: &mut [u64], steps: u32) -> (u64, u64) {
     let (mut sum, mut last) = (0, 0);
     for x in a {
-        let noise = (0..steps).fold(*x | 1, |y, _| y.wrapping_mul(y) | 1);
-        *x = x.wrapping_add(noise & 1);
+        // A step of xorshift never gives 0, but the optimiser cannot know that.
+        let noise = (0..steps).fold(*x | 1, |y, _| y ^ y << 13 ^ (y ^ y << 13) >> 7);
+        *x = x.wrapping_add(u64::from(noise != 0));
         sum += *x & 0xffff;
         last = *x;
     }
@@ -116,7 +117,7 @@ fn several_kernels_and_an_early_return() {
 }
 
 #[test]
-fn awaiting_leaves_the_executor_free() {
+fn a_task_can_be_awaited_and_spawned() {
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     let (mut a, mut slice) = (Buffer::filled(32, 1), [5; 32]);
     runtime.block_on(async {

@@ -86,7 +86,7 @@ impl Toolchain {
         }
         self.linked_llvm().or_else(|| self.own_llvm()).with_context(|| {
             format!(
-                "the Rust toolchain in {} has no shared libLLVM, and PTX comes from that library; \
+                "this Rust toolchain has no libLLVM in {}, and PTX comes from that shared library; \
                  use a toolchain from rustup (`rustup toolchain install stable`)",
                 self.sysroot.display()
             )

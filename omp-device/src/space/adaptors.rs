@@ -81,6 +81,7 @@ pub struct Zip<A, B>(A, B);
 unsafe impl<A: Space, B: Space> Space for Zip<A, B> {
     type Item<'k> = (A::Item<'k>, B::Item<'k>);
     type Counters = (A::Counters, B::Counters);
+    type Integers = (A::Integers, B::Integers);
     const CONTIGUOUS: bool = A::CONTIGUOUS && B::CONTIGUOUS;
 
     #[inline(always)]
@@ -92,6 +93,11 @@ unsafe impl<A: Space, B: Space> Space for Zip<A, B> {
     unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Self::Item<'k> {
         // SAFETY: the position is below both counts.
         unsafe { (self.0.item(position, iteration), self.1.item(position, iteration)) }
+    }
+
+    #[inline(always)]
+    fn integers(&self, position: u64) -> Self::Integers {
+        (self.0.integers(position), self.1.integers(position))
     }
 
     #[inline(always)]
@@ -123,6 +129,7 @@ pub struct Enumerate<S>(S);
 unsafe impl<S: Space> Space for Enumerate<S> {
     type Item<'k> = (usize, S::Item<'k>);
     type Counters = (Term, S::Counters);
+    type Integers = (usize, S::Integers);
     const CONTIGUOUS: bool = S::CONTIGUOUS;
 
     #[inline(always)]
@@ -134,6 +141,11 @@ unsafe impl<S: Space> Space for Enumerate<S> {
     unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Self::Item<'k> {
         // SAFETY: the caller's promise.
         (position as usize, unsafe { self.0.item(position, iteration) })
+    }
+
+    #[inline(always)]
+    fn integers(&self, position: u64) -> Self::Integers {
+        (position as usize, self.0.integers(position))
     }
 
     #[inline(always)]
@@ -164,6 +176,7 @@ pub struct Copied<S>(S);
 unsafe impl<T: crate::Value, B: super::Base> Space for Copied<super::Elements<T, B, false>> {
     type Item<'k> = T;
     type Counters = Term;
+    type Integers = ();
     const CONTIGUOUS: bool = true;
 
     #[inline(always)]
@@ -176,6 +189,9 @@ unsafe impl<T: crate::Value, B: super::Base> Space for Copied<super::Elements<T,
         // SAFETY: the caller's promise.
         unsafe { *self.0.item(position, iteration) }
     }
+
+    #[inline(always)]
+    fn integers(&self, _: u64) {}
 
     #[inline(always)]
     fn counters(&self, position: u64) -> Term {
@@ -217,6 +233,7 @@ impl<S> Stride<S> {
 unsafe impl<S: Space> Space for Stride<S> {
     type Item<'k> = S::Item<'k>;
     type Counters = S::Counters;
+    type Integers = S::Integers;
 
     #[inline(always)]
     fn count(&self) -> u64 {
@@ -227,6 +244,11 @@ unsafe impl<S: Space> Space for Stride<S> {
     unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Self::Item<'k> {
         // SAFETY: see above.
         unsafe { self.inner.item(self.inner_position(position), iteration) }
+    }
+
+    #[inline(always)]
+    fn integers(&self, position: u64) -> Self::Integers {
+        self.inner.integers(self.inner_position(position))
     }
 
     #[inline(always)]

@@ -139,6 +139,7 @@ macro_rules! spaces {
         unsafe impl<T: Value, B: Base> Space for Elements<T, B, $mutable> {
             type Item<'k> = &'k $($mut)? T;
             type Counters = Term;
+            type Integers = ();
             const CONTIGUOUS: bool = true;
 
             #[inline(always)]
@@ -151,6 +152,9 @@ macro_rules! spaces {
                 // SAFETY: the position is inside the array, and this iteration's alone.
                 unsafe { &$($mut)? *self.at(position as usize, iteration) }
             }
+
+            #[inline(always)]
+            fn integers(&self, _: u64) {}
 
             #[inline(always)]
             fn counters(&self, position: u64) -> Term {
@@ -180,6 +184,7 @@ macro_rules! spaces {
         unsafe impl<T: Value, B: Base> Space for $name<T, B, $mutable> {
             type Item<'k> = &'k $($mut)? [T];
             type Counters = Term;
+            type Integers = ();
 
             #[inline(always)]
             fn count(&self) -> u64 {
@@ -194,6 +199,9 @@ macro_rules! spaces {
                 // SAFETY: the piece is inside the array.
                 unsafe { &$($mut)? *std::ptr::slice_from_raw_parts_mut(elements.at(offset, iteration), len) }
             }
+
+            #[inline(always)]
+            fn integers(&self, _: u64) {}
 
             #[inline(always)]
             fn counters(&self, position: u64) -> Term {

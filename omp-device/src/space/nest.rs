@@ -11,6 +11,7 @@ pub struct Unit;
 unsafe impl Space for Unit {
     type Item<'k> = ();
     type Counters = ();
+    type Integers = ();
     const PRESENT: bool = false;
 
     #[inline(always)]
@@ -20,6 +21,9 @@ unsafe impl Space for Unit {
 
     #[inline(always)]
     unsafe fn item(&self, _: u64, _: Iteration<'_>) {}
+
+    #[inline(always)]
+    fn integers(&self, _: u64) {}
 
     #[inline(always)]
     fn counters(&self, _: u64) {}
@@ -71,6 +75,12 @@ impl<A: Space, B: Space, C: Space> Nest<A, B, C> {
     #[inline(always)]
     pub fn counters(&self, [a, b, c]: [u64; 3]) -> (A::Counters, B::Counters, C::Counters) {
         (self.0.counters(a), self.1.counters(b), self.2.counters(c))
+    }
+
+    /// The integers at `position`.
+    #[inline(always)]
+    pub fn integers(&self, [a, b, c]: [u64; 3]) -> (A::Integers, B::Integers, C::Integers) {
+        (self.0.integers(a), self.1.integers(b), self.2.integers(c))
     }
 
     /// # Safety

@@ -9,18 +9,23 @@ use cust::sys::{
 };
 
 use super::api::{self, NOT_FOUND};
-use super::call::{Bound, call, checked, get};
+use super::call::{Bound, call, checked, get, receive};
 use super::image::{Image, SECTION};
+use crate::fork::Origin;
 use crate::gpu::driver::{
     Driver, Event, EventKind, Facts, Failure, Function, Geometry, Outcome, Stream,
 };
 use crate::launch::{Kernel, Kind};
 
 const NOT_READY: u32 = 600;
+const NO_SUCH_CONTEXT: [u32; 2] = [201, Failure::NO_CONTEXT];
 
 struct Cuda {
     device: sys::CUdevice,
     context: usize,
+    /// What tells the context from one that has taken its place, where the driver has that.
+    context_id: Option<u64>,
+    origin: Origin,
     shared_bytes: usize,
 }
 
@@ -46,15 +51,26 @@ pub(super) fn open(number: usize) -> Result<Box<dyn Driver>, String> {
         property(Property::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as usize;
     // SAFETY: the device exists. Its context is never released.
     let context = unsafe { get!(cuDevicePrimaryCtxRetain(device)) }.map_err(unusable)? as usize;
-    Ok(Box::new(Cuda { device, context, shared_bytes }))
+    // SAFETY: the context has just been retained.
+    let context_id = unsafe { context_id(context) }.ok();
+    Ok(Box::new(Cuda { device, context, context_id, origin: Origin::here(), shared_bytes }))
+}
+
+/// # Safety
+/// `context` is a primary context. Its handle outlasts a reset, which gives it another id.
+unsafe fn context_id(context: usize) -> Outcome<u64> {
+    // SAFETY: the handle is valid, and the call writes the id if it succeeds.
+    unsafe { receive(|id| call!(cuCtxGetId(context as _, id))) }
 }
 
 /// Runs the driver's calls in `$body` with the context of `$self` current.
 macro_rules! bound {
     ($self:ident, $body:expr) => {
-        // SAFETY: the context and every handle that it has given out are never destroyed, and the
-        // callers of the unsafe methods answer for addresses.
-        unsafe { Bound::new($self.context as sys::CUcontext).and_then(|_bound| $body) }
+        $self.require_context().and_then(|()| {
+            // SAFETY: the context has not been reset, so every handle that it has given out is
+            // alive, and the callers of the unsafe methods answer for addresses.
+            unsafe { Bound::new($self.context as sys::CUcontext).and_then(|_bound| $body) }
+        })
     };
 }
 
@@ -90,6 +106,28 @@ impl Driver for Cuda {
             shared_bytes: self.shared_bytes,
             memory_bytes,
         })
+    }
+
+    #[inline]
+    fn require_context(&self) -> Outcome {
+        if self.origin.is_inherited() {
+            return Err(Failure::forked());
+        }
+        // SAFETY: the device exists, and the context is its primary one.
+        let is_same = unsafe {
+            match self.context_id {
+                Some(id) => context_id(self.context).map(|now| now == id),
+                None => {
+                    receive(|active| call!(cuDevicePrimaryCtxGetState(self.device, &mut 0, active)))
+                        .map(|active| active != 0)
+                }
+            }
+        };
+        match is_same {
+            Ok(true) => Ok(()),
+            Err(failure) if !NO_SUCH_CONTEXT.contains(&failure.code) => Err(failure),
+            _ => Err(Failure::reset()),
+        }
     }
 
     fn memory(&self) -> Outcome<(usize, usize)> {
@@ -188,6 +226,7 @@ impl Driver for Cuda {
             let dynamic = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
             call!(cuFuncSetAttribute(function, dynamic, (self.shared_bytes - fixed_bytes) as i32))?;
             let max_threads = attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
+            let local_bytes = attribute(Attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?;
             Ok(Function {
                 handle: function as usize,
                 max_threads: (max_threads as u64).min(image.header.max_threads.into()),
@@ -195,8 +234,9 @@ impl Driver for Cuda {
                 team_bytes: image.header.team_bytes as usize,
                 frame_bytes: match image.header.frame_bytes as usize {
                     0 => 0,
-                    frame => 2 * frame + attribute(Attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
+                    frame => 2 * frame + local_bytes,
                 },
+                local_bytes,
                 prints: image.header.prints != 0,
             })
         })
@@ -211,14 +251,12 @@ impl Driver for Cuda {
         .map(|blocks| blocks as u64)
     }
 
-    fn reserve_stack(&self, bytes: usize) -> Outcome {
-        bound!(
-            self,
-            match get!(cuCtxGetLimit(CUlimit::CU_LIMIT_STACK_SIZE))? {
-                enough if enough >= bytes => Ok(()),
-                _ => call!(cuCtxSetLimit(CUlimit::CU_LIMIT_STACK_SIZE, bytes)),
-            }
-        )
+    fn stack_bytes(&self) -> Outcome<usize> {
+        bound!(self, get!(cuCtxGetLimit(CUlimit::CU_LIMIT_STACK_SIZE)))
+    }
+
+    fn set_stack_bytes(&self, bytes: usize) -> Outcome {
+        bound!(self, call!(cuCtxSetLimit(CUlimit::CU_LIMIT_STACK_SIZE, bytes)))
     }
 
     unsafe fn launch(
@@ -251,7 +289,7 @@ impl Driver for Cuda {
     }
 
     fn with_context(&self, foreign: &mut dyn FnMut()) {
-        // SAFETY: the context is never destroyed.
+        // SAFETY: a primary context's handle is valid for ever, also after a reset.
         let _bound = unsafe { Bound::new(self.context as sys::CUcontext) };
         foreign();
     }

@@ -13,10 +13,38 @@ pub(crate) struct Failure {
 
 impl Failure {
     pub const OUT_OF_MEMORY: u32 = 2;
+    /// The code for a context that is gone, for whatever reason.
+    pub const NO_CONTEXT: u32 = 709;
 
-    /// Whether every later call will fail too.
-    pub fn is_sticky(&self) -> bool {
-        matches!(self.code, 214 | 700 | 702 | 710 | 714..=719 | 721)
+    /// What every use of a GPU gives in a process that inherited it.
+    pub fn forked() -> Self {
+        let text = "this process was made by `fork` after its parent had started the GPU's \
+            driver; fork before the first region, or start a new program";
+        Self { code: Self::NO_CONTEXT, text: text.into() }
+    }
+
+    /// What every use of a GPU gives once its context has been reset.
+    #[cfg(omp_cuda)]
+    pub fn reset() -> Self {
+        let text = "other CUDA code has reset its context, as `cudaDeviceReset` does";
+        Self { code: Self::NO_CONTEXT, text: text.into() }
+    }
+
+    /// If every later call will fail too, what the user should know beside the text.
+    pub fn sticky_hint(&self) -> Option<&'static str> {
+        Some(match self.code {
+            700 | 710 | 714..=719 | 721 => {
+                "a wrong index in `unsafe` code or other CUDA code can cause this"
+            }
+            702 => {
+                "the GPU also drives a display, and its watchdog ends a kernel after a few \
+                 seconds; split the loop into shorter launches, or use a GPU without a display"
+            }
+            Self::NO_CONTEXT => "what only the GPU held is gone",
+            214 | 226 | 911 => "the hardware, or a device connected to it, has reported an error",
+            810 => "the MPS server has ended this client",
+            _ => return None,
+        })
     }
 }
 
@@ -59,6 +87,8 @@ pub(crate) struct Function {
     pub team_bytes: usize,
     /// If it recurses, the stack that it needs beside the recursion's; else 0.
     pub frame_bytes: usize,
+    /// The stack that the driver gives it unasked.
+    pub local_bytes: usize,
     pub prints: bool,
 }
 
@@ -74,6 +104,8 @@ pub(crate) struct Geometry {
 
 pub(crate) trait Driver: Send + Sync {
     fn facts(&self) -> Outcome<Facts>;
+    /// Fails if the handles and the memory that it gave out are gone. This costs almost nothing.
+    fn require_context(&self) -> Outcome;
     /// The free and the total bytes.
     fn memory(&self) -> Outcome<(usize, usize)>;
 
@@ -104,8 +136,10 @@ pub(crate) trait Driver: Send + Sync {
     fn load(&self, kind: &Kind) -> Outcome<Function>;
     /// How many blocks of this shape a multiprocessor holds at once.
     fn resident_blocks(&self, function: &Function, threads: u32, shared: u32) -> Outcome<u64>;
-    /// Gives every thread at least this much stack.
-    fn reserve_stack(&self, bytes: usize) -> Outcome;
+    /// The stack that every thread has.
+    fn stack_bytes(&self) -> Outcome<usize>;
+    /// Changes it, and takes or frees the memory for that.
+    fn set_stack_bytes(&self, bytes: usize) -> Outcome;
     /// Starts `kernel`, or the copy of it at `on_device` if it is too large for a parameter.
     ///
     /// # Safety

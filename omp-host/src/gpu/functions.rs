@@ -10,15 +10,12 @@ use super::Gpu;
 use super::driver::Function;
 use crate::error::Result;
 use crate::launch::Kind;
-use crate::settings::settings;
 
 #[derive(Default)]
 pub(super) struct Table {
     loaded: RwLock<HashMap<Key, Function>>,
     /// A lock for each kernel, held while it loads.
     gates: Mutex<HashMap<Key, Arc<Mutex<()>>>>,
-    /// Held while the stack's size, which all kernels share, is read and raised.
-    stack: Mutex<()>,
 }
 
 impl Gpu {
@@ -33,11 +30,7 @@ impl Gpu {
             return Ok(*function);
         }
         let function = self.with_room(0, || self.driver.load(kind))?;
-        if function.frame_bytes > 0 {
-            let bytes = function.frame_bytes + settings()?.stack_bytes as usize;
-            let _raising = table.stack.lock();
-            self.with_room(0, || self.driver.reserve_stack(bytes))?;
-        }
+        self.stack.note(&function);
         table.loaded.write().insert(key, function);
         Ok(function)
     }

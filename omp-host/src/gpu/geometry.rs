@@ -85,7 +85,7 @@ impl Gpu {
         // SAFETY: the caller's promise.
         let header = unsafe { &mut *kernel.header() };
         (header.tiled, header.lead) = tiles.map_or((false, 0), |(_, lead)| (true, lead));
-        header.stack_bytes = settings.stack_bytes;
+        header.stack_bytes = super::stack::for_recursion(settings.stack_bytes, &self.facts);
         Ok(Geometry {
             blocks: blocks as u32,
             threads: threads as u32,

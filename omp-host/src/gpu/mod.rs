@@ -12,6 +12,7 @@ mod geometry;
 pub mod memory;
 mod run;
 mod scratch;
+mod stack;
 pub mod streams;
 mod transfer;
 
@@ -33,6 +34,7 @@ pub(crate) struct Gpu {
     /// The error that ended its use, and the same as a reason to run on the host.
     pub lost: OnceLock<(Error, String)>,
     functions: functions::Table,
+    stack: stack::Reservation,
     memory: Mutex<memory::Cache>,
     streams: streams::Pool,
     scratch: scratch::Pool,
@@ -53,6 +55,7 @@ impl Gpu {
             count,
             facts: driver.facts().map_err(reason)?,
             streams: streams::Pool::new(&*driver).map_err(reason)?,
+            stack: stack::Reservation::new(&*driver).map_err(reason)?,
             driver,
             lost: OnceLock::new(),
             functions: functions::Table::default(),
@@ -72,15 +75,14 @@ impl Gpu {
     #[cold]
     fn explain(&self, failure: Failure) -> Error {
         let (number, code) = (self.number, failure.code);
-        if !failure.is_sticky() {
+        let Some(hint) = failure.sticky_hint() else {
             return Error::new(
                 ErrorKind::Driver { code },
                 format!("GPU {number}: {}", failure.text),
             );
-        }
+        };
         let (error, _) = self.lost.get_or_init(|| {
             let reason = format!("GPU {number} is lost to this process: {}", failure.text);
-            let hint = "a wrong index in `unsafe` code or other CUDA code can cause this";
             (Error::new(ErrorKind::DeviceLost { code }, format!("{reason}; {hint}")), reason)
         });
         error.clone()
@@ -92,5 +94,6 @@ impl Gpu {
         self.trim();
         self.lanes.release(self);
         self.scratch.release_logs(self);
+        self.stack.release(&*self.driver);
     }
 }

@@ -170,7 +170,11 @@ impl Gpu {
             ));
             let _span = trace::on_gpu(self, stream, track, "kernel", label);
             let on_device = parameter.as_ref().map(|block| block.address);
+            let stack_bytes = function.frame_bytes + (*kernel.header()).stack_bytes as usize;
             self.with_room(0, || {
+                let recurses = function.frame_bytes > 0;
+                let _stack =
+                    recurses.then(|| self.stack.hold(&*self.driver, stack_bytes)).transpose()?;
                 self.driver.launch(function, (kernel, on_device), geometry, stream)
             })?;
             Ok((scratch, parameter))

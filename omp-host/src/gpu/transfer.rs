@@ -196,6 +196,8 @@ fn in_pieces(
 
 impl Gpu {
     fn lane(&'static self) -> Result<Lane> {
+        // A lane's pinned memory is written before the driver is called.
+        self.check(self.driver.require_context())?;
         let mut lanes = self.lanes.lanes.lock();
         let full =
             |(idle, count): &mut (Vec<Parts>, usize)| idle.is_empty() && *count >= MOST_LANES;

@@ -1,13 +1,12 @@
 //! An index as arithmetic on the loop's counters and on values that the loop does not change.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use syn::{BinOp, Expr, Lit, Type, UnOp};
+use syn::{BinOp, Expr, Type};
 
-use crate::parse::chain::{Chain, Place};
-use crate::parse::header::{Kind, Loop};
-use crate::parse::scope::{Role, Scope};
-use crate::parse::{bare, is_integer, text};
+use crate::parse::chain::Place;
+use crate::parse::text;
 
 /// A value that is the same in every iteration.
 #[derive(Clone)]
@@ -30,140 +29,30 @@ pub enum Formula {
     Product(Box<Formula>, Box<Formula>),
     Quotient(Box<Formula>, Box<Formula>),
     Remainder(Box<Formula>, Box<Formula>),
+    /// The counter of a serial loop inside the iteration.
+    Serial(Rc<SerialRange>),
+    /// What the user's code makes of these, as a helper function does. It may be affine in them.
+    Computed(Vec<Formula>),
+    /// The quotient, or else the remainder, of this and a value that does not vary.
+    Digit(bool, Box<Formula>),
     /// Anything else.
     Unknown,
 }
 
-/// An index, and whether the formula surely has its value.
-#[derive(Clone)]
-pub struct Index {
-    pub formula: Formula,
-    pub is_exact: bool,
-    /// Whether it is a range, of which the formula is the start.
-    pub is_range: bool,
-}
-
-/// Following `let`s can double a formula at each step, so it stops at this many parts.
-const MOST_PARTS: usize = 200;
-
-struct Reader<'a> {
-    scope: &'a Scope,
-    /// How many of the scope's variables are from outside the loop.
-    outer: usize,
-    header: &'a Loop,
-    is_exact: bool,
-    parts: usize,
-}
-
-impl Index {
-    pub fn of(expr: &Expr, scope: &Scope, outer: usize, header: &Loop) -> Self {
-        let mut reader = Reader { scope, outer, header, is_exact: true, parts: 0 };
-        let (start, is_range) = match bare(expr) {
-            Expr::Range(range) => (range.start.as_deref(), true),
-            _ => (Some(expr), false),
-        };
-        let formula = start.map_or(Formula::Number(0), |start| reader.read(start, scope.len()));
-        Self { formula, is_exact: reader.is_exact, is_range }
-    }
-
-    /// Whether it is one index that the counters decide.
-    pub fn is_affine(&self) -> bool {
-        !self.is_range && !self.formula.has_unknown()
-    }
-}
-
-impl Reader<'_> {
-    /// Reads `expr`, where the first `limit` variables were in scope.
-    fn read(&mut self, expr: &Expr, limit: usize) -> Formula {
-        self.parts += 1;
-        match bare(expr) {
-            _ if self.parts > MOST_PARTS => Formula::Unknown,
-            Expr::Lit(syn::ExprLit { lit: Lit::Int(number), .. }) => number
-                .base10_parse::<u64>()
-                .map_or(Formula::Unknown, |number| Formula::Number(number.into())),
-            Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
-                Formula::Negation(self.read(expr, limit).into())
-            }
-            Expr::Binary(binary) => {
-                let (a, b) = (self.read(&binary.left, limit), self.read(&binary.right, limit));
-                Formula::binary(binary.op, a, b)
-            }
-            Expr::Cast(cast) => match (self.read(&cast.expr, limit), text(&cast.ty)) {
-                (Formula::Leaf(Leaf::Value(place, None)), ty) if is_integer(&ty) => {
-                    Formula::Leaf(Leaf::Value(place, Some(cast.ty.clone())))
-                }
-                (Formula::Leaf(Leaf::Constant(constant)), ty) if is_integer(&ty) => {
-                    let ty = &cast.ty;
-                    Formula::Leaf(Leaf::Constant(syn::parse_quote!((#constant as #ty))))
-                }
-                (inner, ty) if is_integer(&ty) || ty == "_" => {
-                    self.is_exact &= matches!(inner, Formula::Counter(_)) && ty == "usize";
-                    inner
-                }
-                _ => Formula::Unknown,
-            },
-            Expr::Call(call) if let Some(cast) = as_cast(call) => self.read(&cast, limit),
-            Expr::MethodCall(call) if call.method == "len" && call.args.is_empty() => {
-                match Chain::of(&call.receiver) {
-                    Some(chain)
-                        if chain.rest.is_empty()
-                            && self
-                                .scope
-                                .find_before(&chain.place.root, limit)
-                                .is_some_and(|at| at < self.outer) =>
-                    {
-                        Formula::Leaf(Leaf::Length(chain.place))
-                    }
-                    _ => Formula::Unknown,
-                }
-            }
-            other => self.name(other, limit),
-        }
-    }
-
-    fn name(&mut self, expr: &Expr, limit: usize) -> Formula {
-        let chain = Chain::of(expr).filter(|chain| chain.steps().is_empty());
-        let variable =
-            chain.as_ref().and_then(|chain| self.scope.find_before(&chain.place.root, limit));
-        let (Some(chain), Some(variable)) = (chain, variable) else {
-            let is_constant = |path: &syn::Path| {
-                path.segments
-                    .last()
-                    .is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase))
-            };
-            return match expr {
-                Expr::Path(path) if is_constant(&path.path) => {
-                    Formula::Leaf(Leaf::Constant(expr.clone().into()))
-                }
-                _ => Formula::Unknown,
-            };
-        };
-        match &self.scope.0[variable].role {
-            _ if variable < self.outer => Formula::Leaf(Leaf::Value(chain.place, None)),
-            _ if !chain.place.fields.is_empty() || chain.derefs() => Formula::Unknown,
-            Role::Defined(value, limit) => self.read(value, *limit),
-            &Role::Counter(source) => {
-                self.is_exact &= matches!(self.header.sources[source].kind, Kind::Range);
-                Formula::Counter(source)
-            }
-            _ => Formula::Unknown,
-        }
-    }
-}
-
-/// The cast that a call such as `usize::from(i)` amounts to.
-fn as_cast(call: &syn::ExprCall) -> Option<Expr> {
-    let function = text(&call.func).replace(' ', "");
-    let ty: Type =
-        syn::parse_str(function.strip_suffix("::from").filter(|ty| is_integer(ty))?).ok()?;
-    let value = call.args.first().filter(|_| call.args.len() == 1)?;
-    Some(syn::parse_quote!((#value) as #ty))
+/// `(start..end).step_by(step)`, in either direction.
+pub struct SerialRange {
+    /// Its counter's position in the scope, which is greater for an inner loop.
+    pub variable: usize,
+    pub start: Formula,
+    pub end: Formula,
+    pub step: Option<Formula>,
 }
 
 /// A factor of a term. Equal factors have equal keys.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
     Counter(usize),
+    Serial(usize),
     Unknown,
     Fixed(String),
 }
@@ -172,32 +61,102 @@ pub enum Key {
 pub type Polynomial = BTreeMap<Vec<Key>, i128>;
 
 impl Formula {
-    fn binary(operator: BinOp, a: Self, b: Self) -> Self {
+    /// `a operator b`. With `in_detail`, what is not plain arithmetic may be [`Self::Computed`].
+    pub fn binary(operator: BinOp, a: Self, b: Self, in_detail: bool) -> Self {
         let fixed = [a.is_fixed(), b.is_fixed()];
+        let steady = [&a, &b].map(|operand| in_detail && operand.is_steady());
         match (operator, &b) {
-            (BinOp::Add(_), _) => Self::Sum(a.into(), b.into()),
-            (BinOp::Sub(_), _) => Self::Sum(a.into(), Self::Negation(b.into()).into()),
-            (BinOp::Mul(_), _) if fixed[0] || fixed[1] => Self::Product(a.into(), b.into()),
+            (BinOp::Add(_), _) => a.plus(b),
+            (BinOp::Sub(_), _) => a.minus(b),
+            (BinOp::Mul(_), _) if fixed.contains(&true) || steady.contains(&true) => {
+                Self::Product(a.into(), b.into())
+            }
             (BinOp::Shl(_), &Self::Number(bits @ 0..62)) => {
                 Self::Product(a.into(), Self::Number(1 << bits).into())
             }
             (BinOp::Div(_), _) if fixed == [true; 2] => Self::Quotient(a.into(), b.into()),
             (BinOp::Rem(_), _) if fixed == [true; 2] => Self::Remainder(a.into(), b.into()),
+            _ if steady == [true; 2] => Self::Computed(vec![a, b]),
+            (BinOp::Shl(_), _) if steady[1] => Self::Computed(vec![a, b]),
+            (BinOp::Div(_) | BinOp::Shr(_), _) if steady[1] => Self::Digit(true, a.into()),
+            (BinOp::Rem(_) | BinOp::BitAnd(_), _) if steady[1] => Self::Digit(false, a.into()),
             _ => Self::Unknown,
+        }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self::Sum(self.into(), other.into())
+    }
+
+    pub fn minus(self, other: Self) -> Self {
+        self.plus(Self::Negation(other.into()))
+    }
+
+    /// The formulas that it is made of.
+    fn operands(&self) -> Vec<&Self> {
+        match self {
+            Self::Sum(a, b)
+            | Self::Product(a, b)
+            | Self::Quotient(a, b)
+            | Self::Remainder(a, b) => {
+                vec![a, b]
+            }
+            Self::Negation(inner) | Self::Digit(_, inner) => vec![inner],
+            Self::Serial(range) => {
+                [&range.start, &range.end].into_iter().chain(&range.step).collect()
+            }
+            Self::Computed(arguments) => arguments.iter().collect(),
+            Self::Number(_) | Self::Leaf(_) | Self::Counter(_) | Self::Unknown => Vec::new(),
         }
     }
 
     /// Whether `test` holds for the formula or a part of it.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self)
-            || match self {
-                Self::Sum(a, b)
-                | Self::Product(a, b)
-                | Self::Quotient(a, b)
-                | Self::Remainder(a, b) => a.any(test) || b.any(test),
-                Self::Negation(inner) => inner.any(test),
-                _ => false,
-            }
+        test(self) || self.operands().into_iter().any(|operand| operand.any(test))
+    }
+
+    /// The formula with what `change` gives for some of its terms and factors in their place.
+    pub fn replacing(&self, change: &impl Fn(&Self) -> Option<Self>) -> Self {
+        let part = |part: &Self| Box::new(part.replacing(change));
+        change(self).unwrap_or_else(|| match self {
+            Self::Sum(a, b) => Self::Sum(part(a), part(b)),
+            Self::Product(a, b) => Self::Product(part(a), part(b)),
+            Self::Negation(inner) => Self::Negation(part(inner)),
+            other => other.clone(),
+        })
+    }
+
+    /// Adds the serial loops whose counters it depends on, by their position in the scope.
+    pub fn serial_loops(&self, found: &mut BTreeMap<usize, Rc<SerialRange>>) {
+        if let Self::Serial(range) = self {
+            found.insert(range.variable, range.clone());
+        }
+        self.operands().into_iter().for_each(|operand| operand.serial_loops(found));
+    }
+
+    /// Whether `test` holds for a part that is not inside a [`Self::Digit`].
+    pub fn has_outside_digits(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        !matches!(self, Self::Digit(..))
+            && (test(self) || self.operands().into_iter().any(|part| part.has_outside_digits(test)))
+    }
+
+    /// Whether it has an unknown part other than in the arguments of a call that also gets a counter.
+    pub fn depends_on_data(&self) -> bool {
+        match self {
+            Self::Unknown => true,
+            Self::Computed(_) => self.has_unknown() && !self.has_counter(),
+            _ => self.operands().into_iter().any(Self::depends_on_data),
+        }
+    }
+
+    /// Whether it can be evaluated without the user's code.
+    pub fn is_arithmetic(&self) -> bool {
+        !self.any(&|part| matches!(part, Self::Unknown | Self::Computed(_) | Self::Digit(..)))
+    }
+
+    /// Whether it has one value throughout the loop, if the user's code in it is pure.
+    pub fn is_steady(&self) -> bool {
+        !self.any(&|part| matches!(part, Self::Unknown | Self::Counter(_) | Self::Serial(_)))
     }
 
     pub fn has_unknown(&self) -> bool {
@@ -208,8 +167,26 @@ impl Formula {
         self.any(&|part| matches!(part, Self::Counter(_)))
     }
 
-    fn is_fixed(&self) -> bool {
-        !self.has_unknown() && !self.has_counter()
+    pub fn is_fixed(&self) -> bool {
+        self.is_steady() && self.is_arithmetic()
+    }
+
+    /// The same, but with a stride such as `n + 1` as one factor that is not multiplied out.
+    pub fn with_whole_strides(&self) -> Self {
+        // A quotient is never multiplied out, and one by 1 changes nothing.
+        let whole = |factor: &Self| match factor.expand(&mut BTreeMap::new()).len() {
+            _ if matches!(factor, Self::Product(..)) => None,
+            0 | 1 => Some(factor.clone()),
+            _ => Some(Self::Quotient(factor.clone().into(), Self::Number(1).into())),
+        };
+        let side = |side: &Self| match side.is_fixed() {
+            true => Box::new(side.replacing(&whole)),
+            false => Box::new(side.with_whole_strides()),
+        };
+        self.replacing(&|part| match part {
+            Self::Product(a, b) if !part.is_fixed() => Some(Self::Product(side(a), side(b))),
+            _ => None,
+        })
     }
 
     /// The formula without what is added after its last counter.
@@ -221,7 +198,7 @@ impl Formula {
     }
 
     /// The key of a factor that is not multiplied out.
-    fn key(&self) -> String {
+    pub fn key(&self) -> String {
         let terms = |formula: &Self| {
             let term = |(factors, coefficient): (Vec<Key>, i128)| {
                 let names = factors
@@ -247,7 +224,8 @@ impl Formula {
         let terms: Vec<(Vec<Key>, i128)> = match self {
             Self::Number(number) => vec![(Vec::new(), *number)],
             Self::Counter(source) => single(Key::Counter(*source)),
-            Self::Unknown => single(Key::Unknown),
+            Self::Serial(range) => single(Key::Serial(range.variable)),
+            Self::Unknown | Self::Computed(_) | Self::Digit(..) => single(Key::Unknown),
             Self::Sum(a, b) => a.expand(factors).into_iter().chain(b.expand(factors)).collect(),
             Self::Negation(inner) => inner
                 .expand(factors)
@@ -287,7 +265,7 @@ impl Formula {
                     Self::Product(product.into(), Self::Counter(*source).into())
                 }
                 Key::Fixed(name) => Self::Product(product.into(), factors[name].clone().into()),
-                Key::Unknown => product,
+                Key::Unknown | Key::Serial(_) => product,
             })
         };
         terms.map(term).fold(Self::Number(0), |sum, term| Self::Sum(sum.into(), term.into()))

@@ -3,6 +3,13 @@
 pub mod claim;
 pub mod formula;
 pub mod hygiene;
+pub mod index;
+pub mod last;
+mod remedy;
+pub mod restate;
+mod row;
 pub mod scan;
+mod stride;
+mod trial;
 pub mod update;
 pub mod ways;

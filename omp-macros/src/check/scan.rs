@@ -1,11 +1,16 @@
 //! One pass over a loop's body, which notes each use of a variable from outside it.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Block, Expr, Ident, Item, Lifetime, Meta, Pat, Result, Stmt};
+use syn::{BinOp, Block, Expr, Ident, Item, Lifetime, Meta, Pat, Result, Stmt};
 
-use super::formula::Index;
-use super::update::{Arithmetic, recognise};
+use super::formula::{Formula, SerialRange};
+use super::index::{Context, Index};
+use super::restate::{self, LocalItem, Prelude};
+use super::update::{Join, recognise};
 use crate::parse::chain::{Chain, Step, follow};
 use crate::parse::clauses::Reduction;
 use crate::parse::desugar::find_attribute;
@@ -14,7 +19,7 @@ use crate::parse::scope::{Role, Scope};
 use crate::parse::walk::{
     Access, Mention, Walk, declare_items, scoped, walk_expr, walk_place, walk_statement,
 };
-use crate::parse::{bare, macros, name_of};
+use crate::parse::{macros, name_of};
 
 /// The methods of slices that write, beside those that end in `_mut`.
 const WRITERS: &str = "fill fill_with swap copy_from_slice clone_from_slice copy_within \
@@ -29,12 +34,19 @@ pub struct Sighting {
     pub mention: Mention,
     /// The indices that follow the place; for `a[[i, j]]`, those in the list.
     pub indices: Vec<Index>,
+    pub has_subscript_list: bool,
+    /// If an index calls the user's code, what it takes to evaluate that before the loop.
+    pub prelude: Option<Prelude>,
     /// The name of the critical section that it is in.
     pub critical: Option<String>,
-    /// If it is the target of its reduction's update, that one's arithmetic.
-    pub update: Option<Arithmetic>,
-    /// Whether it is the target of an assignment that every iteration reaches.
-    pub is_sure: bool,
+    /// If it is the target of its reduction's update, how that one joins.
+    pub update: Option<Join>,
+    /// Whether it is the target of an assignment that is a statement of the body itself.
+    pub is_top_level: bool,
+    /// Whether a condition may keep an iteration of its loops from reaching it.
+    pub is_conditional: bool,
+    /// Whether it is in a closure or an inner parallel loop.
+    pub is_enclosed: bool,
 }
 
 impl Sighting {
@@ -46,8 +58,43 @@ impl Sighting {
         }
     }
 
-    pub fn has_subscript_list(&self) -> bool {
-        matches!(self.mention.chain.indices().next().map(bare), Some(Expr::Array(_)))
+    /// The indices that select an element of the array itself.
+    pub fn subscripts(&self) -> &[Index] {
+        &self.indices
+            [..if self.has_subscript_list { self.indices.len() } else { self.indices.len().min(1) }]
+    }
+
+    fn ends(&self) -> impl Iterator<Item = &Formula> {
+        self.subscripts().iter().flat_map(Index::ends)
+    }
+
+    /// Whether those can be evaluated without the user's code.
+    pub fn is_arithmetic(&self) -> bool {
+        self.ends().all(Formula::is_arithmetic)
+    }
+
+    /// Whether they are affine in all counters, and can be evaluated before the loop.
+    pub fn is_affine_in_detail(&self) -> bool {
+        let varies = |part: &Formula| match part {
+            Formula::Computed(_) => !part.is_steady(),
+            Formula::Serial(range) => {
+                matches!(&range.end, Formula::Computed(end) if end.is_empty())
+            }
+            part => matches!(part, Formula::Unknown | Formula::Digit(..)),
+        };
+        self.is_arithmetic() || self.prelude.is_some() && !self.ends().any(|end| end.any(&varies))
+    }
+
+    /// The serial loops whose counters they depend on, the outermost first.
+    pub fn serial_loops(&self) -> BTreeMap<usize, Rc<SerialRange>> {
+        let mut loops = BTreeMap::new();
+        self.ends().for_each(|end| end.serial_loops(&mut loops));
+        loops
+    }
+
+    /// Whether it writes, or calls a method that might.
+    pub fn may_write(&self) -> bool {
+        self.writes() || matches!(self.mention.access, Access::Method(_, true))
     }
 
     /// Whether the syntax shows that it writes.
@@ -75,7 +122,10 @@ pub struct Findings {
     pub criticals: Vec<String>,
     /// Whether a macro, an item or `cfg` might change what a name means, or use one unseen.
     pub is_obscure: bool,
+    /// For each of the loop's sources, its start and end, if they are known.
+    pub ranges: Vec<Option<[Formula; 2]>>,
     pub has_loops: bool,
+    pub has_for_loops: bool,
     pub has_calls: bool,
     pub has_continue: bool,
     /// How many expressions the body has.
@@ -100,6 +150,12 @@ struct Scan<'a> {
     /// Whether a closure, a critical section or an inner parallel loop is in between.
     fence: Fence,
     is_sure: bool,
+    /// Whether this is in a branch, or after a jump out of its serial loop's iteration.
+    is_conditional: bool,
+    /// How many `break`s and `continue`s have been seen.
+    jumps: usize,
+    /// The items of the blocks around this point.
+    items: Vec<LocalItem>,
     findings: Findings,
     outcome: Result<()>,
 }
@@ -112,8 +168,8 @@ enum Fence {
     Closed,
 }
 
-/// Scans the body of `header`, which stands in `scope`.
-pub fn scan(header: &Loop, reductions: &[Reduction], scope: &Scope) -> Result<Findings> {
+/// Scans the body of `header`, which stands in `scope`, and says whether a parallel loop may have it.
+pub fn scan(header: &Loop, reductions: &[Reduction], scope: &Scope) -> (Findings, Result<()>) {
     let mut scan = Scan {
         header,
         reductions,
@@ -123,9 +179,14 @@ pub fn scan(header: &Loop, reductions: &[Reduction], scope: &Scope) -> Result<Fi
         exits: Vec::new(),
         fence: Fence::None,
         is_sure: false,
+        is_conditional: false,
+        jumps: 0,
+        items: Vec::new(),
         findings: Findings::default(),
         outcome: Ok(()),
     };
+    let before = Context { scope, outer: scope.len(), header };
+    scan.findings.ranges = (0..header.sources.len()).map(|source| before.range(source)).collect();
     header.declare(&mut scan.scope);
     let mut body = header.body.clone();
     let patterns = header.levels.iter().map(|(pattern, _)| pattern);
@@ -145,7 +206,7 @@ pub fn scan(header: &Loop, reductions: &[Reduction], scope: &Scope) -> Result<Fi
             _ => scan.statement(statement),
         }
     }
-    scan.outcome.map(|()| scan.findings)
+    (scan.findings, scan.outcome)
 }
 
 fn is_update(expr: &Expr, reductions: &[Reduction]) -> bool {
@@ -175,6 +236,13 @@ impl Scan<'_> {
     /// The code before the loop cannot name the block's constants, so formulas use their values.
     fn declare_items(&mut self, block: &Block) {
         declare_items(self, block);
+        let hoisted = block.stmts.iter().filter_map(|statement| match statement {
+            Stmt::Item(item) if !matches!(item, Item::Macro(_)) => {
+                Some((self.scope.len(), item.clone().into()))
+            }
+            _ => None,
+        });
+        self.items.extend(hoisted);
         let items = Vec::from_iter(block.stmts.iter().filter_map(|statement| match statement {
             Stmt::Item(Item::Const(item)) => Some((&item.ident, &item.expr)),
             Stmt::Item(Item::Static(item)) => Some((&item.ident, &item.expr)),
@@ -214,6 +282,7 @@ impl Scan<'_> {
 
     /// Checks a `break` or `continue`.
     fn jump(&mut self, keyword: impl ToTokens, label: &Option<Lifetime>, is_continue: bool) {
+        self.jumps += 1;
         let is_target = |(own, is_loop): &(Option<Lifetime>, bool)| {
             if label.is_some() { own == label } else { *is_loop }
         };
@@ -240,10 +309,18 @@ impl Scan<'_> {
         let mut update = self.reductions.iter().find_map(|reduction| recognise(expr, reduction))?;
         let variable =
             self.scope.find(&update.target.place.root).filter(|&variable| variable < self.outer)?;
-        update.operands.iter_mut().for_each(|operand| self.expr(operand));
+        update.operands.iter_mut().for_each(|operand| self.expr(&mut operand.value));
+        // A function that only the body can name cannot join the threads' results after it.
+        if let Join::Function(path) = &update.join
+            && let Some(first) = path.segments.first()
+            && (self.scope.find(&first.ident).is_some_and(|at| at >= self.outer)
+                || !self.items.is_empty())
+        {
+            update.join = Join::Plain;
+        }
         update.target.clone().indices().for_each(|index| self.expr(&mut index.clone()));
         self.mention(Mention { chain: update.target, variable, access: Access::Update });
-        self.findings.sightings.last_mut()?.update = Some(update.arithmetic);
+        self.findings.sightings.last_mut()?.update = Some(update.join);
         Some(())
     }
 }
@@ -266,22 +343,25 @@ impl Walk for Scan<'_> {
             }
             return None;
         }
-        let subscripts: Vec<&Expr> = match mention.chain.indices().next().map(bare) {
-            Some(Expr::Array(list)) => list.elems.iter().collect(),
-            _ => mention.chain.indices().collect(),
-        };
-        let indices = subscripts
-            .into_iter()
-            .map(|index| Index::of(index, &self.scope, self.outer, self.header))
-            .collect();
-        let is_sure = is_sure && mention.chain.steps().len() == 1;
-        self.findings.sightings.push(Sighting {
-            mention,
+        let at = Context { scope: &self.scope, outer: self.outer, header: self.header };
+        let (indices, has_subscript_list) = at.indices(&mention.chain);
+        let mut sighting = Sighting {
+            mention: mention.clone(),
             indices,
+            has_subscript_list,
+            prelude: None,
             critical: self.critical.clone(),
             update: None,
-            is_sure,
-        });
+            is_top_level: is_sure,
+            is_conditional: self.is_conditional,
+            is_enclosed: self.fence == Fence::Closed,
+        };
+        if !sighting.is_arithmetic() && !sighting.ends().any(Formula::depends_on_data) {
+            let count = 1 + usize::from(sighting.indices[0].is_range);
+            sighting.prelude =
+                restate::prelude(mention.chain.indices().take(count), at, &self.items);
+        }
+        self.findings.sightings.push(sighting);
         None
     }
 
@@ -297,20 +377,27 @@ impl Walk for Scan<'_> {
     }
 
     fn block(&mut self, block: &mut Block) {
+        let items = self.items.len();
         scoped(self, |scan| {
             scan.declare_items(block);
             block.stmts.iter_mut().for_each(|statement| scan.statement(statement));
         });
+        self.items.truncate(items);
     }
 
     fn for_body(&mut self, label: Option<Lifetime>, body: &mut Block) {
+        let was_conditional = self.is_conditional;
         self.exits.push((label, true));
         self.block(body);
         self.exits.pop();
+        self.is_conditional = was_conditional;
     }
 
     fn statement(&mut self, statement: &mut Stmt) {
         self.findings.is_obscure |= matches!(statement, Stmt::Item(_));
+        if let Stmt::Item(definition @ Item::Macro(_)) = statement {
+            self.items.push((self.scope.len(), definition.clone().into()));
+        }
         walk_statement(self, statement);
     }
 
@@ -337,7 +424,7 @@ impl Scan<'_> {
                 return self.fenced(Fence::Closed, expr);
             }
             Expr::ForLoop(for_loop) => {
-                self.findings.has_loops = true;
+                (self.findings.has_loops, self.findings.has_for_loops) = (true, true);
                 if let Some(misplaced) =
                     ["host", "teams"].iter().find_map(|name| find_attribute(&for_loop.attrs, name))
                 {
@@ -374,7 +461,16 @@ impl Scan<'_> {
         self.exits.extend(
             exit.map(|(label, is_loop)| (label.as_ref().map(|label| label.name.clone()), is_loop)),
         );
+        let branches = match expr {
+            Expr::Binary(binary) => matches!(binary.op, BinOp::And(_) | BinOp::Or(_)),
+            _ => matches!(expr, Expr::If(_) | Expr::Match(_) | Expr::While(_)),
+        };
+        let (was_conditional, jumps) = (self.is_conditional, self.jumps);
+        self.is_conditional |= branches;
         walk_expr(self, expr, false);
+        if branches {
+            self.is_conditional = was_conditional || self.jumps > jumps;
+        }
         self.exits.truncate(depth);
     }
 

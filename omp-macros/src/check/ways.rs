@@ -2,9 +2,11 @@
 
 use syn::Result;
 
-use super::claim::{self, Claim};
+use super::claim::{Claim, Claimant};
+use super::last::{self, Assignment};
+use super::remedy;
 use super::scan::{Findings, Sighting, scan};
-use super::update::{Arithmetic, example};
+use super::update::{Join, example};
 use crate::parse::chain::{Chain, Place, Step};
 use crate::parse::clauses::{LoopClauses, Map, Operator, Reduction};
 use crate::parse::header::Loop;
@@ -23,10 +25,10 @@ pub enum Way {
     Relaxed,
     Unchecked,
     /// A reduction into the elements of an array.
-    Reduced(Operator),
+    Reduced(Operator, Join),
     /// A reduction into a variable.
-    Fold(Operator, Arithmetic),
-    Last,
+    Fold(Operator, Join),
+    Last(Assignment),
 }
 
 /// How a loop uses a place from outside it.
@@ -63,8 +65,8 @@ impl Usage {
 #[derive(Default)]
 pub struct Given<'a> {
     pub maps: &'a [Map],
-    /// The usages of the enclosing parallel loop.
-    pub parent: &'a [Usage],
+    /// The usages of the enclosing parallel loop, if there is one.
+    pub parent: Option<&'a [Usage]>,
 }
 
 const UNCHECKED: [&str; 2] = ["get_unchecked", "get_unchecked_mut"];
@@ -80,11 +82,15 @@ pub fn analyse(header: &Loop, scope: &Scope, given: &Given<'_>) -> Result<(Vec<U
         );
     }
     let parent = || {
-        given.parent.iter().filter(|usage| scope.find(&usage.place.root) == Some(usage.variable))
+        given
+            .parent
+            .into_iter()
+            .flatten()
+            .filter(|usage| scope.find(&usage.place.root) == Some(usage.variable))
     };
     let mut reductions = clauses.reductions.clone();
     for usage in parent() {
-        let (Way::Fold(operator, _) | Way::Reduced(operator)) = &usage.way else { continue };
+        let (Way::Fold(operator, _) | Way::Reduced(operator, _)) = &usage.way else { continue };
         if let Some(own) = reductions
             .iter()
             .find(|own| own.place == usage.place && own.operator.name() != operator.name())
@@ -99,7 +105,11 @@ pub fn analyse(header: &Loop, scope: &Scope, given: &Given<'_>) -> Result<(Vec<U
         reductions.retain(|own| own.place != usage.place);
         reductions.push(Reduction { place: usage.place.clone(), operator: operator.clone() });
     }
-    let mut findings = scan(header, &reductions, scope)?;
+    let (mut findings, outcome) = scan(header, &reductions, scope);
+    if given.parent.is_none() {
+        remedy::require_no_steps(&findings, clauses)?;
+    }
+    outcome?;
     if findings.criticals.len() > MOST_CRITICAL_NAMES {
         return Err(syn::Error::new(
             header.span,
@@ -161,7 +171,8 @@ pub fn analyse(header: &Loop, scope: &Scope, given: &Given<'_>) -> Result<(Vec<U
     }
     for usage in &mut usages {
         let parent = parent().find(|parent| parent.place == usage.place).map(|parent| &parent.way);
-        usage.way = Choice { usage, header, scope, given }.way(&reductions, parent)?;
+        usage.way =
+            Choice { usage, header, findings: &findings, scope, given }.way(&reductions, parent)?;
         let read_only = given.maps.iter().any(|map| map.read_only && map.place == usage.place);
         if let Some(write) =
             usage.sightings.iter().find(|sighting| read_only && writes(sighting, scope))
@@ -210,11 +221,12 @@ fn writes(sighting: &Sighting, scope: &Scope) -> bool {
 struct Choice<'a> {
     usage: &'a Usage,
     header: &'a Loop,
+    findings: &'a Findings,
     scope: &'a Scope,
     given: &'a Given<'a>,
 }
 
-impl Choice<'_> {
+impl<'a> Choice<'a> {
     /// Refuses the first use, other than of the length, that `fits` does not accept.
     fn require(&self, fits: impl Fn(&Sighting) -> bool, message: String) -> Result<()> {
         let is_array = self.usage.is_indexed();
@@ -242,45 +254,43 @@ impl Choice<'_> {
                 },
                 message,
             )?;
-            return match (&reduction.operator, is_array) {
+            let outer = match parent {
+                Some(Way::Fold(_, outer) | Way::Reduced(_, outer)) => outer.clone(),
+                _ => Join::Comparison,
+            };
+            let join =
+                sightings.iter().filter_map(|it| it.update.clone()).fold(outer, Join::serving);
+            return match (reduction.operator.clone(), is_array) {
                 (Operator::Custom(function, _), true) => refuse!(
                     function,
                     "the elements of an array are reduced with an operator, `min` or `max`; for a function, reduce the array as one value"
                 ),
-                (operator, true) => Ok(Way::Reduced(operator.clone())),
-                (operator, false) => Ok(Way::Fold(
-                    operator.clone(),
-                    sightings.iter().filter_map(|sighting| sighting.update).fold(
-                        if let Some(Way::Fold(_, outer)) = parent {
-                            *outer
-                        } else {
-                            Arithmetic::Plain
-                        },
-                        Ord::max,
-                    ),
-                )),
+                (operator, true) => Ok(Way::Reduced(operator, join)),
+                (operator, false) => Ok(Way::Fold(operator, join)),
             };
         }
         if clauses.lastprivate.contains(place) {
-            return Ok(Way::Last);
+            return last::assignment(sightings, self.findings).map(Way::Last);
         }
         if clauses.relaxed.contains(place) || matches!(parent, Some(Way::Relaxed)) {
             let fits = |sighting: &Sighting| match (
                 sighting.mention.chain.steps(),
                 &sighting.mention.access,
             ) {
-                ([Step::Index(..)], Access::Assign) => true,
+                ([Step::Index(..)], Access::Assign | Access::Update) => true,
                 ([Step::Index(..), ..], _) => {
                     !writes(sighting, self.scope) && !sighting.indices[0].is_range
                 }
                 _ => false,
             };
-            self.require(fits, format!("`{place}` is `relaxed`, which allows only `{place}[k]` and `{place}[k] = e`; for an update, use `#[atomic]` in place of the clause"))?;
+            self.require(fits, format!("`{place}` is `relaxed`, which allows only `{place}[k]`, `{place}[k] = e` and `{place}[k] += e` or its kin; copy the element with `let`, change the copy, and store it"))?;
             return Ok(Way::Relaxed);
         }
         if sightings.iter().any(|sighting| sighting.mention.access == Access::Atomic) {
-            let fits = |sighting: &Sighting| sighting.mention.access == Access::Atomic;
-            self.require(fits, format!("the loop updates `{place}` atomically, so every use of it must be atomic; write `atomic!(…).load()` or `#[atomic]`"))?;
+            let is_plain = |it: &&Sighting| {
+                it.mention.access != Access::Atomic && !(is_array && it.mention.is_length())
+            };
+            remedy::not_atomic(&Vec::from_iter(sightings.iter().filter(is_plain)))?;
             return Ok(Way::Atomic);
         }
         if sightings.iter().any(|sighting| sighting.mention.calls(&UNCHECKED[1..]))
@@ -294,7 +304,6 @@ impl Choice<'_> {
             Some(Way::Critical(name)) => Some(name),
             _ => write.and_then(|write| write.critical.as_ref()),
         };
-        let own = || self.own(parent);
         match (write, critical) {
             (_, Some(name)) => {
                 let fits = |sighting: &Sighting| {
@@ -311,10 +320,10 @@ impl Choice<'_> {
                 );
                 self.require(fits, message)
                     .map(|()| Way::Critical(name.clone()))
-                    .or_else(|error| own().map_err(|_| error))
+                    .or_else(|error| self.own(parent, Self::guessed).map_err(|_| error))
             }
             (Some(write), None) if !write.mention.chain.is_indexed() => self.whole(write),
-            (Some(_), None) => own(),
+            (Some(_), None) => self.own(parent, Claimant::choose),
             (None, None) => Ok(self.called(parent).unwrap_or(Way::Read)),
         }
     }
@@ -346,13 +355,22 @@ impl Choice<'_> {
                 Some(Way::Critical(name.clone()))
             }
             // Reads may well leave a row or a column, and must not panic for that.
-            _ => self.own(parent).ok().filter(|way| {
+            _ => self.own(parent, Self::guessed).ok().filter(|way| {
                 map.is_some() || matches!(way, Way::Own(Claim::Element(_) | Claim::Subscripts(_)))
             }),
         }
     }
 
-    fn own(&self, parent: Option<&Way>) -> Result<Way> {
+    /// The claim for a place that need not have one.
+    fn guessed(claimant: Claimant<'a>, sightings: &[&Sighting], rank: usize) -> Result<Claim> {
+        claimant.guess(sightings, rank).map(|guess| guess.claim)
+    }
+
+    fn own(
+        &self,
+        parent: Option<&Way>,
+        choose: fn(Claimant<'a>, &[&Sighting], usize) -> Result<Claim>,
+    ) -> Result<Way> {
         let Usage { place, sightings, .. } = self.usage;
         let fits = |sighting: &Sighting| {
             !sighting.indices.is_empty() || sighting.mention.access == Access::Opaque
@@ -366,7 +384,11 @@ impl Choice<'_> {
         };
         match indexed[..] {
             [] => self.whole(&sightings[0]),
-            _ => claim::choose(&indexed, self.header, rank).map(Way::Own),
+            _ => {
+                let (header, findings) = (self.header, self.findings);
+                let claimant = Claimant { header, findings, is_inner: self.given.parent.is_some() };
+                choose(claimant, &indexed, rank).map(Way::Own)
+            }
         }
     }
 
@@ -382,9 +404,6 @@ impl Choice<'_> {
                 "this uses all of `{place}`, while the loop writes an array in it; name the fields that are needed, or call a function that takes them"
             );
         }
-        refuse!(
-            write.tokens(),
-            "every iteration would write `{place}`; declare it inside the loop, or use `reduction(+: {place})`, `lastprivate({place})`, `#[atomic]` or `#[critical]`"
-        )
+        remedy::same_place(write)
     }
 }

@@ -5,19 +5,22 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Block, Expr, Lifetime, Local, Macro, Pat, Result, Stmt};
 
-use super::parts::{self, Folds};
+use super::folds::{self, Accumulator, Folds};
+use super::parts;
 use super::places::{atomic, iterate_as_slices, joined, read_operands_first};
-use super::{alias, located, own};
+use super::{alias, located, own, subscript};
 use crate::check::claim::Claim;
 use crate::check::scan::critical_name;
-use crate::check::update::recognise;
+use crate::check::update::{Operand, Spelling, recognise};
 use crate::check::ways::{Usage, Way};
 use crate::parse::chain::{Chain, Step, follow};
 use crate::parse::clauses::Reduction;
 use crate::parse::desugar::take_attribute;
 use crate::parse::header::{Loop, marker};
 use crate::parse::scope::{Role, Scope, simple};
-use crate::parse::walk::{Access, Mention, Walk, walk_expr, walk_macro, walk_statement};
+use crate::parse::walk::{
+    Access, Mention, Walk, is_compound, mentions, walk_expr, walk_macro, walk_statement,
+};
 use crate::parse::{macros, text};
 
 /// How the body reaches a place from outside the loop.
@@ -38,6 +41,8 @@ pub struct Binding {
     pub is_lent: bool,
     /// Whether a macro gets the name. An inner loop then copies it, and does not define it anew.
     pub may_be_rebound: bool,
+    /// What must follow each assignment to it.
+    pub record: Option<TokenStream>,
 }
 
 impl Binding {
@@ -56,7 +61,12 @@ impl Binding {
             is_part,
             is_lent: false,
             may_be_rebound: false,
+            record: None,
         }
+    }
+
+    pub fn accumulating(usage: &Usage, Accumulator { code, record }: Accumulator) -> Self {
+        Self { record, ..Self::new(usage, code) }
     }
 
     /// Puts a view for `get_unchecked` in the place of the raw handle.
@@ -175,45 +185,101 @@ impl Body<'_> {
         }
     }
 
-    /// A store to a relaxed array, or an update of a reduced one.
-    fn element_write(&mut self, expr: &Expr) -> Option<Expr> {
-        let reduced = self.bindings.iter().filter_map(|binding| match &binding.usage.way {
-            Way::Reduced(operator) => recognise(
-                expr,
-                &Reduction { place: binding.usage.place.clone(), operator: operator.clone() },
-            ),
-            _ => None,
-        });
-        let (target, mut operands) = match (reduced.into_iter().next(), expr) {
-            (Some(update), _) => (update.target, update.operands),
-            (None, Expr::Assign(assign)) => {
-                (Chain::of(&assign.left)?, vec![(*assign.right).clone()])
+    /// An update of a reduced variable or element, unless it can stay as it is.
+    fn update(&mut self, expr: &Expr) -> Option<Expr> {
+        let (binding, mut update) = self.bindings.iter().find_map(|binding| {
+            let (Way::Reduced(operator, _) | Way::Fold(operator, _)) = &binding.usage.way else {
+                return None;
+            };
+            let place = binding.usage.place.clone();
+            let update = recognise(expr, &Reduction { place, operator: operator.clone() })?;
+            let (found, _) = self.find(&update.target)?;
+            std::ptr::eq(found, binding).then(|| (binding.clone(), update))
+        })?;
+        let way = &binding.usage.way;
+        if let Way::Reduced(..) = way {
+            return self.element_write(&binding, &update.target, update.operands);
+        }
+        folds::update(way, &binding.code, &update.operands[0])?;
+        update.operands.iter_mut().for_each(|operand| self.expr(&mut operand.value));
+        let steps =
+            update.operands.iter().map(|operand| folds::update(way, &binding.code, operand));
+        Some(Expr::Verbatim(quote!({ #(#steps)* })))
+    }
+
+    /// A store to a relaxed array, or an `op=` on one, which is a load and a store.
+    fn relaxed_write(&mut self, expr: &Expr) -> Option<Expr> {
+        let (left, value, spelling) = match expr {
+            Expr::Assign(assign) => {
+                (&assign.left, &assign.right, Spelling::Other { subtracts: false })
+            }
+            Expr::Binary(update) if is_compound(&update.op) => {
+                (&update.left, &update.right, Spelling::Compound(update.op))
             }
             _ => return None,
         };
-        let binding = self
-            .find(&target)
-            .filter(|(binding, _)| matches!(binding.usage.way, Way::Reduced(_) | Way::Relaxed))?
-            .0
-            .clone();
+        let target = Chain::of(left)?;
+        let (binding, _) =
+            self.find(&target).filter(|(it, _)| matches!(it.usage.way, Way::Relaxed))?;
+        let operand = Operand { value: (**value).clone(), spelling };
+        self.element_write(&binding.clone(), &target, vec![operand])
+    }
+
+    /// The code that applies `operands` to `target`, an element of a relaxed or a reduced array.
+    fn element_write(
+        &mut self,
+        binding: &Binding,
+        target: &Chain,
+        operands: Vec<Operand>,
+    ) -> Option<Expr> {
         let mut index = target.indices().next()?.clone();
-        operands.iter_mut().chain([&mut index]).for_each(|part| self.expr(part));
+        self.expr(&mut index);
         let (span, name, handle) =
             (target.place.span(), binding.usage.place.to_string(), &binding.code);
-        let [address, iteration] = ["address", "iteration"].map(own);
-        let value = located(own("value"), operands[0].span());
-        let located = quote_spanned!(span=> let #address = #handle.locate(#index););
-        let action = match (&binding.usage.way, &binding.reducer) {
-            (_, Some(reducer)) => {
-                quote_spanned!(span=> #reducer.update(#iteration, #name, #value, #index);)
+        let [address, iteration, element] = ["address", "iteration", "element"].map(own);
+        let (rt, index) = (quote!(::omp::__private), subscript(&index));
+        let located_here = quote_spanned!(span=> let #address = #handle.locate(#index););
+        let mut code = TokenStream::new();
+        for Operand { value: mut operand, spelling } in operands {
+            self.expr(&mut operand);
+            let value = located(own("value"), operand.span());
+            // Code that never runs gives the value its type, so that a mismatch reads as it should.
+            let mut evaluated = quote!(let #value; if false { #value = #rt::memory::any_element(#handle) } else { #value = #operand };);
+            if spelling.subtracts() && !matches!(binding.usage.way, Way::Relaxed) {
+                evaluated.extend(quote!(let #value = #rt::slice_reduction::negated(#value);));
             }
-            (Way::Reduced(operator), None) => {
-                let operator = parts::element_operator(operator);
-                quote!(#located unsafe { <#operator as ::omp::__private::slice_reduction::Operator<_>>::apply(#address, #value) };)
-            }
-            _ => quote!(#located unsafe { ::omp::__private::relaxed::store(#address, #value) };),
-        };
-        Some(Expr::Verbatim(quote!({ #(let #value = #operands; #action)* })))
+            code.extend(match (&binding.usage.way, &binding.reducer, spelling) {
+                (_, Some(reducer), _) => {
+                    let update = quote_spanned!(span=> #reducer.update(#iteration, #name, #value, #index););
+                    quote!(#evaluated #update)
+                }
+                (Way::Reduced(operator, join), None, _) => {
+                    let operator = folds::element_operator(operator, join, span);
+                    quote!(#evaluated #located_here unsafe { #rt::slice_reduction::apply(#operator, #address, #value) };)
+                }
+                (_, _, Spelling::Compound(operator)) => {
+                    let change = quote_spanned!(span=> (#element) #operator (#value););
+                    quote! {
+                        let #value = #operand;
+                        #located_here
+                        let mut #element = unsafe { #rt::relaxed::load(#address) };
+                        #change
+                        unsafe { #rt::relaxed::store(#address, #element) };
+                    }
+                }
+                _ => quote!(#evaluated #located_here unsafe { #rt::relaxed::store(#address, #value) };),
+            });
+        }
+        Some(Expr::Verbatim(quote!({ #code })))
+    }
+
+    /// What must follow `expr`, if it assigns variables whose latest value is wanted.
+    fn records(&self, expr: &Expr) -> TokenStream {
+        let Expr::Assign(assign) = expr else { return TokenStream::new() };
+        let mut targets = assign.clone();
+        *targets.right = syn::parse_quote!(());
+        let assigned = mentions(&targets.into(), &self.scope).into_iter().filter(Mention::assigns);
+        assigned.filter_map(|mention| self.find(&mention.chain)?.0.record.clone()).collect()
     }
 
     fn critical(&mut self, name: &str, mut block: syn::ExprBlock) -> Result<Expr> {
@@ -327,8 +393,14 @@ impl Walk for Body<'_> {
                 Expr::Verbatim(parts::size(&chain.place).into_token_stream())
             }
             Way::Read if is_length => Expr::Verbatim(parts::extent(code)),
-            Way::Read | Way::Own(_) => follow(code, &joined(steps, binding.rank)),
-            Way::Unchecked | Way::Fold(..) | Way::Last => follow(code, steps),
+            Way::Read | Way::Own(_) => {
+                let mut steps = joined(steps, binding.rank);
+                if let Some(Step::Index(_, index)) = steps.first_mut() {
+                    **index = Expr::Verbatim(subscript(index));
+                }
+                follow(code, &steps)
+            }
+            Way::Unchecked | Way::Fold(..) | Way::Last(_) => follow(code, steps),
             way if is_length
                 && binding.usage.is_indexed()
                 && !matches!(way, Way::Critical(name) if self.critical.as_ref() == Some(name)) =>
@@ -346,10 +418,10 @@ impl Walk for Body<'_> {
                     false => follow(quote_spanned!(span=> (*#alias)), steps),
                 }
             }
-            Way::Relaxed | Way::Reduced(_) => {
+            Way::Relaxed | Way::Reduced(..) => {
                 let [Step::Index(_, index), rest @ ..] = steps else { return None };
-                let (address, located) =
-                    (own("address"), quote_spanned!(span=> #code.locate(#index)));
+                let (address, index) = (own("address"), subscript(index));
+                let located = quote_spanned!(span=> #code.locate(#index));
                 let load = quote!({
                     let #address = #located;
                     unsafe { ::omp::__private::relaxed::load(#address) }
@@ -412,10 +484,11 @@ impl Walk for Body<'_> {
     }
 
     fn expr(&mut self, expr: &mut Expr) {
-        if let Some(write) = self.element_write(expr) {
+        if let Some(write) = self.update(expr).or_else(|| self.relaxed_write(expr)) {
             *expr = write;
             return;
         }
+        let records = self.records(expr);
         self.reorder(expr);
         let outer = (self.loops.len(), self.in_closure);
         match expr {
@@ -458,5 +531,8 @@ impl Walk for Body<'_> {
         walk_expr(self, expr, false);
         self.loops.truncate(outer.0);
         self.in_closure = outer.1;
+        if !records.is_empty() {
+            *expr = Expr::Verbatim(quote!({ #expr; #records }));
+        }
     }
 }

@@ -10,8 +10,9 @@ use syn::Result;
 
 use super::body::Binding;
 use super::parts::{self, Leaves};
+use super::probes::Probes;
 use super::tiles::Indices;
-use super::{alias, capture, numbered, own, receiver};
+use super::{alias, capture, checked, folds, numbered, own, receiver};
 use crate::check::claim::Claim;
 use crate::check::formula::{Formula, Leaf};
 use crate::check::scan::{Findings, Sighting};
@@ -51,7 +52,9 @@ impl Captures {
     pub fn add(&mut self, hold: &TokenStream, place: &Place) -> usize {
         let (slot, name) = (self.slots.len(), place.to_string());
         let held = numbered("hold", slot);
-        let checked = quote_spanned!(place.span()=> #hold.__omp_checked());
+        let checked = quote_spanned! {place.span()=>
+            <::omp::bounds::AnyKernel as ::omp::bounds::Captures<_>>::__omp_require(#hold.__omp_checked())
+        };
         self.holds.extend(quote!(let #held = #checked;));
         let held = receiver(held);
         let capture = quote_spanned!(place.span()=> #held.capture::<#slot>());
@@ -103,6 +106,21 @@ impl Captures {
         Ok(())
     }
 
+    /// Binds `usage`, which is in `slot`, to the part that the launch measures.
+    pub fn bind_measured(&mut self, slot: usize, usage: &Usage, probes: &mut Probes<'_>) {
+        let (table, name) = (self.slots.len(), format!("the owners of {}", usage.place));
+        let (claim, owners) = (numbered("claim", slot), numbered("owners", slot));
+        self.slots.push(Slot {
+            kept: quote!(::omp::__private::divide::Owners::capture::<#table>()),
+            told: quote!(#owners.usage(#name)),
+        });
+        self.proofs.extend(probes.measure(slot, usage, &claim, &owners));
+        let (table, iteration, alias) = (capture(table), own("iteration"), alias(&usage.place));
+        let (array, arguments) = (handle(slot, &usage.place), quote!((#claim, #table, #iteration)));
+        self.views.extend(parts::own_view(usage, &array, &quote!(division::own), &arguments));
+        self.bindings.push(Binding::new(usage, quote!(#alias)));
+    }
+
     /// Decides how the body sees `usage`, which is in `slot`.
     pub fn bind(
         &mut self,
@@ -134,8 +152,13 @@ impl Captures {
                 }
             }
             Way::Own(claim) => {
-                let claimed =
-                    parts::claim(usage, claim, (slot, &binding.code), indices.header, leaves)?;
+                let claimed = parts::claim(
+                    usage,
+                    claim,
+                    (slot, &binding.code),
+                    (indices.header, true),
+                    leaves,
+                )?;
                 self.proofs.extend(claimed.proof);
                 self.views.extend(claimed.view);
                 binding.code = quote!(#alias);
@@ -144,11 +167,14 @@ impl Captures {
                 }
             }
             Way::Unchecked => binding.make_unchecked(),
-            Way::Reduced(operator) => {
-                let (operator, held) = (parts::element_operator(operator), numbered("hold", slot));
-                let checked = quote_spanned! {span=>
-                    ::omp::__private::probe::ToReduce(#held, #operator).__omp_checked()
-                };
+            Way::Reduced(operator, join) => {
+                let (held, is_bitwise) = (numbered("hold", slot), folds::is_bitwise(operator));
+                let update = usage.sightings.iter().find(|sighting| sighting.update.is_some());
+                let at = update.map_or(span, |update| update.mention.chain.place.span());
+                let operator = folds::element_operator(operator, join, at);
+                let array =
+                    quote_spanned!(span=> ::omp::__private::probe::ToReduce(#held, #operator));
+                let checked = checked(&quote!(bounds::Reducible::<#is_bitwise>), &array, span);
                 self.holds.extend(quote!(let #held = #checked;));
                 binding.reducer = Some(capture);
             }
@@ -185,5 +211,5 @@ fn overwrites(usage: &Usage, claim: &Claim, findings: &Findings) -> bool {
     let mut uses = usage.sightings.iter().filter(|sighting| !sighting.mention.is_length());
     matches!(claim, Claim::Element(_))
         && findings.is_straight()
-        && uses.all(|sighting| sighting.is_sure)
+        && uses.all(|it| it.is_top_level && it.mention.chain.steps().len() == 1)
 }

@@ -2,18 +2,20 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Block, Expr, ItemFn, Result, Stmt};
 
-use super::host::{Host, Kernels, is_kernel};
+use super::host::{Host, Kernels};
 use super::signature::{self, Parameters};
 use super::{numbered, own};
 use crate::check::hygiene;
 use crate::parse::chain::Place;
 use crate::parse::clauses::FunctionClauses;
 use crate::parse::desugar::desugar;
+use crate::parse::header::is_kernel;
 use crate::parse::walk::{Walk, declare_items};
-use crate::parse::{macros, text};
+use crate::parse::{closures, elements, macros, text};
 
 /// The return type of a closure around the body, if that can be written.
 pub fn result_type(parameters: &Parameters) -> Option<TokenStream> {
@@ -62,11 +64,15 @@ pub fn body(
     let mut block = (*function.block).clone();
     desugar(&mut block)?;
     hygiene::check(&block, &parameters.scope)?;
+    closures::sink(&mut block, &parameters.scope, &clauses.for_loop);
+    elements::borrow(&mut block, &parameters.scope);
     let [region, outcome, value] = ["region", "outcome", "value"].map(own);
     let into_task = |finish: TokenStream| {
         let holds = parameters.held.iter().filter(|held| held.mutable).map(signature::Held::hold);
         let finish = match clauses.fallible {
-            true => quote!(#outcome.map(|()| { #finish })),
+            true => {
+                quote!(#outcome.and_then(|()| ::omp::__private::raise::fallible(|| { #finish })))
+            }
             false => quote!({ ::omp::__private::raise::or_raise(#outcome); #finish }),
         };
         let finish = quote!(#region.into_task(move |#outcome| #finish));
@@ -118,7 +124,8 @@ fn entry(host: &mut Host<'_>, block: &Block, function: &ItemFn) -> TokenStream {
     let clauses = host.clauses;
     let mut evaluate =
         |expr: &Option<Expr>| expr.clone().map(|mut expr| (host.expr(&mut expr), expr).1);
-    let condition = evaluate(&clauses.condition).map_or(quote!(true), ToTokens::into_token_stream);
+    let condition = evaluate(&clauses.condition)
+        .map_or(quote!(true), |it| quote_spanned!(it.span()=> if (#it) { true } else { false }));
     let device = evaluate(&clauses.device).map_or(
         quote!(::core::option::Option::None),
         |device| quote!(::core::option::Option::Some(#device)),
@@ -165,11 +172,16 @@ fn only_launches(statement: &Stmt) -> bool {
                 all(&branch.then_branch)
                     && branch.else_branch.iter().all(|(_, other)| launches(other))
             }
+            Expr::Match(choice) => choice.arms.iter().all(|arm| launches(&arm.body)),
             Expr::Block(inner) => all(&inner.block),
+            Expr::Tuple(nothing) => nothing.elems.is_empty(),
+            Expr::Macro(call) => {
+                ["unreachable", "panic"].contains(&macros::name(&call.mac).as_str())
+            }
             _ => false,
         }
     }
-    matches!(statement, Stmt::Expr(expr, _) if launches(expr))
+    matches!(statement, Stmt::Expr(expr, _) if launches(expr)) || elements::is_borrow(statement)
 }
 
 /// The statements of a `nowait` function, and the code that makes its value when they have ended.

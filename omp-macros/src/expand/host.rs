@@ -11,7 +11,7 @@ use crate::check::ways::Usage;
 use crate::parse::chain::{Place, follow};
 use crate::parse::clauses::FunctionClauses;
 use crate::parse::desugar::{self, find_attribute, take_attribute};
-use crate::parse::header::{Loop, marker};
+use crate::parse::header::{Loop, is_kernel, marker};
 use crate::parse::scope::{Role, Scope};
 use crate::parse::walk::{
     Access, Mention, Walk, declare_items, scoped, walk_expr, walk_macro, walk_statement,
@@ -35,11 +35,6 @@ pub struct Host<'a> {
     pub in_closure: bool,
     pub in_macro: bool,
     pub outcome: Result<()>,
-}
-
-/// Whether the loop, met in host code, is a kernel.
-pub fn is_kernel(for_loop: &ExprForLoop) -> bool {
-    find_attribute(&for_loop.attrs, "host").is_none() || marker(for_loop).is_some()
 }
 
 /// The kernels in host code.
@@ -129,10 +124,10 @@ impl Host<'_> {
 
     /// The statements that take the results of a launch, which is in `started`.
     pub fn finish(&self, started: impl ToTokens, finish: &TokenStream) -> TokenStream {
-        let (folds, results) = (own("folds"), own("results"));
+        let [site, folds, results] = ["site", "folds", "results"].map(own);
         let wait = (self.clauses.nowait && !finish.is_empty())
             .then(|| quote!(let #results = #results.get();));
-        quote!(let (#folds, #results) = #started; #wait #finish)
+        quote!(let (#site, #folds, #results) = #started; #wait #finish)
     }
 }
 

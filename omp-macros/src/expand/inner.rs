@@ -7,13 +7,14 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, Result};
 
 use super::body::{self, Binding, Body, Nesting};
-use super::parts::{self, Folds};
-use super::{alias, list, located, numbered, own, runtime};
+use super::folds::{self, Folds};
+use super::{alias, list, located, numbered, own, parts, probes, runtime};
+use crate::check::claim::Claim;
 use crate::check::formula::Leaf;
 use crate::check::ways::{Given, Usage, Way, analyse};
 use crate::parse::bare;
 use crate::parse::chain::Chain;
-use crate::parse::header::{Kind, Loop};
+use crate::parse::header::{Kind, Loop, Source};
 use crate::parse::scope::Role;
 use crate::parse::walk::Walk;
 
@@ -52,17 +53,14 @@ impl Body<'_> {
         let parent: Vec<Usage> =
             self.bindings.iter().map(|binding| binding.usage.clone()).collect();
         let (usages, _) =
-            analyse(&header, &self.scope, &Given { parent: &parent, ..Given::default() })?;
+            analyse(&header, &self.scope, &Given { parent: Some(&parent), ..Given::default() })?;
         header.numbers().into_iter().for_each(|number| self.expr(number));
         let numbers = parts::evaluate(&mut header);
         let depth = self.nesting.depth + 1;
 
         let mut loans = Loans::default();
-        let elements: Vec<_> = header
-            .sources
-            .iter()
-            .map(|source| self.lend_source(&source.kind, &source.expr, &mut loans))
-            .collect();
+        let elements: Vec<_> =
+            header.sources.iter().map(|source| self.lend_source(source, &mut loans)).collect();
         let nest = parts::nest(&header, &elements);
         let (mut folds, mut bindings) = (Folds::default(), Vec::new());
         for usage in &usages {
@@ -71,11 +69,21 @@ impl Body<'_> {
 
         let (mut fixed, mut proofs, mut prologue) =
             (Vec::new(), TokenStream::new(), TokenStream::new());
+        let mut is_serial = false;
         for (number, binding) in bindings.iter_mut().enumerate() {
             let Binding { usage, code, .. } = &*binding;
             let Way::Own(claim) = &usage.way else { continue };
-            let mut leaves = |leaf: &Leaf| self.leaf(leaf, &usages, &mut fixed);
-            let claimed = parts::claim(usage, claim, (number, code), &header, &mut leaves)?;
+            let guessed = matches!(claim, Claim::Guessed)
+                .then(|| self.guess(usage, (number, code), &header, &usages));
+            let claim = if guessed.is_some() { &Claim::Everything } else { claim };
+            let claimed = match guessed.flatten() {
+                Some(guessed) => guessed,
+                None => {
+                    is_serial |= matches!(claim, Claim::Everything);
+                    let mut leaves = |leaf: &Leaf| self.leaf(leaf, &usages, &mut fixed);
+                    parts::claim(usage, claim, (number, code), (&header, false), &mut leaves)?
+                }
+            };
             proofs.extend(claimed.proof);
             prologue.extend(claimed.view);
             let alias = alias(&usage.place);
@@ -102,7 +110,10 @@ impl Body<'_> {
         let (fold_list, finish, attributes) =
             (list(folds.folds.iter()), &folds.finish, &header.attributes);
         let schedule = parts::schedule(&header);
-        let [_, threads, limit] = parts::counts(&header.clauses);
+        let [_, threads, mut limit] = parts::counts(&header.clauses);
+        if is_serial {
+            limit = quote!(::core::option::Option::Some(1));
+        }
         let fixed_names = (0..fixed.len()).map(|number| numbered("fixed", number));
         let scope = own("scope");
         let assembly = quote! {
@@ -135,17 +146,55 @@ impl Body<'_> {
         expr
     }
 
-    fn lend_source(&mut self, kind: &Kind, source: &Expr, loans: &mut Loans) -> TokenStream {
-        let (span, rt) = (source.span(), runtime(source.span()));
-        let loan = match kind {
+    /// The claim of the element that the helper in `usage` seems to give each iteration, if that
+    /// can be called before the loop. `handle` leads to the array.
+    fn guess(
+        &mut self,
+        usage: &Usage,
+        (number, handle): (usize, &TokenStream),
+        header: &Loop,
+        usages: &[Usage],
+    ) -> Option<parts::Claimed> {
+        let sighting =
+            usage.sightings.iter().find(|it| it.prelude.is_some() && !it.is_conditional)?;
+        let prelude = sighting.prelude.as_ref()?;
+        let is_read = |place| {
+            usages.iter().all(|it| !it.place.overlaps(place) || matches!(it.way, Way::Read))
+        };
+        prelude.captured.iter().all(|mention| is_read(&mention.chain.place)).then_some(())?;
+        let index = self.rewritten(probes::restated(sighting, prelude, header));
+        let [nest, integers, iteration] = ["nest", "integers", "iteration"].map(own);
+        let (found, name, span) =
+            (numbered("claim", number), usage.place.to_string(), usage.place.span());
+        let (rt, element) =
+            (runtime(span), quote!(::omp::__private::claim::Element(#found.at(#iteration))));
+        let proof = quote_spanned! {span=>
+            #[allow(unused)]
+            let #found = #rt::affine::Affine::guess(&#nest, |#integers| #index);
+            #found.require_own_elements(#name);
+        };
+        let view = parts::own_view(usage, handle, &quote!(claim::own), &element);
+        Some(parts::Claimed { proof, view, reach: None })
+    }
+
+    /// The slice is the one that the source's own iterator runs over, whatever it dereferences to.
+    fn lend_source(&mut self, source: &Source, loans: &mut Loans) -> TokenStream {
+        let (code, span) = (&source.expr, source.expr.span());
+        let (rt, mut lent) = (runtime(span), code.clone());
+        let loan = match source.kind {
             Kind::Range => return TokenStream::new(),
-            Kind::Either => {
-                self.rewritten(syn::parse_quote_spanned!(span=> (#source).__omp_items()))
+            Kind::Either if source.may_be_written => {
+                self.expr(&mut lent);
+                let name = numbered("reborrowed", loans.ends.len());
+                loans.setup.extend(quote_spanned!(span=> let #name = #rt::lend::Reborrowed((#lent).__omp_reborrow());));
+                syn::parse_quote_spanned!(span=> #name.__omp_items())
             }
-            Kind::Slice { mutable: false, .. } => self
-                .rewritten(syn::parse_quote_spanned!(span=> #rt::lend::elements(&(#source)[..]))),
+            Kind::Either => self.rewritten(syn::parse_quote_spanned!(span=> (#code).__omp_items())),
+            Kind::Slice { mutable: false, .. } => self.rewritten(
+                syn::parse_quote_spanned!(span=> #rt::lend::elements((#code).iter().as_slice())),
+            ),
             Kind::Slice { .. } => self.rewritten(
-                syn::parse_quote_spanned!(span=> #rt::lend::elements_mut(&mut (#source)[..])),
+                syn::parse_quote_spanned!(span=> #rt::lend::elements_mut((#code).iter_mut().into_slice())),
             ),
         };
         loans.take(&quote!(#loan), self.nesting.depth)
@@ -190,7 +239,7 @@ impl Body<'_> {
         let outside = self.rewritten(syn::parse_quote!(#place));
         let is_scalar_view = parent
             .as_ref()
-            .is_some_and(|parent| matches!(parent.usage.way, Way::Fold(..) | Way::Last));
+            .is_some_and(|parent| matches!(parent.usage.way, Way::Fold(..) | Way::Last(_)));
         let value = if usage.derefs(&self.scope) && !is_scalar_view {
             quote_spanned!(span=> (*#outside))
         } else {
@@ -198,7 +247,13 @@ impl Body<'_> {
         };
         let binding = |code| Some(Binding::new(usage, code));
         let loan = match (way, &parent) {
-            (Way::Fold(..) | Way::Last, _) => return Ok(binding(folds.add(usage, header, &value))),
+            (Way::Fold(..) | Way::Last(_), _) => {
+                let is_share = parent.is_some_and(|parent| folds::has_shares(&parent.usage.way));
+                return Ok(Some(Binding::accumulating(
+                    usage,
+                    folds.add(usage, header, &value, is_share),
+                )));
+            }
             (Way::Read, Some(parent)) if parent.is_part => {
                 let handle = loans.take(&quote!(#rt::lend::part(&*#outside)), depth);
                 let alias = alias(place);
@@ -224,6 +279,11 @@ impl Body<'_> {
                 let fields = &place.fields;
                 return Ok(binding(quote_spanned!(span=> #root #(.#fields)*)));
             }
+            (Way::Read, None) if self.points_at_the_stack(usage.variable) => refuse!(
+                place,
+                "other threads run this loop, and cannot follow `{}` to a local array; use the array itself, which they copy",
+                place.root
+            ),
             (Way::Read, None) => return Ok(None),
             (Way::Read, Some(_)) if is_scalar_view => {
                 let code = if usage.derefs(&self.scope) { quote!((&{ #outside })) } else { value };
@@ -254,12 +314,26 @@ impl Body<'_> {
         Ok(Some(lent))
     }
 
+    /// Whether the syntax shows that the variable refers to an array on this thread's stack.
+    fn points_at_the_stack(&self, variable: usize) -> bool {
+        let Role::Defined(value, limit) = &self.scope.0[variable].role else { return false };
+        let Expr::Reference(borrow) = bare(value) else { return false };
+        let Some(chain) = Chain::of(&borrow.expr).filter(|chain| self.find(chain).is_none()) else {
+            return false;
+        };
+        let root = self.scope.find_before(&chain.place.root, *limit).map(|at| &self.scope.0[at]);
+        let declared = root.and_then(|root| root.declaration.as_ref().filter(|it| !it.is_loop));
+        chain.rest.is_empty()
+            && declared
+                .is_some_and(|it| matches!(bare(&it.value), Expr::Array(_) | Expr::Repeat(_)))
+    }
+
     /// Whether the syntax shows that `usage` is of one thread's own variable, and not through it.
     fn is_on_stack(&self, usage: &Usage) -> bool {
         let variable = &self.scope.0[usage.variable];
         let is_direct =
             || !usage.is_indexed() && !usage.derefs(&self.scope) && usage.place.fields.is_empty();
-        matches!(variable.role, Role::Plain) && (variable.is_array || is_direct())
+        matches!(variable.role, Role::Plain | Role::Part(..)) && (variable.is_array || is_direct())
     }
 
     /// The code for a leaf, both before the loop and in it. What might run the user's code, or

@@ -29,7 +29,7 @@ impl Reader {
 }
 
 /// Expands `#[target(clauses)] item`. After an error the function still exists, with its new
-/// signature and its serial body, so one mistake gives one message.
+/// signature, so one mistake gives one message.
 pub fn target(clauses: TokenStream, item: TokenStream, reader: Reader) -> TokenStream {
     let Some((mut function, unreadable)) = function(&item) else {
         return quote!(::core::compile_error!("`#[target]` goes on a function with a body"); #item);
@@ -57,7 +57,12 @@ pub fn target(clauses: TokenStream, item: TokenStream, reader: Reader) -> TokenS
         }
         (None, _) => match parsed.and_then(|clauses| body(&function, &clauses, &parameters)) {
             Ok(body) => return offloaded(&function, &body),
-            Err(error) => (error.into_compile_error(), written),
+            // The serial body would add false errors, since it may index a `Buffer`.
+            Err(error) => {
+                let (ItemFn { attrs, vis, sig, .. }, error) =
+                    (&function, error.into_compile_error());
+                return quote!(#(#attrs)* #[allow(unused)] #vis #sig { #error });
+            }
         },
     };
     let serial = serial(&function, &parameters, block);

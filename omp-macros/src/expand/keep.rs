@@ -6,13 +6,13 @@
 use quote::{quote, quote_spanned};
 use syn::{Expr, Stmt};
 
-use super::host::{Host, is_kernel};
+use super::host::Host;
 use super::kernel::source_place;
-use super::numbered;
+use super::{checked, numbered};
 use crate::check::ways::{Given, Way, analyse};
 use crate::parse::chain::Place;
 use crate::parse::clauses::FunctionClauses;
-use crate::parse::header::{Kind, Loop};
+use crate::parse::header::{Kind, Loop, is_kernel};
 use crate::parse::scope::{Role, Scope};
 use crate::parse::walk::{Access, Mention, Walk, walk_expr};
 
@@ -51,13 +51,15 @@ impl Survey<'_> {
             let (place, range) = source_place(source).ok()?;
             range.into_iter().for_each(|mut range| self.expr(&mut range));
             let writes = matches!(source.kind, Kind::Slice { mutable: true, .. });
-            self.uses.push((self.scope.find(&place.root)?, place, Use::Kernel { writes, repeats }));
+            let kind =
+                if source.may_be_written { Use::Other } else { Use::Kernel { writes, repeats } };
+            self.uses.push((self.scope.find(&place.root)?, place, kind));
         }
         for usage in usages {
             let kind = match usage.way {
                 Way::Read if usage.is_indexed() => Use::Kernel { writes: false, repeats },
                 Way::Read => Use::Host { writes: false },
-                Way::Critical(_) | Way::Fold(..) | Way::Last => Use::Other,
+                Way::Critical(_) | Way::Fold(..) | Way::Last(_) => Use::Other,
                 _ if usage.is_indexed() => Use::Kernel { writes: true, repeats },
                 _ => Use::Other,
             };
@@ -196,8 +198,8 @@ impl Host<'_> {
                 let name = hold(number);
                 let value = match writes[0] {
                     true => {
-                        let array =
-                            quote_spanned!(place.span()=> #place.__omp_array_mut().__omp_checked());
+                        let array = quote_spanned!(place.span()=> #place.__omp_array_mut());
+                        let array = checked(&quote!(bounds::Writable), &array, place.span());
                         quote!(::omp::__private::probe::Kept(#array))
                     }
                     false => self.probe(place, &quote!(__omp_kind().keep)),

@@ -8,10 +8,13 @@ use syn::{BinOp, Expr, Lit, Result};
 
 use super::body::{self, Binding, Nesting};
 use super::captures::{self, Captures};
+use super::folds::Folds;
 use super::host::Host;
-use super::parts::{self, Folds};
+use super::parts;
+use super::probes::Probes;
 use super::tiles::Indices;
-use super::{capture, list, located, numbered, own};
+use super::{capture, checked, list, located, numbered, own};
+use crate::check::claim::Claim;
 use crate::check::formula::Leaf;
 use crate::check::scan::Findings;
 use crate::check::ways::{Given, Usage, Way, analyse, mapped_to};
@@ -24,7 +27,7 @@ use crate::parse::walk::Walk;
 
 /// The code for a kernel.
 pub struct Launch {
-    /// An expression that gives the folds and their results, or a promise of those.
+    /// An expression that gives the site, the folds and their results, or a promise of those.
     pub start: TokenStream,
     /// Stores the results.
     pub finish: TokenStream,
@@ -72,10 +75,19 @@ impl Host<'_> {
     fn hold_array(&mut self, place: &Place, written: bool) -> TokenStream {
         let (span, code) = (place.span(), self.place(place));
         let section = self.section(place).map(|bounds| quote_spanned!(span=> .section(#bounds)));
-        match written {
-            true => quote_spanned!(span=> #code.__omp_array_mut().__omp_checked() #section),
-            false => quote_spanned!(span=> #code.__omp_array().__omp_checked() #section),
-        }
+        let array = match written {
+            true => checked(
+                &quote!(bounds::Writable),
+                &quote_spanned!(span=> #code.__omp_array_mut()),
+                span,
+            ),
+            false => checked(
+                &quote!(bounds::Readable),
+                &quote_spanned!(span=> #code.__omp_array()),
+                span,
+            ),
+        };
+        quote!(#array #section)
     }
 
     fn hold(&mut self, usage: &Usage) -> TokenStream {
@@ -134,9 +146,21 @@ impl Host<'_> {
 
         let slots = captures.usages.clone();
         let mut leaves = |leaf: &Leaf| captures::leaf(leaf, &slots);
-        let indices = Indices { header: &header, findings: &findings, scope: &self.scope };
+        let scope = self.scope.clone();
+        let indices = Indices { header: &header, findings: &findings, scope: &scope };
         for (slot, usage) in &slots[first_captured..] {
-            captures.bind((*slot, usage), self.has_section(&usage.place), &indices, &mut leaves)?;
+            if let Way::Own(Claim::Measured) = usage.way {
+                let on_host = &mut |code: &mut Expr| self.expr(code);
+                let mut probes = Probes { header: &header, scope: &scope, slots: &slots, on_host };
+                captures.bind_measured(*slot, usage, &mut probes);
+            } else {
+                captures.bind(
+                    (*slot, usage),
+                    self.has_section(&usage.place),
+                    &indices,
+                    &mut leaves,
+                )?;
+            }
         }
         let oracle = indices
             .oracle(&Vec::from_iter(slots.iter().map(|(slot, usage)| (*slot, usage))), &mut leaves);
@@ -152,7 +176,12 @@ impl Host<'_> {
         let body = body::expand(&header, &self.scope, nesting, bindings, (views, &folds))?;
         let closures = [oracle.unwrap_or(quote!(false)), body];
         let start = self.start((&header, &findings), &elements, &captures, &folds, closures);
-        Ok(Launch { start: quote!({ #site #start }), finish: folds.finish, results })
+        let mut finish = folds.finish;
+        if self.clauses.fallible && !finish.is_empty() {
+            let (guard, site) = (own("guard"), own("site"));
+            finish = quote!(let #guard = ::omp::__private::raise::InKernel::enter(#site); #finish #guard.leave(););
+        }
+        Ok(Launch { start: quote!({ #site #start }), finish, results })
     }
 
     /// Takes hold of the loop's source `number`, and returns the code for its elements. If the
@@ -178,8 +207,14 @@ impl Host<'_> {
         }
         let hold = match source.kind {
             Kind::Either if !self.has_section(&place) => {
-                let probed = self.probe(&place, &quote!(__omp_iterable_kind().hold));
-                quote_spanned!(place.span()=> #probed.__omp_checked())
+                let (code, lent, span) = (self.place(&place), own("lent"), place.span());
+                let reference = match source.may_be_written {
+                    true => quote_spanned!(span=> #code.__omp_reborrow()),
+                    false => quote_spanned!(span=> &#code),
+                };
+                let kind = probe(&quote!(#lent), span);
+                let held = quote_spanned!(span=> ({ let #lent = #reference; #kind.__omp_iterable_kind().hold(#lent) }));
+                checked(&quote!(bounds::Readable), &held, span)
             }
             _ => self.hold_array(&place, mutable),
         };
@@ -190,6 +225,9 @@ impl Host<'_> {
         }
         let (capture, name, span) = (capture(slot), place.to_string(), place.span());
         let Some(mut range) = range else {
+            if source.may_be_written {
+                return Ok(quote_spanned!(span=> #capture.items(#name)));
+            }
             return Ok(quote_spanned!(span=> #capture.elements::<#mutable>(#name)));
         };
         self.expr(&mut range);
@@ -207,9 +245,9 @@ impl Host<'_> {
     ) -> (Folds, Option<Vec<Place>>) {
         let (mut folds, mut results) = (Folds::default(), Some(Vec::new()));
         for usage in usages {
-            if let Way::Fold(..) | Way::Last = usage.way {
-                let code = folds.add(usage, header, &self.value(usage));
-                captures.bindings.push(Binding::new(usage, code));
+            if let Way::Fold(..) | Way::Last(_) = usage.way {
+                let accumulator = folds.add(usage, header, &self.value(usage), false);
+                captures.bindings.push(Binding::accumulating(usage, accumulator));
                 results.take_if(|_| usage.derefs(&self.scope) || !usage.place.fields.is_empty());
                 results.iter_mut().for_each(|results| results.push(usage.place.clone()));
             } else {
@@ -250,7 +288,7 @@ impl Host<'_> {
                     let #guard =
                         #rt::raise::InKernel::enter(<__OmpLoop as #rt::kernel::Source>::SITE);
                 },
-                quote!(::core::mem::drop(#guard);),
+                quote!(#guard.leave();),
             ),
             false => Default::default(),
         };
@@ -275,7 +313,7 @@ impl Host<'_> {
             #assembly
             #leave
             let #state = unsafe { #launch };
-            (#folds_name, #state)
+            (<__OmpLoop as #rt::kernel::Source>::SITE, #folds_name, #state)
         }
     }
 
@@ -288,7 +326,7 @@ impl Host<'_> {
         fixed_threads: Option<u32>,
     ) -> TokenStream {
         let clauses = &header.clauses;
-        let reduces = usages.iter().any(|usage| matches!(usage.way, Way::Reduced(_)));
+        let reduces = usages.iter().any(|usage| matches!(usage.way, Way::Reduced(..)));
         // Each launch has its own locks, and clauses speak of the loop as a whole.
         let shares = usages.iter().any(|usage| matches!(usage.way, Way::Atomic | Way::Critical(_)));
         let is_divisible = header.levels.len() == 1

@@ -4,6 +4,7 @@
 
 mod body;
 mod captures;
+mod folds;
 mod function;
 mod host;
 mod inner;
@@ -12,6 +13,7 @@ mod keep;
 mod kernel;
 mod parts;
 mod places;
+mod probes;
 mod signature;
 mod tiles;
 
@@ -20,7 +22,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Ident;
 
 pub use self::item::{Reader, target};
-use crate::parse::chain::Place;
+use crate::parse::chain::{Place, STAND_IN};
 
 /// A variable that no code of the user's can name.
 pub fn own(name: &str) -> Ident {
@@ -55,9 +57,14 @@ fn alias(place: &Place) -> Ident {
     if place.fields.is_empty() && place.root != "self" {
         return place.root.clone();
     }
+    let prefix = if place.root.to_string().starts_with(STAND_IN) { "" } else { "__omp_" };
     format_ident!(
-        "__omp_{}",
-        place.to_string().replace("r#", "").replace("dot", "dot0").replace('.', "_dot_"),
+        "{prefix}{}",
+        crate::parse::text(place)
+            .replace(' ', "")
+            .replace("r#", "")
+            .replace("dot", "dot0")
+            .replace('.', "_dot_"),
         span = place.span()
     )
 }
@@ -82,4 +89,15 @@ fn capture(slot: usize) -> TokenStream {
 fn nth(list: &Ident, index: usize) -> TokenStream {
     let steps = std::iter::repeat_n(1, index).chain([0]).map(syn::Index::from);
     quote!(#list #(.#steps)*)
+}
+
+/// `value` once it has passed the check that the public trait `bound` stands for.
+fn checked(bound: &TokenStream, value: &TokenStream, span: Span) -> TokenStream {
+    let bound = located(bound, span);
+    quote_spanned!(span=> ::omp::#bound::__omp_require(#value.__omp_checked()))
+}
+
+/// `index` as a view takes it, or a clear error if none does.
+fn subscript(index: &syn::Expr) -> TokenStream {
+    quote_spanned!(syn::spanned::Spanned::span(index)=> ::omp::bounds::Subscript::__omp_plain(#index))
 }

@@ -1,18 +1,17 @@
 //! The pieces that kernels and inner loops have in common.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, Ident, Result};
+use syn::{Expr, Ident, Result};
 
-use super::{alias, located, nth, numbered, own, receiver, runtime};
+use super::{alias, checked, located, numbered, own, runtime};
 use crate::check::claim::Claim;
 use crate::check::formula::{Formula, Leaf};
-use crate::check::update::Arithmetic;
-use crate::check::ways::{Usage, Way};
+use crate::check::ways::Usage;
 use crate::parse::chain::Place;
-use crate::parse::clauses::{LoopClauses, Operator};
+use crate::parse::clauses::LoopClauses;
 use crate::parse::header::{Iterable, Kind, Loop};
 
 /// Gives the code for a leaf of a formula.
@@ -21,20 +20,21 @@ pub type Leaves<'a> = &'a mut dyn FnMut(&Leaf) -> Result<TokenStream>;
 pub fn formula(formula: &Formula, leaves: Leaves<'_>) -> Result<TokenStream> {
     let mut code = |part: &Formula| self::formula(part, leaves);
     let mut both = |a: &Formula, b: &Formula| Ok::<_, syn::Error>((code(a)?, code(b)?));
-    let path = quote!(::omp::__private::formula);
+    let (path, term) = (quote!(::omp::__private::formula), quote!(::omp::bounds::IndexTerm::term));
     Ok(match formula {
-        Formula::Number(number) => quote!(#path::term(#number)),
-        Formula::Unknown => quote!(#path::term(0)),
+        Formula::Number(number) => quote!(#term(#number)),
+        Formula::Unknown | Formula::Computed(_) | Formula::Digit(..) => quote!(#term(0)),
+        Formula::Serial(range) => numbered("serial", range.variable).into_token_stream(),
         Formula::Counter(source) => {
             let counter = numbered("counter", *source);
             quote!(#counter)
         }
-        Formula::Leaf(Leaf::Constant(constant)) => quote!(#path::term(#constant)),
+        Formula::Leaf(Leaf::Constant(constant)) => quote!(#term(#constant)),
         Formula::Leaf(leaf) => {
             let value = leaves(leaf)?;
             match leaf {
-                Leaf::Value(_, Some(cast)) => quote!(#path::term(#value as #cast)),
-                _ => quote!(#path::term(#value)),
+                Leaf::Value(_, Some(cast)) => quote!(#term(#value as #cast)),
+                _ => quote!(#term(#value)),
             }
         }
         Formula::Negation(inner) => {
@@ -63,21 +63,21 @@ fn padded(patterns: Vec<TokenStream>) -> TokenStream {
 
 /// The pattern that binds each source's counter.
 pub fn counters(header: &Loop) -> TokenStream {
-    fn pattern(iterable: &Iterable) -> TokenStream {
+    by_source(header, &|source| numbered("counter", source).into_token_stream())
+}
+
+/// The pattern for the loop's counters or integers, with what `name` gives for each source.
+pub fn by_source(header: &Loop, name: &dyn Fn(usize) -> TokenStream) -> TokenStream {
+    fn pattern(iterable: &Iterable, name: &dyn Fn(usize) -> TokenStream) -> TokenStream {
         let pair = |a, b| quote!((#a, #b));
         match iterable {
-            Iterable::Source(source) => {
-                let counter = numbered("counter", *source);
-                quote!(#counter)
-            }
-            Iterable::Zip(a, b) => pair(pattern(a), pattern(b)),
-            Iterable::Enumerate(count, inner) => {
-                pair(pattern(&Iterable::Source(*count)), pattern(inner))
-            }
-            Iterable::Adapted(inner, ..) => pattern(inner),
+            Iterable::Source(source) => name(*source),
+            Iterable::Zip(a, b) => pair(pattern(a, name), pattern(b, name)),
+            Iterable::Enumerate(count, inner) => pair(name(*count), pattern(inner, name)),
+            Iterable::Adapted(inner, ..) => pattern(inner, name),
         }
     }
-    padded(header.levels.iter().map(|(_, iterable)| pattern(iterable)).collect())
+    padded(header.levels.iter().map(|(_, iterable)| pattern(iterable, name)).collect())
 }
 
 /// The user's patterns.
@@ -123,7 +123,9 @@ pub fn nest(header: &Loop, elements: &[TokenStream]) -> TokenStream {
                 let (source, elements) = (&header.sources[*number], &elements[*number]);
                 match (&source.kind, &source.expr) {
                     (Kind::Range, range) => {
-                        quote_spanned!(range.span()=> #rt::verdict::Counted(&(#range)).__omp_checked())
+                        let counted =
+                            quote_spanned!(range.span()=> #rt::verdict::Counted(&(#range)));
+                        checked(&quote!(bounds::IntRange), &counted, range.span())
                     }
                     (Kind::Slice { pieces: Some((cut, size)), .. }, _) => {
                         quote_spanned!(cut.span()=> #elements.#cut(#size))
@@ -165,7 +167,7 @@ pub fn counts(clauses: &LoopClauses) -> [TokenStream; 3] {
 fn count(value: Option<&Expr>, clause: &str) -> TokenStream {
     let Some(value) = value else { return quote!(::core::option::Option::None) };
     let rt = runtime(value.span());
-    quote_spanned!(value.span()=> ::core::option::Option::Some(#rt::schedule::positive(#value, #clause)))
+    quote_spanned!(value.span()=> ::core::option::Option::Some(#rt::schedule::positive(::omp::bounds::Int::__omp_widened(#value), #clause)))
 }
 
 /// The `schedule` clause, as an `Option<Schedule>`.
@@ -205,7 +207,7 @@ pub fn claim(
     usage: &Usage,
     claim: &Claim,
     (number, handle): (usize, &TokenStream),
-    header: &Loop,
+    (header, is_kernel): (&Loop, bool),
     leaves: Leaves<'_>,
 ) -> Result<Claimed> {
     let (name, span) = (usage.place.to_string(), usage.sightings[0].mention.chain.place.span());
@@ -213,8 +215,11 @@ pub fn claim(
     let (proof, part, reach) = match claim {
         Claim::Element(index) => {
             let (affine, index) = (affine(index, header, leaves)?, formula(index, leaves)?);
+            let require =
+                if is_kernel { "require_distinct_elements" } else { "require_own_elements" };
+            let require = Ident::new(require, span);
             (
-                quote_spanned!(span=> #rt::affine::Affine::require_own_elements(&#affine, #name)),
+                quote_spanned!(span=> #rt::affine::Affine::#require(&#affine, #name)),
                 quote!(Element(#index)),
                 Some(quote!((#affine, 1))),
             )
@@ -254,17 +259,30 @@ pub fn claim(
                 None,
             )
         }
+        Claim::Everything => (quote!(()), quote!(Everything), None),
+        Claim::Measured | Claim::Guessed => unreachable!("these have probes"),
     };
+    let view =
+        own_view(usage, handle, &quote!(claim::own), &quote!(::omp::__private::claim::#part));
+    Ok(Claimed { proof: quote!(let #found = #proof;), view, reach })
+}
+
+/// Binds the view that the function `make` gives for `handle` and its further `arguments`.
+pub fn own_view(
+    usage: &Usage,
+    handle: &TokenStream,
+    make: &TokenStream,
+    arguments: &TokenStream,
+) -> TokenStream {
     let (alias, own_part) = (alias(&usage.place), own("part"));
     let (size, extent) = (size(&usage.place), extent(&quote!(#own_part.0)));
     // The body gets only a reference, so a macro cannot take the view out of its iteration.
-    let view = quote! {
-        let #own_part = (#handle, ::omp::__private::claim::#part);
+    quote! {
+        let #own_part = (#handle, #arguments);
         let #size = #extent;
         #[allow(unused)]
-        let #alias = &mut unsafe { ::omp::__private::claim::own(#own_part.0, #own_part.1) };
-    };
-    Ok(Claimed { proof: quote!(let #found = #proof;), view, reach })
+        let #alias = &mut unsafe { ::omp::__private::#make(#own_part.0, #own_part.1) };
+    }
 }
 
 /// What tells the size of the array that `handle` leads to.
@@ -275,126 +293,4 @@ pub fn extent(handle: &TokenStream) -> TokenStream {
 /// The variable that has that, beside the view of an own part of `place`.
 pub fn size(place: &Place) -> Ident {
     own(&format!("size_{}", alias(place).unraw()))
-}
-
-/// The type that stands for an operator on the elements of an array.
-pub fn element_operator(operator: &Operator) -> TokenStream {
-    let name = match operator.name().as_str() {
-        "+" => quote!(Sum),
-        "*" => quote!(Product),
-        "&" | "&&" => quote!(And),
-        "|" | "||" => quote!(Or),
-        "^" => quote!(Xor),
-        "min" => quote!(Min),
-        _ => quote!(Max),
-    };
-    quote!(::omp::__private::slice_reduction::#name)
-}
-
-/// A loop's scalar reductions and `lastprivate` variables.
-#[derive(Default)]
-pub struct Folds {
-    pub folds: Vec<TokenStream>,
-    /// Starts the body.
-    pub prologue: TokenStream,
-    /// Ends it.
-    pub epilogue: TokenStream,
-    /// Stores the results, after the loop.
-    pub finish: TokenStream,
-    /// The variables.
-    places: Vec<TokenStream>,
-}
-
-impl Folds {
-    /// `statement`, which makes the body's closure. If a macro might read a variable unseen, they
-    /// are all borrowed meanwhile, so that it cannot copy one's value from before the loop.
-    pub fn reserving(&self, statement: &TokenStream, is_obscure: bool) -> TokenStream {
-        let places = if is_obscure { &self.places[..] } else { &[] };
-        let loans = Vec::from_iter((0..places.len()).map(|number| numbered("reserved", number)));
-        quote! {
-            #(let #loans = ::omp::__private::lend::reserve(&mut #places);)*
-            #statement
-            #(#loans.end();)*
-        }
-    }
-
-    /// Adds the usage, whose variable is `place` outside the loop. Returns what it is inside.
-    pub fn add(&mut self, usage: &Usage, header: &Loop, place: &TokenStream) -> TokenStream {
-        let (index, span) = (self.folds.len(), usage.place.span());
-        let (rt, iteration) = (runtime(span), own("iteration"));
-        let (state, fold) = (nth(&own("state"), index), receiver(nth(&own("folds"), index)));
-        let result = nth(&own("results"), index);
-        self.places.push(place.clone());
-        self.finish.extend(quote_spanned!(span=> #fold.finish(&mut #place, #result);));
-        let Way::Fold(operator, arithmetic) = &usage.way else {
-            let name = alias(&usage.place);
-            let mut listed = name.clone();
-            listed.set_span(
-                header
-                    .clauses
-                    .lastprivate
-                    .iter()
-                    .find(|place| **place == usage.place)
-                    .map_or(span, |place| name.span().located_at(place.span())),
-            );
-            self.folds.push(quote!(#rt::fold::Last::new(&#place)));
-            self.prologue.extend(quote!(#[allow(unused)] let mut #name; #[allow(unused)] if false { #name = #state.unwrap(); }));
-            self.epilogue.extend(
-                quote!(if #iteration.is_last() { #state = ::core::option::Option::Some(#listed); }),
-            );
-            return quote!(#name);
-        };
-        // The clause's own operator has had its identity evaluated.
-        let listed = header.clauses.reductions.iter().find(|listed| listed.place == usage.place);
-        let (identity, combine) = fold_parts(
-            listed.map_or(operator, |listed| &listed.operator),
-            *arithmetic,
-            place,
-            span,
-        );
-        self.folds.push(quote_spanned!(span=> #rt::fold::Fold::new(&#place, #identity, #combine)));
-        quote_spanned!(span=> (#state))
-    }
-}
-
-/// The identity and the combining function.
-fn fold_parts(
-    operator: &Operator,
-    arithmetic: Arithmetic,
-    place: &TokenStream,
-    span: proc_macro2::Span,
-) -> (TokenStream, TokenStream) {
-    let (rt, a, b) = (runtime(span), own("a"), own("b"));
-    let (identity, combined) = match operator {
-        Operator::Custom(function, identity) => (quote!(#identity), quote!(#function(#a, #b))),
-        Operator::Min => (place.clone(), quote!(#rt::fold::min(#a, #b))),
-        Operator::Max => (place.clone(), quote!(#rt::fold::max(#a, #b))),
-        Operator::Binary(plus) if arithmetic == Arithmetic::Subtracting => (
-            quote_spanned!(span=> #rt::balance::zero()),
-            quote_spanned!(span=> #rt::balance::join(#a, #b, |#a, #b| (#a) #plus (#b))),
-        ),
-        Operator::Binary(operator) => {
-            let identity = match operator {
-                BinOp::Add(_) | BinOp::BitXor(_) => {
-                    quote_spanned!(span=> ::core::default::Default::default())
-                }
-                BinOp::Mul(_) => quote_spanned!(span=> #rt::fold::one()),
-                // Joining the earlier value many times changes nothing.
-                _ => place.clone(),
-            };
-            let wrapping = Ident::new(
-                if matches!(operator, BinOp::Add(_)) { "wrapping_add" } else { "wrapping_mul" },
-                span,
-            );
-            (
-                identity,
-                if arithmetic == Arithmetic::Wrapping {
-                    quote!(#a.#wrapping(#b))
-                } else {
-                    quote_spanned!(span=> (#a) #operator (#b))
-                },
-            )
-        }
-    };
-    (identity, quote!(move |#a, #b| #combined))
 }

@@ -3,15 +3,14 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Member, parse_quote_spanned};
 
 use super::body::Binding;
-use super::{located, numbered, own, runtime};
-use crate::parse::bare;
+use super::{located, numbered, own, runtime, subscript};
 use crate::parse::chain::{Chain, Step};
 use crate::parse::scope::Scope;
 use crate::parse::walk::{is_compound, mentions};
+use crate::parse::{bare, is_pure};
 
 /// `steps`, with the first `rank` indices as one.
 pub fn joined(steps: &[Step], rank: usize) -> Vec<Step> {
@@ -31,7 +30,9 @@ pub fn joined(steps: &[Step], rank: usize) -> Vec<Step> {
             [&[Step::Index(*bracket, Expr::Verbatim(index).into())], rest].concat()
         }
         [Step::Index(bracket, first), ..]
-            if rank > 1 && indices.len() == rank && !matches!(bare(first), Expr::Array(_)) =>
+            if rank > 1
+                && indices.len() == rank
+                && !matches!(bare(first), Expr::Array(_) | Expr::Tuple(_)) =>
         {
             let list = Expr::Verbatim(quote_spanned!(bracket.span.join()=> [#(#indices),*]));
             [Step::Index(*bracket, list.into())]
@@ -76,6 +77,7 @@ pub fn atomic(binding: &Binding, steps: &[Step], span: Span) -> TokenStream {
     let scope = if binding.is_lent { quote!(#scope) } else { quote!(#iteration.scope()) };
     let (start, steps) = match steps {
         [Step::Index(_, index), rest @ ..] if is_array => {
+            let index = subscript(index);
             (quote_spanned!(span=> #handle.locate(#index)), rest)
         }
         _ => (quote_spanned!(span=> #handle.address()), steps),
@@ -86,7 +88,7 @@ pub fn atomic(binding: &Binding, steps: &[Step], span: Span) -> TokenStream {
         Step::Deref(star) => quote_spanned!(star.span=> ::core::compile_error!("an atomic cannot be behind a pointer")),
     });
     let at = quote_spanned! {span=>
-        #rt::verdict::Updated(#address).__omp_checked().at(#scope)
+        ::omp::AtomicNumber::__omp_require_atomic(#rt::verdict::Updated(#address).__omp_checked()).at(#scope)
     };
     let block = quote!({ let #address = #start; #(let #address = #steps;)* unsafe { #at } });
     quote_spanned!(span=> (#block))
@@ -111,33 +113,6 @@ fn field_address(address: &Ident, field: &Member) -> TokenStream {
         }),
         field.span(),
     )
-}
-
-/// Whether `expr` only reads and computes, so that it may be evaluated a little earlier or later.
-fn is_pure(expr: &Expr) -> bool {
-    struct Purity(bool);
-    impl Visit<'_> for Purity {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 &= match expr {
-                Expr::Binary(binary) => !is_compound(&binary.op),
-                Expr::Cast(_)
-                | Expr::Field(_)
-                | Expr::Group(_)
-                | Expr::Index(_)
-                | Expr::Lit(_)
-                | Expr::Paren(_)
-                | Expr::Path(_)
-                | Expr::Range(_)
-                | Expr::Unary(_)
-                | Expr::Array(_) => true,
-                _ => false,
-            };
-            visit::visit_expr(self, expr);
-        }
-    }
-    let mut purity = Purity(true);
-    purity.visit_expr(expr);
-    purity.0
 }
 
 /// Evaluates first the operands in `a[i].x += a[i].v` and `a[i].push(a[i].v)`, if `is_view` holds

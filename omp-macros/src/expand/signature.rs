@@ -145,6 +145,7 @@ pub fn rewrite(signature: &mut Signature, body: &Block, clauses: &FunctionClause
                 mutable,
                 has_objects,
                 is_array: false,
+                declaration: None,
             });
         };
         let element = match unwrapped(&reference.elem) {

@@ -31,7 +31,7 @@ impl Indices<'_> {
         let index = sighting
             .indices
             .first()
-            .filter(|index| index.is_affine() && !sighting.has_subscript_list())?;
+            .filter(|index| index.is_affine() && !sighting.has_subscript_list)?;
         let is_doubtful = |part: &Formula| match part {
             Formula::Leaf(Leaf::Length(place)) => {
                 !self.scope.get(&place.root).is_some_and(|root| matches!(root.role, Role::Held))
@@ -85,7 +85,7 @@ impl Indices<'_> {
         for &(slot, usage) in usages {
             match usage.way {
                 Way::Read | Way::Own(Claim::Element(_)) => {}
-                Way::Fold(..) | Way::Last => continue,
+                Way::Fold(..) | Way::Last(_) => continue,
                 _ if usage.sightings.iter().all(|sighting| sighting.mention.is_length()) => {
                     continue;
                 }

@@ -117,6 +117,25 @@ impl Place {
     }
 }
 
+/// What the name of a [`stand_in`] starts with.
+pub const STAND_IN: &str = "__omp_stands_for_";
+
+/// A variable that stands for the user's `expr`. Messages show the expression in its place, so
+/// the name holds the code of each character.
+pub fn stand_in(expr: &Expr, span: Span) -> Ident {
+    let codes = text(expr)
+        .replace(' ', "")
+        .chars()
+        .map(|letter| (letter as u32).to_string())
+        .collect::<Vec<_>>();
+    Ident::new(&format!("{STAND_IN}{}", codes.join("_")), span)
+}
+
+fn spelling_of(name: &str) -> Option<String> {
+    let codes = name.strip_prefix(STAND_IN)?.split('_');
+    codes.map(|code| char::from_u32(code.parse().ok()?)).collect()
+}
+
 impl PartialEq for Place {
     fn eq(&self, other: &Self) -> bool {
         self.root == other.root && self.fields == other.fields
@@ -125,7 +144,8 @@ impl PartialEq for Place {
 
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}", self.root)?;
+        let root = self.root.to_string();
+        write!(formatter, "{}", spelling_of(&root).unwrap_or(root))?;
         self.fields.iter().try_for_each(|field| write!(formatter, ".{}", text(field)))
     }
 }

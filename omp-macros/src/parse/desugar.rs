@@ -5,11 +5,9 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::quote_spanned;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, BinOp, Block, Expr, Result, Stmt, parse_quote_spanned};
+use syn::{Attribute, Block, Expr, Result, Stmt, parse_quote_spanned};
 
-use super::chain::Chain;
-use super::walk::is_compound;
-use super::{bare, macros, text};
+use super::{macros, text};
 
 const OURS: [&str; 6] = ["host", "parallel", "teams", "atomic", "critical", "shared"];
 
@@ -93,7 +91,7 @@ fn normalise(expr: &mut Expr) -> Result<()> {
     let mut outer = attributes(expr).map(std::mem::take).unwrap_or_default();
     if let Some(attribute) = take_attribute(&mut outer, "atomic") {
         attribute.meta.require_path_only()?;
-        *expr = atomic(expr)?;
+        *expr = super::atomic::desugar(expr)?;
     }
     if let Some(shared) = find_attribute(&outer, "shared") {
         refuse!(shared, "`#[shared]` goes on a `let`");
@@ -117,58 +115,6 @@ fn normalise(expr: &mut Expr) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// What `#[atomic] statement` means.
-fn atomic(statement: &Expr) -> Result<Expr> {
-    let span = statement.span();
-    let (place, operand, method) = match statement {
-        Expr::Binary(update) if is_compound(&update.op) => {
-            let method = match update.op {
-                BinOp::AddAssign(_) => "fetch_add",
-                BinOp::SubAssign(_) => "fetch_sub",
-                BinOp::BitAndAssign(_) => "fetch_and",
-                BinOp::BitOrAssign(_) => "fetch_or",
-                BinOp::BitXorAssign(_) => "fetch_xor",
-                _ => "",
-            };
-            (&*update.left, &*update.right, method)
-        }
-        Expr::Assign(assign) => match bare(&assign.right) {
-            Expr::MethodCall(call)
-                if call.args.len() == 1
-                    && (call.method == "min" || call.method == "max")
-                    && text(bare(&call.receiver)) == text(bare(&assign.left)) =>
-            {
-                (
-                    &*assign.left,
-                    &call.args[0],
-                    if call.method == "min" { "fetch_min" } else { "fetch_max" },
-                )
-            }
-            _ => (&*assign.left, &*assign.right, "store"),
-        },
-        _ => refuse!(
-            statement,
-            "`#[atomic]` goes on `x += e` and its kin, `x = x.max(e)`, `x = x.min(e)` or `x = e`; for more, use `atomic!(x)`"
-        ),
-    };
-    if Chain::of(place).is_none() {
-        refuse!(place, "`#[atomic]` updates a variable, an element or a field");
-    }
-    let value = crate::expand::located(crate::expand::own("value"), operand.span());
-    let cell = quote_spanned!(place.span()=> ::omp::atomic!(#place));
-    let action = match (statement, method) {
-        (Expr::Binary(syn::ExprBinary { op, .. }), "") => {
-            let old = crate::expand::own("old");
-            quote_spanned!(span=> ::omp::__private::atomic::update(#cell, |mut #old| { (#old) #op (#value); #old }))
-        }
-        _ => {
-            let method = syn::Ident::new(method, span);
-            quote_spanned!(span=> #cell.#method(#value))
-        }
-    };
-    Ok(parse_quote_spanned!(span=> { let #value = #operand; let _ = #action; }))
 }
 
 /// What `array.swap(i, j)` means.

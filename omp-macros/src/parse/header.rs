@@ -3,6 +3,7 @@
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
+use syn::visit::Visit;
 use syn::{Attribute, Block, Expr, ExprForLoop, Ident, Lifetime, Meta, Pat, Result, Stmt};
 
 use super::chain::Chain;
@@ -10,7 +11,7 @@ use super::clauses::LoopClauses;
 use super::desugar::{find_attribute, take_attribute};
 use super::scope::{Role, Scope, simple};
 use super::walk::{Access, Mention, mentions};
-use super::{bare, macros, text};
+use super::{bare, macros, name_of, text};
 
 /// Where a loop's items come from.
 #[derive(Clone)]
@@ -20,6 +21,8 @@ pub struct Source {
     pub expr: Expr,
     /// Which of the collapsed loops it belongs to.
     pub depth: usize,
+    /// Of a name, whether the body may write through its items, should it be a `&mut`.
+    pub may_be_written: bool,
 }
 
 impl Source {
@@ -77,6 +80,11 @@ pub struct Loop {
 /// The attribute that makes a loop parallel.
 pub fn marker(for_loop: &ExprForLoop) -> Option<&Attribute> {
     find_attribute(&for_loop.attrs, "parallel").or(find_attribute(&for_loop.attrs, "teams"))
+}
+
+/// Whether the loop, met in host code, is a kernel.
+pub fn is_kernel(for_loop: &ExprForLoop) -> bool {
+    find_attribute(&for_loop.attrs, "host").is_none() || marker(for_loop).is_some()
 }
 
 fn is_plain(for_loop: &ExprForLoop) -> bool {
@@ -149,20 +157,38 @@ impl Loop {
         if self.sources.iter().any(|source| matches!(source.kind, Kind::Either)) {
             self.declare(&mut scope);
             let body = syn::ExprBlock { attrs: Vec::new(), label: None, block: body.clone() };
+            let mut arguments = Arguments::default();
+            arguments.visit_block(&body.block);
+            let words = macros::names_in(body.to_token_stream());
+            let mut plain_reads = Vec::new();
             for Mention { chain, variable, access } in mentions(&body.into(), &scope) {
-                if let Role::Counter(source) = scope.0[variable].role
-                    && let kind @ Kind::Either = &mut self.sources[source].kind
-                    && matches!(access, Access::Assign | Access::Update | Access::BorrowMut)
-                    && !(chain.rest.is_empty() && chain.place.fields.is_empty())
-                {
-                    *kind = Kind::Slice { mutable: true, pieces: None };
+                let Role::Counter(number) = scope.0[variable].role else { continue };
+                let source = &mut self.sources[number];
+                let is_item = chain.rest.is_empty() && chain.place.fields.is_empty();
+                match access {
+                    _ if !matches!(source.kind, Kind::Either) => {}
+                    Access::Assign | Access::Update | Access::BorrowMut if !is_item => {
+                        source.kind = Kind::Slice { mutable: true, pieces: None };
+                    }
+                    Access::Method(_, true) => source.may_be_written = true,
+                    Access::Read if is_item => match arguments.take(&chain.place.root) {
+                        true => source.may_be_written = true,
+                        false => plain_reads.push(number),
+                    },
+                    _ => {}
                 }
+            }
+            // Arithmetic takes a `&T` but no `&mut T`, and the name is borrowed while the loop runs.
+            for (number, source) in self.sources.iter_mut().enumerate() {
+                source.may_be_written &= !plain_reads.contains(&number)
+                    && name_of(&source.expr).is_some_and(|name| !words.contains(name));
             }
         }
     }
 
     fn source(&mut self, kind: Kind, expr: &Expr) -> usize {
-        self.sources.push(Source { kind, expr: bare(expr).clone(), depth: self.levels.len() });
+        let (expr, depth) = (bare(expr).clone(), self.levels.len());
+        self.sources.push(Source { kind, expr, depth, may_be_written: false });
         self.sources.len() - 1
     }
 
@@ -269,6 +295,18 @@ impl Loop {
         self.clauses.expressions().chain(levels).collect()
     }
 
+    /// Whether source `number` gives all its items, one by one, in either direction.
+    pub fn takes_all_of(&self, number: usize) -> bool {
+        fn takes(iterable: &Iterable, number: usize) -> bool {
+            match iterable {
+                Iterable::Source(own) => *own == number,
+                Iterable::Adapted(inner, method, _) => method == "rev" && takes(inner, number),
+                Iterable::Zip(..) | Iterable::Enumerate(..) => false,
+            }
+        }
+        self.levels.iter().any(|(_, iterable)| takes(iterable, number))
+    }
+
     /// Adds the variables that the patterns bind.
     pub fn declare(&self, scope: &mut Scope) {
         self.levels.iter().for_each(|(pattern, iterable)| self.bind(pattern, iterable, scope));
@@ -303,6 +341,27 @@ impl Loop {
             },
             _ => scope.declare(pattern, false),
         }
+    }
+}
+
+/// The names that are passed as they are to a function or a method.
+#[derive(Default)]
+struct Arguments(Vec<Ident>);
+
+impl Arguments {
+    fn take(&mut self, name: &Ident) -> bool {
+        self.0.iter().position(|other| other == name).map(|at| self.0.swap_remove(at)).is_some()
+    }
+}
+
+impl Visit<'_> for Arguments {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Call(call) => self.0.extend(call.args.iter().filter_map(name_of).cloned()),
+            Expr::MethodCall(call) => self.0.extend(call.args.iter().filter_map(name_of).cloned()),
+            _ => {}
+        }
+        syn::visit::visit_expr(self, expr);
     }
 }
 

@@ -1,8 +1,11 @@
 //! Reading what the user wrote.
 
+mod atomic;
 pub mod chain;
 pub mod clauses;
+pub mod closures;
 pub mod desugar;
+pub mod elements;
 pub mod groups;
 pub mod header;
 pub mod macros;
@@ -11,6 +14,7 @@ pub mod walk;
 
 use quote::ToTokens;
 use syn::Expr;
+use syn::visit::{self, Visit};
 
 /// `expr` without the parentheses around it, visible or not.
 pub fn bare(expr: &Expr) -> &Expr {
@@ -38,4 +42,31 @@ pub fn name_of(expr: &Expr) -> Option<&syn::Ident> {
         Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
         _ => None,
     }
+}
+
+/// Whether `expr` only reads and computes, so that it may be evaluated a little earlier or later.
+pub fn is_pure(expr: &Expr) -> bool {
+    struct Purity(bool);
+    impl Visit<'_> for Purity {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 &= match expr {
+                Expr::Binary(binary) => !walk::is_compound(&binary.op),
+                Expr::Cast(_)
+                | Expr::Field(_)
+                | Expr::Group(_)
+                | Expr::Index(_)
+                | Expr::Lit(_)
+                | Expr::Paren(_)
+                | Expr::Path(_)
+                | Expr::Range(_)
+                | Expr::Unary(_)
+                | Expr::Array(_) => true,
+                _ => false,
+            };
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut purity = Purity(true);
+    purity.visit_expr(expr);
+    purity.0
 }

@@ -16,12 +16,24 @@ pub enum Role {
     Reference,
     /// An immutable `let`, whose value was this in the scope just before it.
     Defined(Rc<Expr>, usize),
+    /// The same, as one name of a tuple's or an array's pattern.
+    Part(Rc<Expr>, usize),
     /// A loop's counter: its number among the loop's sources.
     Counter(usize),
     /// What a loop takes from that source with `iter_mut` or `chunks_mut`.
     Item(usize),
     /// A `#[shared]` variable.
     Shared,
+}
+
+/// The `let` or the `for` that binds a variable.
+pub struct Declaration {
+    pub pattern: Pat,
+    /// The value, or what the loop runs over.
+    pub value: Expr,
+    /// How many variables were in scope there.
+    pub limit: usize,
+    pub is_loop: bool,
 }
 
 #[derive(Clone)]
@@ -34,6 +46,7 @@ pub struct Variable {
     pub has_objects: bool,
     /// Whether it was given an array written out in brackets.
     pub is_array: bool,
+    pub declaration: Option<Rc<Declaration>>,
 }
 
 impl Variable {
@@ -73,7 +86,21 @@ impl Scope {
             mutable,
             has_objects: false,
             is_array: false,
+            declaration: None,
         });
+    }
+
+    /// The scope as it was when it had `limit` variables.
+    pub fn before(&self, limit: usize) -> Self {
+        Self(self.0[..limit].to_vec())
+    }
+
+    /// Notes that `pattern` has just bound the variables from `limit` on.
+    pub fn note_declaration(&mut self, limit: usize, pattern: &Pat, value: Expr, is_loop: bool) {
+        let declaration = Rc::new(Declaration { pattern: pattern.clone(), value, limit, is_loop });
+        for variable in &mut self.0[limit..] {
+            variable.declaration = Some(declaration.clone());
+        }
     }
 
     /// Adds the variables of `pattern`. If it can fail to match, a capital marks a constant, unless

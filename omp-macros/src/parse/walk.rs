@@ -6,7 +6,7 @@ use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, Ident, Item, Lifetime, Local, Macro, Pat, Stmt};
 
-use super::chain::{Chain, Place, Step, follow};
+use super::chain::{Chain, Place, Step};
 use super::desugar::{self, find_attribute};
 use super::scope::{Role, Scope, simple};
 use super::{bare, macros};
@@ -41,6 +41,12 @@ impl Mention {
     pub fn calls(&self, methods: &[&str]) -> bool {
         matches!(&self.access, Access::Method(name, _) if methods.contains(&name.as_str()))
             && self.chain.steps().is_empty()
+    }
+
+    /// Whether the syntax shows that it writes, whatever the types are.
+    pub fn assigns(&self) -> bool {
+        matches!(&self.access, Access::Assign | Access::Update | Access::BorrowMut)
+            || matches!(&self.access, Access::Method(name, _) if name.ends_with("_mut"))
     }
 
     /// Whether it asks for the size of a slice or of an `ndarray` array.
@@ -152,7 +158,8 @@ fn walk_local(walk: &mut impl Walk, local: &mut Local) {
         }
     }
     let scope = walk.scope();
-    match (simple(&local.pat), value) {
+    let limit = scope.len();
+    match (simple(&local.pat), value.clone()) {
         (Some(name), _) if find_attribute(&local.attrs, "shared").is_some() => {
             scope.push(&name.ident, Role::Shared, true)
         }
@@ -166,6 +173,27 @@ fn walk_local(walk: &mut impl Walk, local: &mut Local) {
             scope.0.last_mut().expect("it was just pushed").is_array = true;
         }
         _ => walk.declare(&local.pat, refutable),
+    }
+    if let Some(value) = value.filter(|_| !refutable && local.attrs.is_empty()) {
+        define_parts(walk.scope(), limit, &local.pat, &value);
+        walk.scope().note_declaration(limit, &local.pat, value, false);
+    }
+}
+
+/// Gives each name in `let (a, b) = (x, y)` its own value. The names are those from `limit` on.
+fn define_parts(scope: &mut Scope, limit: usize, pattern: &Pat, value: &Expr) {
+    let (patterns, values) = match (pattern, bare(value)) {
+        (Pat::Type(typed), _) => return define_parts(scope, limit, &typed.pat, value),
+        (Pat::Tuple(pattern), Expr::Tuple(value)) => (&pattern.elems, &value.elems),
+        (Pat::Slice(pattern), Expr::Array(value)) => (&pattern.elems, &value.elems),
+        _ => return,
+    };
+    for (pattern, value) in patterns.iter().zip(values).filter(|_| patterns.len() == values.len()) {
+        let name = simple(pattern).filter(|name| name.mutability.is_none());
+        match name.and_then(|name| scope.find(&name.ident)).filter(|&at| at >= limit) {
+            Some(at) => scope.0[at].role = Role::Part(Rc::new(value.clone()), limit),
+            None => define_parts(scope, limit, pattern, value),
+        }
     }
 }
 
@@ -201,12 +229,26 @@ fn report(walk: &mut impl Walk, expr: &Expr, access: Access) -> Option<Expr> {
     }))
 }
 
-/// `original` with the indices of `chain`.
+/// `original` with the indices of `chain`. It stays a chain, so that a later walk finds it too.
 fn rebuild(original: &Expr, chain: &Chain) -> Expr {
-    if chain.rest.iter().any(|step| matches!(step, Step::Index(..))) {
-        follow(&chain.place, &chain.rest)
-    } else {
-        original.clone()
+    let mut indices = chain.rest.iter().rev().filter_map(|step| match step {
+        Step::Index(_, index) => Some(index),
+        _ => None,
+    });
+    let mut whole = original.clone();
+    let mut part = &mut whole;
+    loop {
+        part = match part {
+            Expr::Index(element) => {
+                element.index.clone_from(indices.next().expect("the chain has each index"));
+                &mut element.expr
+            }
+            Expr::Field(syn::ExprField { base: inner, .. })
+            | Expr::Unary(syn::ExprUnary { expr: inner, .. })
+            | Expr::Paren(syn::ExprParen { expr: inner, .. })
+            | Expr::Group(syn::ExprGroup { expr: inner, .. }) => inner,
+            _ => return whole,
+        };
     }
 }
 
@@ -269,9 +311,11 @@ pub fn walk_expr<W: Walk>(walk: &mut W, expr: &mut Expr, is_statement: bool) {
             walk.expr(&mut closure.body);
         }),
         Expr::ForLoop(for_loop) => {
+            let (range, limit) = ((*for_loop.expr).clone(), walk.scope().len());
             walk.expr(&mut for_loop.expr);
             scoped(walk, |walk| {
                 walk.declare(&for_loop.pat, false);
+                walk.scope().note_declaration(limit, &for_loop.pat, range, true);
                 walk.for_body(
                     for_loop.label.as_ref().map(|label| label.name.clone()),
                     &mut for_loop.body,

@@ -65,13 +65,6 @@ fn never_assigned(a: &mut [u32], n: usize) {
 }
 
 #[target(relaxed(a))]
-fn relaxed_update(a: &mut [u32], keys: &[usize]) {
-    for i in 0..a.len() {
-        a[keys[i]] += 1;
-    }
-}
-
-#[target(relaxed(a))]
 fn relaxed_borrow(a: &mut [u32], keys: &[usize]) {
     for i in 0..a.len() {
         std::mem::take(&mut a[keys[i]]);

@@ -27,12 +27,13 @@ static LIBRARY: OnceLock<Library> = OnceLock::new();
 pub fn load() -> Result<Option<String>> {
     const REMEDY: &str = "use a toolchain from rustup (`rustup toolchain install stable`)";
     let path = PathBuf::from(std::env::var_os(LLVM_VARIABLE).context("no libLLVM is named")?);
+    let named = format!("this Rust toolchain's libLLVM, {},", path.display());
     // SAFETY: LLVM's initialisers have no conditions.
     let library = unsafe { Library::new(&path) }
-        .with_context(|| format!("{} cannot be loaded; {REMEDY}", path.display()))?;
+        .with_context(|| format!("{named} cannot be loaded; {REMEDY}"))?;
     // SAFETY: the symbol is not used.
     let has_target = unsafe { library.get::<*const ()>("LLVMInitializeNVPTXTarget") }.is_ok();
-    ensure!(has_target, "{} cannot write PTX; {REMEDY}", path.display());
+    ensure!(has_target, "{named} cannot write PTX; {REMEDY}");
     LIBRARY.get_or_init(|| library);
 
     let [mut major, mut minor, mut patch] = [0; 3];

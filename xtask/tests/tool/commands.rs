@@ -92,7 +92,7 @@ fn doctor_gives_each_failure_a_remedy() {
         ("FAKE_CUDA_VERSION", "11040", "driver: CUDA 11.4 cannot read", "CUDA 11.8 or later"),
         ("CARGO_OMP_ARCH", "sm_90", "trial kernel: Fake is sm_86, older than sm_90", "--arch"),
         ("OMP_TARGET_OFFLOAD", "always", "variables: OMP_TARGET_OFFLOAD is \"always\"", "unset"),
-        ("OMP_STACKSIZE", "1G", "variables: OMP_STACKSIZE is \"1G\", but it accepts", "correct it"),
+        ("OMP_STACKSIZE", "1T", "variables: OMP_STACKSIZE is \"1T\", but it accepts", "correct it"),
         ("OMP_TARGET_OFFLOAD", "disabled", "variables: OMP_TARGET_OFFLOAD=disabled", "unset"),
         ("CUDA_VISIBLE_DEVICES", "", "variables: CUDA_VISIBLE_DEVICES hides", "unset"),
         ("RUSTC", "absent", "toolchain: cannot run `absent`", "rustup"),

@@ -150,14 +150,17 @@ impl Project {
     /// Builds the project, and gives the arguments that compile its `main.rs` again, as `out/x`.
     pub fn rustc_arguments(&self) -> Vec<String> {
         let messages = self.omp("build --message-format=json").succeeds().stdout;
-        let mut messages = messages.lines().flat_map(serde_json::from_str::<serde_json::Value>);
-        let library = messages.find(|message| message["target"]["name"] == "omp").unwrap();
+        let messages: Vec<serde_json::Value> =
+            messages.lines().flat_map(serde_json::from_str).collect();
+        let library = messages.iter().find(|message| message["target"]["name"] == "omp").unwrap();
         let library = library["filenames"][0].as_str().unwrap();
         let fixed =
             "src/main.rs --crate-name=x --edition=2024 --emit=link -Cmetadata=x --out-dir=out";
         let folder = Path::new(library).parent().unwrap().display();
         let found = [format!("--extern=omp={library}"), format!("-Ldependency={folder}")];
-        fixed.split(' ').map(String::from).chain(found).collect()
+        let linked = messages.iter().filter_map(|message| message["linked_paths"].as_array());
+        let linked = linked.flatten().map(|path| format!("-L{}", path.as_str().unwrap()));
+        fixed.split(' ').map(String::from).chain(found).chain(linked).collect()
     }
 
     /// A folder whose `libcuda.so.1` is `fixtures/driver.c`.

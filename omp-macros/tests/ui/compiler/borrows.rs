@@ -75,16 +75,6 @@ fn method_writes_a_value(a: &mut [u32], mut next: Option<u32>) {
     }
 }
 
-#[target(lastprivate(last))]
-fn sometimes_assigned(a: &[u32], mut last: usize) -> usize {
-    for i in 0..a.len() {
-        if a[i] > 0 {
-            last = i;
-        }
-    }
-    last
-}
-
 #[target]
 fn borrow_outlives_the_lock(a: &mut [u32]) {
     for i in 0..a.len() {
