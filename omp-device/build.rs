@@ -16,7 +16,7 @@ fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
     Ok(())
 }
 
-/// The PTX step also relies on names and fields outside `abi.rs`, so the whole crate counts.
+/// The PTX step also relies on names and fields outside `abi`, so the whole crate counts.
 fn main() -> io::Result<()> {
     let mut files = Vec::new();
     collect(Path::new("src"), &mut files)?;

@@ -22,42 +22,39 @@
 //! These pages cover the types and functions. The attributes' clauses are in `docs/reference.md` in
 //! the repository, beside a guide.
 
-pub use omp_device::Value;
-pub use omp_device::atomic::{Atomic, AtomicNumber};
-pub use omp_device::number::Number;
-pub use omp_device::query::{
-    is_initial_device, level, num_teams, num_threads, team_num, thread_num,
-};
-pub use omp_host::buffer::{Borrowed, Buffer, target_data};
-pub use omp_host::data::{Data, DataMut};
-pub use omp_host::device::{Device, default_device, num_devices, release_memory};
-pub use omp_host::error::{Error, ErrorKind};
-pub use omp_host::interop::{Interop, interop};
-pub use omp_host::orphans::taskwait;
-pub use omp_host::task::Task;
+pub use omp_device::machine::thread_id::{is_initial_device, level, num_teams, num_threads, team_num, thread_num};
+pub use omp_device::sharing::atomic::{Atomic, AtomicNumber};
+pub use omp_device::value::{Number, Value};
+pub use omp_host::api::buffer::{Borrowed, Buffer, target_data};
+pub use omp_host::api::data::{Data, DataMut};
+pub use omp_host::api::dropped_tasks::taskwait;
+pub use omp_host::api::interop::{Interop, interop};
+pub use omp_host::api::task::Task;
+pub use omp_host::base::error::{Error, ErrorKind};
+pub use omp_host::gpu::devices::{Device, default_device, memory_info, num_devices, release_memory};
 pub use omp_macros::{declare_variant, println, target};
 
 /// The GPU's own operations. On the host, each falls back to the ordinary one.
 pub mod cuda {
-    pub use omp_device::cuda::*;
+    pub use omp_device::library::fast_ops::*;
 }
 
 /// The traits that compile errors name when a loop cannot use a type. They say what it would take,
 /// and are not for a program to implement or to call.
 pub mod bounds {
-    pub use omp_device::formula::IndexTerm;
-    pub use omp_device::number::Int;
-    pub use omp_device::print::Printable;
-    pub use omp_device::slice_reduction::Reducible;
-    pub use omp_device::space::IntRange;
-    pub use omp_device::subscript::Subscript;
-    pub use omp_device::{AnyKernel, Captures};
-    pub use omp_host::probe::{Readable, Writable};
+    pub use omp_device::iterations::index_math::IndexTerm;
+    pub use omp_device::value::Int;
+    pub use omp_device::library::print::Printable;
+    pub use omp_device::sharing::array_reduction::Reducible;
+    pub use omp_device::iterations::range::IntRange;
+    pub use omp_device::views::subscript::Subscript;
+    pub use omp_device::glue::type_errors::{AnyKernel, Captures};
+    pub use omp_host::api::array_types::{Readable, Writable};
 }
 
 /// Prefix sums.
 pub mod scan {
-    pub use omp_host::scan::{exclusive, inclusive};
+    pub use omp_host::api::scan::{exclusive, inclusive};
 }
 
 /// What most programs need.
@@ -76,32 +73,50 @@ macro_rules! atomic {
 /// What expansions call. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use omp_device::{
-        abi, affine, atomic, borrowed, by_side, claim, critical, division, extent, fold, formula,
-        kernel, lend, memory, nested, print, relative, relaxed, schedule, slice_reduction, space,
-        sum, team, verdict,
+    pub use omp_device::abi::{Schedule, Site};
+    pub use omp_device::glue::iterate_vec;
+    pub use omp_device::iterations::adaptors::Adapt;
+    pub use omp_device::iterations::iteration::IterationEnd;
+    pub use omp_device::iterations::nest::Nest;
+    pub use omp_device::iterations::range::Counted;
+    pub use omp_device::iterations::{index_math, schedule};
+    pub use omp_device::library::print;
+    pub use omp_device::run::kernel::{Kernel, LoopSite};
+    pub use omp_device::run::{inner_borrows, inner_loop};
+    pub use omp_device::sharing::{
+        array_reduction, atomic, critical, relaxed, scalar_reduction, shared, sum,
     };
-    pub use omp_host::device::memory_info;
-    pub use omp_host::{divide, launch, mapped, probe, raise, region, settings, task};
+    pub use omp_device::views::disjoint::Affine;
+    pub use omp_device::views::{access, array, length, measured_part, own_part, relative};
+    pub use omp_device::{by_side, symbol};
+    pub use omp_host::api::capture::Probe;
+    pub use omp_host::api::region::{Deferred, Region};
+    pub use omp_host::api::{capture, capture_errors, division, task};
+    pub use omp_host::arrays::mapped;
+    pub use omp_host::backend::launch::Clauses;
+    pub use omp_host::base::{settings, unwind};
+
+    pub use crate::bounds::*;
+    pub use crate::memory_info;
 
     /// Traits without their names, so that they cannot clash with the user's.
     pub mod methods {
-        pub use omp_device::borrowed::Unchanged as _;
-        pub use omp_device::capture::UnknownLength as _;
-        pub use omp_device::lend::{
+        pub use omp_device::glue::iterate_vec::Unchanged as _;
+        pub use omp_device::views::capture::UnknownLength as _;
+        pub use omp_device::run::inner_borrows::{
             Items as _, LendArray as _, MutableItems as _, SliceItems as _,
         };
-        pub use omp_device::memory::Memory as _;
-        pub use omp_device::sum::choices::{
+        pub use omp_device::views::array::Memory as _;
+        pub use omp_device::sharing::sum::choices::{
             ByNothing as _, BySub as _, BySubAssign as _, FromDefault as _, FromOperand as _,
             FromZero as _, OfIntegers as _, OfNumbers as _, OfOthers as _,
         };
-        pub use omp_device::verdict::Accept as _;
-        pub use omp_host::probe::kinds::{
+        pub use omp_device::glue::type_errors::{Accept as _, Captures as _};
+        pub use omp_host::api::capture::kinds::{
             OverArray as _, OverMutable as _, OverRange as _, ReadArray as _, ReadReference as _,
             ReadValue as _, WriteArray as _, WriteValue as _,
         };
-        pub use omp_host::probe::{Hold as _, Reborrow as _, ReborrowMut as _};
+        pub use omp_host::api::capture::{Hold as _, Reborrow as _, ReborrowMut as _};
     }
 }
 

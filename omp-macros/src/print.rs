@@ -45,14 +45,14 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let recorded = values.iter().map(|(_, value)| value);
     Ok(quote! {
         ::omp::__private::print::line(#id, [#(::omp::bounds::Printable::printed(&(#recorded))),*], {
-            use ::omp::__private::{by_side, print::{Format, MAX_VALUES, Printed, register_format}};
+            use ::omp::__private::{by_side, symbol, print::{Format, MAX_VALUES, Printed, register_format}};
             by_side! {
                 host {
                     #[allow(unused_variables)]
                     fn print(values: &[Printed; MAX_VALUES]) {
                         ::std::println!(#format #(, #printed)*);
                     }
-                    register_format!(Format { id: #id, print });
+                    register_format!(symbol!(FORMATS), Format { id: #id, print });
                 }
                 nohost {
                     fn print(_: &[Printed; MAX_VALUES]) {}

@@ -8,7 +8,7 @@ macro_rules! export {
         export!(@one $module $single f32 $arguments);
     )*)*};
     (@one $module:ident $name:ident $float:ident ($($argument:ident),*)) => {
-        #[unsafe(export_name = concat!("__omp_math_", stringify!($name)))]
+        #[unsafe(export_name = concat!(symbol!(MATH), stringify!($name)))]
         extern "C" fn $name($($argument: $float),*) -> $float {
             $module::$name($($argument),*)
         }
@@ -30,7 +30,7 @@ export! {
 /// The host's algorithm for `powi`, so that the bits agree.
 macro_rules! powi {
     ($($name:ident $float:ty),*) => {$(
-        #[unsafe(export_name = concat!("__omp_math_", stringify!($name)))]
+        #[unsafe(export_name = concat!(symbol!(MATH), stringify!($name)))]
         extern "C" fn $name(mut base: $float, exponent: i32) -> $float {
             let (mut bits, mut product) = (exponent.unsigned_abs(), 1.0);
             loop {
@@ -51,7 +51,7 @@ powi!(powi f64, powif f32);
 /// Casts between floats and 128-bit integers, which the GPU has no instruction for.
 macro_rules! wide_casts {
     ($($float:ident: $from_u128:ident $from_i128:ident $to_u128:ident $to_i128:ident;)*) => {$(
-        #[unsafe(export_name = concat!("__omp_math_", stringify!($from_u128)))]
+        #[unsafe(export_name = concat!(symbol!(MATH), stringify!($from_u128)))]
         fn $from_u128(value: u128) -> $float {
             // Dropped bits fold into the lowest kept one, so there is only one rounding.
             let shift = 64u32.saturating_sub(value.leading_zeros());
@@ -60,13 +60,13 @@ macro_rules! wide_casts {
             (kept as u64 | sticky) as $float * f64::from_bits(u64::from(1023 + shift) << 52) as $float
         }
 
-        #[unsafe(export_name = concat!("__omp_math_", stringify!($from_i128)))]
+        #[unsafe(export_name = concat!(symbol!(MATH), stringify!($from_i128)))]
         fn $from_i128(value: i128) -> $float {
             let size = $from_u128(value.unsigned_abs());
             if value < 0 { -size } else { size }
         }
 
-        #[unsafe(export_name = concat!("__omp_math_", stringify!($to_u128)))]
+        #[unsafe(export_name = concat!(symbol!(MATH), stringify!($to_u128)))]
         fn $to_u128(value: $float) -> u128 {
             let value = f64::from(value);
             let exponent = (value.to_bits() >> 52) as u32;
@@ -77,7 +77,7 @@ macro_rules! wide_casts {
             }
         }
 
-        #[unsafe(export_name = concat!("__omp_math_", stringify!($to_i128)))]
+        #[unsafe(export_name = concat!(symbol!(MATH), stringify!($to_i128)))]
         fn $to_i128(value: $float) -> i128 {
             let size = $to_u128(value.abs());
             if value < 0.0 { 0i128.saturating_sub_unsigned(size) } else { 0i128.saturating_add_unsigned(size) }
@@ -89,7 +89,7 @@ wide_casts! {
     f32: from_u128f from_i128f to_u128f to_i128f;
 }
 
-#[unsafe(export_name = "__omp_math_memcmp")]
+#[unsafe(export_name = concat!(symbol!(MATH), "memcmp"))]
 unsafe extern "C" fn memcmp(a: *const u8, b: *const u8, len: usize) -> i32 {
     for index in 0..len {
         // SAFETY: C's contract for `memcmp`.

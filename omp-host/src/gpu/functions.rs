@@ -6,32 +6,27 @@ use std::sync::Arc;
 use omp_device::abi::Key;
 use parking_lot::{Mutex, RwLock};
 
-use super::Gpu;
-use super::driver::Function;
-use crate::error::Result;
-use crate::launch::Kind;
+use crate::base::error::Result;
+use crate::driver::interface::Function;
 
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct FunctionTable {
     loaded: RwLock<HashMap<Key, Function>>,
     /// A lock for each kernel, held while it loads.
     gates: Mutex<HashMap<Key, Arc<Mutex<()>>>>,
 }
 
-impl Gpu {
-    pub(super) fn function(&self, kind: &Kind) -> Result<Function> {
-        let (table, key) = (&self.functions, kind.identity.key());
-        if let Some(function) = table.loaded.read().get(&key) {
+impl FunctionTable {
+    /// The kernel with this `key`. Only the first call for it runs `load`, unless that fails.
+    pub fn get_or_load(&self, key: Key, load: impl FnOnce() -> Result<Function>) -> Result<Function> {
+        if let Some(function) = self.loaded.read().get(&key) {
             return Ok(*function);
         }
-        let gate = table.gates.lock().entry(key).or_default().clone();
+        let gate = self.gates.lock().entry(key).or_default().clone();
         let _loading = gate.lock();
-        if let Some(function) = table.loaded.read().get(&key) {
+        if let Some(function) = self.loaded.read().get(&key) {
             return Ok(*function);
         }
-        let function = self.with_room(0, || self.driver.load(kind))?;
-        self.stack.note(&function);
-        table.loaded.write().insert(key, function);
-        Ok(function)
+        load().inspect(|function| _ = self.loaded.write().insert(key, *function))
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
+use parking_lot::Mutex;
 use omp_device::abi::ARRAY_ALIGN;
 
-use super::Gpu;
-use super::driver::{Failure, Outcome};
-use crate::error::{Error, ErrorKind, Result};
-use crate::trace::Label;
+use crate::driver::interface::Outcome;
+use super::context::Context;
+
 
 /// The driver's own granularity; smaller blocks are powers of two.
 const PAGE: usize = 2 << 20;
@@ -24,7 +24,7 @@ fn alignment(bytes: usize) -> usize {
 
 /// Device memory that goes back to the cache when nothing uses it any more.
 pub(crate) struct Block {
-    pub gpu: &'static Gpu,
+    pool: &'static MemoryPool,
     pub address: usize,
     /// What the driver gave.
     start: usize,
@@ -33,7 +33,7 @@ pub(crate) struct Block {
 
 /// Idle blocks as `(start, bytes)`, least recently used first.
 #[derive(Default)]
-pub(super) struct Cache {
+struct Cache {
     idle: VecDeque<(usize, usize)>,
     bytes: usize,
 }
@@ -44,79 +44,55 @@ impl Cache {
     }
 }
 
-impl Gpu {
-    pub fn allocate(&'static self, wanted: usize, label: Label) -> Result<Block> {
+/// A GPU's idle blocks.
+pub(crate) struct MemoryPool {
+    context: &'static Context,
+    cache: Mutex<Cache>,
+}
+
+impl MemoryPool {
+    pub fn new(context: &'static Context) -> Self {
+        Self { context, cache: Mutex::default() }
+    }
+
+    /// An idle block that fits `wanted` bytes, or else a new one.
+    pub fn allocate(&'static self, wanted: usize) -> Outcome<Block> {
         let bytes = match wanted {
             ..PAGE => wanted.next_power_of_two().max(SMALLEST),
             _ => wanted.next_multiple_of(PAGE),
         };
         let cached = {
-            let mut cache = self.memory.lock();
+            let mut cache = self.cache.lock();
             let fits = |&(_, size): &(usize, usize)| (bytes..=bytes + bytes / 8).contains(&size);
             cache.idle.iter().rposition(fits).and_then(|index| cache.remove(index))
         };
         let padded = bytes + alignment(bytes) - ARRAY_ALIGN;
         let (start, bytes) = match cached {
             Some(block) => block,
-            None => match self.with_room(wanted, || self.driver.allocate(padded, false)) {
-                Ok(start) => (start, bytes),
-                Err(error) => {
-                    return Err(Error::new(error.kind().clone(), format!("{label}: {error}")));
-                }
-            },
+            None => (self.context.driver.allocate(padded, false)?, bytes),
         };
-        Ok(Block { gpu: self, address: start.next_multiple_of(alignment(bytes)), start, bytes })
-    }
-
-    /// Makes a call that needs `requested` bytes of device memory, or an unknown amount if 0. If
-    /// there is too little, the cache and then the running tasks give theirs back first.
-    pub(super) fn with_room<T>(
-        &self,
-        requested: usize,
-        call: impl Fn() -> Outcome<T>,
-    ) -> Result<T> {
-        let mut remedies = [Self::reap_all, Self::wait_for_all].into_iter();
-        loop {
-            match call() {
-                Err(Failure { code: Failure::OUT_OF_MEMORY, .. }) => {}
-                outcome => return self.check(outcome),
-            }
-            let Some(remedy) = remedies.next().filter(|_| requested <= self.facts.memory_bytes)
-            else {
-                break;
-            };
-            remedy(self);
-            self.trim();
-        }
-        let (free, total) = self.check(self.driver.memory())?;
-        let need = match requested {
-            0 => "a kernel's code and stack do not fit".into(),
-            _ => format!("{requested} bytes are needed"),
-        };
-        let message =
-            format!("GPU {} is out of memory: {need}, and {free} of {total} are free", self.number);
-        Err(Error::new(ErrorKind::OutOfMemory { requested, free, total }, message))
+        Ok(Block { pool: self, address: start.next_multiple_of(alignment(bytes)), start, bytes })
     }
 
     /// The size of the idle blocks.
-    pub(super) fn idle_bytes(&self) -> usize {
-        self.memory.lock().bytes
+    pub fn idle_bytes(&self) -> usize {
+        self.cache.lock().bytes
     }
 
     /// Frees every idle block.
-    pub(super) fn trim(&self) {
-        let idle = std::mem::take(&mut *self.memory.lock()).idle;
+    pub fn trim(&self) {
+        let idle = std::mem::take(&mut *self.cache.lock()).idle;
         for (address, _) in idle {
             // SAFETY: nothing uses an idle block.
-            unsafe { self.driver.free(address, false) };
+            unsafe { self.context.driver.free(address, false) };
         }
     }
 }
 
 impl Drop for Block {
     fn drop(&mut self) {
-        let most_bytes = self.gpu.facts.memory_bytes / 4;
-        let mut cache = self.gpu.memory.lock();
+        let most_bytes = self.pool.context.info.memory_bytes / 4;
+        let mut cache = self.pool.cache.lock();
         cache.idle.push_back((self.start, self.bytes));
         cache.bytes += self.bytes;
         let mut evicted = Vec::new();
@@ -130,7 +106,7 @@ impl Drop for Block {
         drop(cache);
         for (address, _) in evicted {
             // SAFETY: nothing uses an idle block.
-            unsafe { self.gpu.driver.free(address, false) };
+            unsafe { self.pool.context.driver.free(address, false) };
         }
     }
 }

@@ -1,99 +1,117 @@
-//! The GPU back end.
+//! One GPU's resources, in pools. Nothing here knows of arrays or launches.
 //!
-//! A launch is readied in [`run`], shaped in [`geometry`], and either waited for or left as a
-//! [`flight`]. Transfers are complete when they return, so only kernels are ever in flight, and
-//! borrowed memory is never touched behind its owner's back.
+//! Transfers are complete when they return, so only kernels are ever left running, as a
+//! [`submission`], and borrowed memory is never touched behind its owner's back.
 
-mod chunks;
-pub mod driver;
-pub mod flight;
+pub(crate) mod context;
+pub mod devices;
 mod functions;
-mod geometry;
-pub mod memory;
-mod run;
-mod scratch;
-mod stack;
-pub mod streams;
-mod transfer;
+pub(crate) mod memory;
+pub(crate) mod scratch;
+pub(crate) mod stack;
+pub(crate) mod streams;
+pub(crate) mod submission;
+pub(crate) mod timeline;
+pub(crate) mod transfer;
 
-use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use parking_lot::Mutex;
+use self::context::Context;
+use self::functions::FunctionTable;
+use self::memory::{Block, MemoryPool};
+use self::scratch::{Scratch, ScratchPool};
+use self::stack::Reservation;
+use self::streams::StreamPool;
+use self::submission::Submissions;
+use self::transfer::Transfers;
+use crate::base::erased_kernel::KernelVtable;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::log::Label;
+use crate::driver::interface::{Driver, Failure, Function, Outcome, Stream};
 
-use self::driver::{Driver, Facts, Failure, Outcome};
-use crate::error::{Error, ErrorKind, Result};
-
-/// One GPU and its pools. It lasts as long as the process.
+/// A GPU's pools. Its own methods are those that need memory, which other pools may have to free.
 pub(crate) struct Gpu {
-    pub number: usize,
-    /// How many GPUs there are.
-    count: usize,
-    pub facts: Facts,
-    pub driver: Box<dyn Driver>,
-    /// The error that ended its use, and the same as a reason to run on the host.
-    pub lost: OnceLock<(Error, String)>,
-    functions: functions::Table,
-    stack: stack::Reservation,
-    memory: Mutex<memory::Cache>,
-    streams: streams::Pool,
-    scratch: scratch::Pool,
-    lanes: transfer::Pool,
-    /// The flights that may still be running, oldest first.
-    flights: Mutex<VecDeque<Arc<flight::Flight>>>,
+    pub context: &'static Context,
+    pub streams: &'static StreamPool,
+    pub memory: MemoryPool,
+    pub transfers: Transfers,
+    pub submissions: Submissions,
+    pub stack: Reservation,
+    functions: FunctionTable,
+    scratch: ScratchPool,
 }
 
 impl Gpu {
-    pub fn open(
-        number: usize,
-        count: usize,
-        driver: Box<dyn Driver>,
-    ) -> std::result::Result<Self, String> {
-        let reason = |failure: Failure| format!("GPU {number} is unusable: {}", failure.text);
+    /// GPU `number`, of `count`. It is never closed.
+    pub fn open(number: usize, count: usize, driver: Box<dyn Driver>) -> Outcome<Self> {
+        let context = Context { number, count, info: driver.info()?, driver, lost: OnceLock::new() };
+        let context = &*Box::leak(Box::new(context));
+        let streams = &*Box::leak(Box::new(StreamPool::new(context)?));
         Ok(Self {
-            number,
-            count,
-            facts: driver.facts().map_err(reason)?,
-            streams: streams::Pool::new(&*driver).map_err(reason)?,
-            stack: stack::Reservation::new(&*driver).map_err(reason)?,
-            driver,
-            lost: OnceLock::new(),
-            functions: functions::Table::default(),
-            memory: Mutex::default(),
-            scratch: scratch::Pool::default(),
-            lanes: transfer::Pool::default(),
-            flights: Mutex::default(),
+            context,
+            streams,
+            memory: MemoryPool::new(context),
+            transfers: Transfers::new(streams),
+            submissions: Submissions::new(streams),
+            stack: Reservation::new(&*context.driver)?,
+            functions: FunctionTable::default(),
+            scratch: ScratchPool::new(context),
         })
     }
 
-    /// Turns a driver's failure into an error, and notes if the GPU is lost.
-    #[inline]
-    pub fn check<T>(&self, outcome: Outcome<T>) -> Result<T> {
-        outcome.map_err(|failure| self.explain(failure))
+    /// A block of at least `bytes`, for what `label` names.
+    pub fn allocate(&'static self, bytes: usize, label: Label) -> Result<Block> {
+        self.with_room(bytes, || self.memory.allocate(bytes))
+            .map_err(|error| Error::new(error.kind().clone(), format!("{label}: {error}")))
     }
 
-    #[cold]
-    fn explain(&self, failure: Failure) -> Error {
-        let (number, code) = (self.number, failure.code);
-        let Some(hint) = failure.sticky_hint() else {
-            return Error::new(
-                ErrorKind::Driver { code },
-                format!("GPU {number}: {}", failure.text),
-            );
+    /// The code of a kernel, which is compiled at its first use.
+    pub fn function(&self, vtable: &KernelVtable) -> Result<Function> {
+        self.functions.get_or_load(vtable.identity.key(), || {
+            let function = self.with_room(0, || self.context.driver.load(vtable))?;
+            self.stack.note(&function);
+            Ok(function)
+        })
+    }
+
+    /// Scratch that is ready for the next launch on `stream`.
+    pub fn scratch(&'static self, stream: Stream, prints: bool) -> Result<Scratch> {
+        let allocate = |bytes| self.with_room(bytes, || self.context.driver.allocate(bytes, false));
+        self.scratch.take(stream, prints, allocate)
+    }
+
+    /// Makes a call that needs `requested` bytes of device memory, or an unknown amount if 0. If
+    /// there is too little, the idle blocks and then the running tasks give theirs back first.
+    pub fn with_room<T>(&self, requested: usize, call: impl Fn() -> Outcome<T>) -> Result<T> {
+        let Context { number, info, driver, .. } = self.context;
+        let mut remedies = [Submissions::reap_all, Submissions::wait_for_all].into_iter();
+        loop {
+            match call() {
+                Err(Failure { code: Failure::OUT_OF_MEMORY, .. }) => {}
+                outcome => return self.context.check(outcome),
+            }
+            let Some(remedy) = remedies.next().filter(|_| requested <= info.memory_bytes) else {
+                break;
+            };
+            remedy(&self.submissions);
+            self.memory.trim();
+        }
+        let (free, total) = self.context.check(driver.memory())?;
+        let need = match requested {
+            0 => "a kernel's code and stack do not fit".into(),
+            _ => format!("{requested} bytes are needed"),
         };
-        let (error, _) = self.lost.get_or_init(|| {
-            let reason = format!("GPU {number} is lost to this process: {}", failure.text);
-            (Error::new(ErrorKind::DeviceLost { code }, format!("{reason}; {hint}")), reason)
-        });
-        error.clone()
+        let message =
+            format!("GPU {number} is out of memory: {need}, and {free} of {total} are free");
+        Err(Error::new(ErrorKind::OutOfMemory { requested, free, total }, message))
     }
 
     /// Frees what the pools hold and nothing uses.
     pub fn release_memory(&self) {
-        self.reap_all();
-        self.trim();
-        self.lanes.release(self);
-        self.scratch.release_logs(self);
-        self.stack.release(&*self.driver);
+        self.submissions.reap_all();
+        self.memory.trim();
+        self.transfers.release();
+        self.scratch.release_logs();
+        self.stack.release();
     }
 }

@@ -3,14 +3,13 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use omp_device::abi::{Control, FaultRecord, PARTIAL_BYTES, Report, Site};
-use omp_device::fault::render;
-use omp_device::print::{CAPACITY, Line};
+use omp_device::abi::{Control, FaultRecord, PARTIAL_BYTES, Report, Site, render};
+use omp_device::library::print::{CAPACITY, Line};
 use parking_lot::Mutex;
 
-use super::Gpu;
-use super::driver::Stream;
-use crate::error::{Error, ErrorKind, Result};
+use super::context::Context;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::driver::interface::Stream;
 
 const BATCH: usize = 16;
 const DEVICE_BYTES: usize = size_of::<Control>() + PARTIAL_BYTES;
@@ -24,45 +23,56 @@ struct Pinned {
     pristine: Control,
 }
 
-#[derive(Default)]
-pub(super) struct Pool {
+pub(super) struct ScratchPool {
+    context: &'static Context,
     /// The addresses of both halves, and whether the control block needs a reset.
     idle: Mutex<Vec<(usize, usize, bool)>>,
     logs: Mutex<Vec<usize>>,
 }
 
-impl Pool {
-    pub fn release_logs(&self, gpu: &Gpu) {
-        for log in std::mem::take(&mut *self.logs.lock()) {
-            // SAFETY: nothing uses an idle log.
-            unsafe { gpu.driver.free(log, true) };
-        }
-    }
-}
-
 /// Goes back to the pool when dropped, by when its launch must have ended.
-pub(super) struct Scratch {
-    gpu: &'static Gpu,
+pub(crate) struct Scratch {
+    pool: &'static ScratchPool,
     control: usize,
     pinned: usize,
     dirty: AtomicBool,
 }
 
-impl Gpu {
-    /// Scratch that is ready for the next launch on `stream`.
-    pub(super) fn scratch(&'static self, stream: Stream, prints: bool) -> Result<Scratch> {
-        let idle = self.scratch.idle.lock().pop();
-        let (control, pinned, dirty) = idle.map_or_else(|| self.more_scratch(), Ok)?;
-        let scratch = Scratch { gpu: self, control, pinned, dirty: true.into() };
+impl ScratchPool {
+    pub fn new(context: &'static Context) -> Self {
+        Self { context, idle: Mutex::default(), logs: Mutex::default() }
+    }
+
+    pub fn release_logs(&self) {
+        for log in std::mem::take(&mut *self.logs.lock()) {
+            // SAFETY: nothing uses an idle log.
+            unsafe { self.context.driver.free(log, true) };
+        }
+    }
+
+    /// Scratch that is ready for the next launch on `stream`. If none is idle, `allocate` gives
+    /// the device memory for more.
+    pub fn take(
+        &'static self,
+        stream: Stream,
+        prints: bool,
+        allocate: impl FnOnce(usize) -> Result<usize>,
+    ) -> Result<Scratch> {
+        let idle = self.idle.lock().pop();
+        let (control, pinned, dirty) = match idle {
+            Some(entry) => entry,
+            None => self.add_batch(allocate(BATCH * DEVICE_BYTES)?)?,
+        };
+        let scratch = Scratch { pool: self, control, pinned, dirty: true.into() };
         if dirty {
             let pristine = pinned + std::mem::offset_of!(Pinned, pristine);
             // SAFETY: both halves are this scratch's alone.
-            self.check(unsafe {
-                self.driver.copy(control, pristine, size_of::<Control>(), stream)
+            self.context.check(unsafe {
+                self.context.driver.copy(control, pristine, size_of::<Control>(), stream)
             })?;
         }
         if prints {
-            let idle = self.scratch.logs.lock().pop();
+            let idle = self.logs.lock().pop();
             let log = idle.map_or_else(|| self.zeroed_pinned(LOG_BYTES), Ok)?;
             // SAFETY: no launch uses the report yet.
             unsafe { (*scratch.report()).log = log };
@@ -71,24 +81,23 @@ impl Gpu {
     }
 
     fn zeroed_pinned(&self, bytes: usize) -> Result<usize> {
-        let start = self.check(self.driver.allocate(bytes, true))?;
+        let start = self.context.check(self.context.driver.allocate(bytes, true))?;
         // SAFETY: the memory is new.
         unsafe { (start as *mut u8).write_bytes(0, bytes) };
         Ok(start)
     }
 
-    fn more_scratch(&self) -> Result<(usize, usize, bool)> {
-        let bytes = BATCH * DEVICE_BYTES;
-        let device = self.with_room(bytes, || self.driver.allocate(bytes, false))?;
+    /// Cuts the memory at `device` into scratch, and returns the first.
+    fn add_batch(&self, device: usize) -> Result<(usize, usize, bool)> {
         let host = self.zeroed_pinned(BATCH * size_of::<Pinned>())?;
         let entry = |index: usize| {
             let pinned = host + index * size_of::<Pinned>();
-            let pristine = Control { report: pinned, devices: self.count, ..Control::default() };
+            let pristine = Control { report: pinned, devices: self.context.count, ..Control::default() };
             // SAFETY: the memory is new, aligned and zeroed, which suits a `Pinned`.
             unsafe { (*(pinned as *mut Pinned)).pristine = pristine };
             (device + index * DEVICE_BYTES, pinned, true)
         };
-        self.scratch.idle.lock().extend((1..BATCH).map(entry));
+        self.idle.lock().extend((1..BATCH).map(entry));
         Ok(entry(0))
     }
 }
@@ -108,7 +117,7 @@ impl Scratch {
     /// # Safety
     /// The launch has ended, and this is called once.
     pub unsafe fn conclude(&self, site: &Site, counted: bool) -> Result<*const u8> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the launch has ended, so nothing else uses the report.
         let report = unsafe { &mut *self.report() };
         let kind = std::mem::take(&mut report.fault.kind);
         self.dirty.store(counted || kind != 0 || report.log != 0, Relaxed);
@@ -148,8 +157,8 @@ impl Drop for Scratch {
         // SAFETY: no launch uses the report any more.
         let log = unsafe { std::mem::take(&mut (*self.report()).log) };
         if log != 0 {
-            self.gpu.scratch.logs.lock().push(log);
+            self.pool.logs.lock().push(log);
         }
-        self.gpu.scratch.idle.lock().push((self.control, self.pinned, *self.dirty.get_mut()));
+        self.pool.idle.lock().push((self.control, self.pinned, *self.dirty.get_mut()));
     }
 }

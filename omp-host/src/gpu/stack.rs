@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use super::driver::{Driver, Facts, Function, Outcome};
+use crate::driver::interface::{Driver, GpuInfo, Function, Outcome};
 
 /// The most stack that recursion gets.
 const MOST_BYTES: u64 = 256 << 10;
@@ -19,15 +19,16 @@ const ROUNDING: usize = 1024;
 
 /// The stack that recursion gets where OMP_STACKSIZE asks for `asked`. A size beyond the limit was
 /// meant for a host's few threads, so it may take only a quarter of the GPU's memory.
-pub(super) fn for_recursion(asked: u64, facts: &Facts) -> u64 {
+pub(crate) fn for_recursion(asked: u64, info: &GpuInfo) -> u64 {
     if asked <= MOST_BYTES {
         return asked;
     }
-    let each = facts.memory_bytes as u64 / 4 / (facts.multiprocessors * RESIDENT_THREADS);
+    let each = info.memory_bytes as u64 / 4 / (info.multiprocessors * RESIDENT_THREADS);
     (each & !1023).min(MOST_BYTES)
 }
 
-pub(super) struct Reservation {
+pub(crate) struct Reservation {
+    driver: &'static dyn Driver,
     /// The size before any kernel of ours ran.
     initial: usize,
     /// The most that one of them has needed.
@@ -37,8 +38,8 @@ pub(super) struct Reservation {
 }
 
 impl Reservation {
-    pub fn new(driver: &dyn Driver) -> Outcome<Self> {
-        Ok(Self { initial: driver.stack_bytes()?, needed: 0.into(), reserved: 0.into() })
+    pub fn new(driver: &'static dyn Driver) -> Outcome<Self> {
+        Ok(Self { driver, initial: driver.stack_bytes()?, needed: 0.into(), reserved: 0.into() })
     }
 
     /// Notes what the driver will reserve by itself when `function` runs.
@@ -47,13 +48,13 @@ impl Reservation {
     }
 
     /// Gives every thread at least `bytes`, for as long as the guard lives.
-    pub fn hold(&self, driver: &dyn Driver, bytes: usize) -> Outcome<RwLockReadGuard<'_, usize>> {
+    pub fn hold(&self, bytes: usize) -> Outcome<RwLockReadGuard<'_, usize>> {
         if let Some(enough) = Some(self.reserved.read()).filter(|reserved| **reserved >= bytes) {
             return Ok(enough);
         }
         let mut reserved = self.reserved.write();
-        if driver.stack_bytes()? < bytes {
-            driver.set_stack_bytes(bytes)?;
+        if self.driver.stack_bytes()? < bytes {
+            self.driver.set_stack_bytes(bytes)?;
         }
         self.needed.fetch_max(bytes, Relaxed);
         *reserved = bytes.max(*reserved);
@@ -61,11 +62,11 @@ impl Reservation {
     }
 
     /// Goes back to the initial size, unless other CUDA code has asked for more than our kernels.
-    pub fn release(&self, driver: &dyn Driver) {
+    pub fn release(&self) {
         let mut reserved = self.reserved.write();
         let ours = self.initial + 1..self.needed.load(Relaxed) + ROUNDING;
-        if driver.stack_bytes().is_ok_and(|bytes| ours.contains(&bytes))
-            && driver.set_stack_bytes(self.initial).is_ok()
+        if self.driver.stack_bytes().is_ok_and(|bytes| ours.contains(&bytes))
+            && self.driver.set_stack_bytes(self.initial).is_ok()
         {
             *reserved = 0;
         }
@@ -78,13 +79,13 @@ mod tests {
 
     #[test]
     fn a_hosts_size_is_clamped_to_what_the_gpu_can_spare() {
-        let facts = Facts {
+        let info = GpuInfo {
             name: "".into(),
             multiprocessors: 128,
             shared_bytes: 0,
             memory_bytes: 64 << 30,
         };
-        let sizes = [512, 256 << 10, 512 << 20].map(|asked| for_recursion(asked, &facts));
+        let sizes = [512, 256 << 10, 512 << 20].map(|asked| for_recursion(asked, &info));
         assert_eq!(sizes, [512, 256 << 10, 64 << 10]);
     }
 }

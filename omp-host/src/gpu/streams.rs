@@ -4,16 +4,18 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
-use super::Gpu;
-use super::driver::{Driver, Event, EventKind, Outcome, Stream};
-use crate::error::Result;
+use super::context::Context;
+use crate::base::error::Result;
+use crate::driver::interface::{Driver, Event, EventKind, Outcome, Stream};
 
 /// The driver deals its eight hardware queues to streams in turn. Made together, the first streams
 /// get one each.
 const FIRST_STREAMS: usize = 8;
 const MOST_STREAMS: usize = 32;
 
-pub(super) struct Pool {
+/// A GPU's streams and events.
+pub(crate) struct StreamPool {
+    pub context: &'static Context,
     /// Each stream, and how many regions have it.
     streams: Mutex<Vec<(Stream, usize)>>,
     /// A stream that never has work.
@@ -22,74 +24,78 @@ pub(super) struct Pool {
     events: [Mutex<Vec<Event>>; 3],
 }
 
-impl Pool {
-    pub fn new(driver: &dyn Driver) -> Outcome<Self> {
-        let streams = (0..FIRST_STREAMS).map(|_| Ok((driver.new_stream()?, 0)));
-        Ok(Self {
-            streams: Mutex::new(streams.collect::<Outcome<_>>()?),
-            idle: OnceLock::new(),
-            events: Default::default(),
-        })
-    }
-}
-
 /// A region's stream. It is shared only when more regions run than there are streams.
-pub(crate) struct Lease {
-    gpu: &'static Gpu,
+pub(crate) struct PooledStream {
+    pool: &'static StreamPool,
     pub number: usize,
     pub stream: Stream,
 }
 
 /// A point in a stream.
-pub(crate) struct Mark {
-    gpu: &'static Gpu,
+pub(crate) struct PooledEvent {
+    pool: &'static StreamPool,
     pub event: Event,
     kind: EventKind,
 }
 
-impl Gpu {
-    pub fn lease(&'static self) -> Result<Lease> {
-        let mut streams = self.streams.streams.lock();
+impl StreamPool {
+    pub fn new(context: &'static Context) -> Outcome<Self> {
+        let streams = (0..FIRST_STREAMS).map(|_| Ok((context.driver.new_stream()?, 0)));
+        Ok(Self { context,
+            streams: Mutex::new(streams.collect::<Outcome<_>>()?),
+            idle: OnceLock::new(),
+            events: Default::default(),
+        })
+    }
+
+    /// The stream that the fewest regions have.
+    pub fn lease(&'static self) -> Result<PooledStream> {
+        let mut streams = self.streams.lock();
         let mut number = (0..streams.len()).min_by_key(|&number| streams[number].1).unwrap_or(0);
         if streams[number].1 > 0 && streams.len() < MOST_STREAMS {
             number = streams.len();
-            streams.push((self.check(self.driver.new_stream())?, 0));
+            streams.push((self.context.check(self.context.driver.new_stream())?, 0));
         }
         streams[number].1 += 1;
-        Ok(Lease { gpu: self, number, stream: streams[number].0 })
+        Ok(PooledStream { pool: self, number, stream: streams[number].0 })
     }
 
-    /// A timed mark that has only just been reached.
-    pub fn mark_now(&'static self) -> Result<Mark> {
-        let idle = self.streams.idle.get_or_init(|| self.check(self.driver.new_stream()));
-        let mark = self.mark(idle.clone()?, EventKind::Timed)?;
-        mark.wait().map(|()| mark)
+    /// A timed event that has only just been reached.
+    pub fn mark_now(&'static self) -> Result<PooledEvent> {
+        let idle = self.idle.get_or_init(|| self.context.check(self.context.driver.new_stream()));
+        let point = self.mark(idle.clone()?, EventKind::Timed)?;
+        point.wait().map(|()| point)
     }
 
     /// The point that `stream` reaches when all its present work is done.
-    pub fn mark(&'static self, stream: Stream, kind: EventKind) -> Result<Mark> {
-        let idle = self.streams.events[kind as usize].lock().pop();
-        let event = idle.map_or_else(|| self.check(self.driver.new_event(kind)), Ok)?;
-        let mark = Mark { gpu: self, event, kind };
-        self.check(self.driver.record(event, stream))?;
-        Ok(mark)
+    pub fn mark(&'static self, stream: Stream, kind: EventKind) -> Result<PooledEvent> {
+        let idle = self.events[kind as usize].lock().pop();
+        let event = idle.map_or_else(|| self.context.check(self.context.driver.new_event(kind)), Ok)?;
+        let point = PooledEvent { pool: self, event, kind };
+        self.context.check(self.context.driver.record(event, stream))?;
+        Ok(point)
     }
 }
 
-impl Mark {
+impl PooledEvent {
+    /// Asks the driver whether the stream has got there.
+    pub fn has_happened(&self) -> Result<bool> {
+        self.pool.context.check(self.pool.context.driver.has_happened(self.event))
+    }
+
     pub fn wait(&self) -> Result {
-        self.gpu.check(self.gpu.driver.wait_until(self.event))
+        self.pool.context.check(self.pool.context.driver.wait_until(self.event))
     }
 }
 
-impl Drop for Lease {
+impl Drop for PooledStream {
     fn drop(&mut self) {
-        self.gpu.streams.streams.lock()[self.number].1 -= 1;
+        self.pool.streams.lock()[self.number].1 -= 1;
     }
 }
 
-impl Drop for Mark {
+impl Drop for PooledEvent {
     fn drop(&mut self) {
-        self.gpu.streams.events[self.kind as usize].lock().push(self.event);
+        self.pool.events[self.kind as usize].lock().push(self.event);
     }
 }

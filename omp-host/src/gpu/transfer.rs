@@ -1,27 +1,29 @@
 //! Copies between ordinary memory and a GPU.
 //!
 //! Only pinned memory moves at the bus's speed, and pinning the user's takes longer than copying
-//! it. So several threads each copy through a small ring of pinned chunks: a lane.
+//! it. So several threads each copy through a small ring of pinned chunks: a channel.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::Gpu;
-use super::driver::{Event, EventKind, Stream};
-use crate::error::Result;
-use crate::storage::Fill;
-use crate::trace::{self, Label, Track};
+use super::streams::StreamPool;
+use super::context::Context;
+use crate::base::bytes::Blob;
+use crate::base::error::Result;
+use crate::base::log::{self, Label};
+use crate::driver::interface::{Event, EventKind, Stream};
+use super::timeline::{self, Track};
 
 const CHUNK: usize = 1 << 20;
 const RING: usize = 4;
-const MOST_LANES: usize = 16;
+const MOST_CHANNELS: usize = 16;
 
 /// A transfer gets a thread for each piece of this size.
 const PIECE: usize = 8 * CHUNK;
 
-/// A lane's stream and events, which outlast its memory.
+/// A channel's stream and events, which outlast its memory.
 #[derive(Clone, Copy)]
 struct Parts {
     number: usize,
@@ -31,37 +33,30 @@ struct Parts {
     pinned: usize,
 }
 
-#[derive(Default)]
-pub(super) struct Pool {
-    /// The idle lanes, and how many there are in all.
-    lanes: Mutex<(Vec<Parts>, usize)>,
+/// A GPU's copy channels.
+pub(crate) struct Transfers {
+    context: &'static Context,
+    streams: &'static StreamPool,
+    /// The idle channels, and how many there are in all.
+    channels: Mutex<(Vec<Parts>, usize)>,
     returned: Condvar,
 }
 
-impl Pool {
-    pub fn release(&self, gpu: &Gpu) {
-        for parts in self.lanes.lock().0.iter_mut().filter(|parts| parts.pinned != 0) {
-            // SAFETY: nothing uses an idle lane.
-            unsafe { gpu.driver.free(std::mem::take(&mut parts.pinned), true) };
-        }
-    }
-}
-
 /// A stream and a ring of pinned chunks.
-pub(super) struct Lane {
-    gpu: &'static Gpu,
+pub(crate) struct CopyChannel {
+    pool: &'static Transfers,
     parts: Parts,
     /// How many chunks it has sent.
     turn: usize,
 }
 
-impl Lane {
+impl CopyChannel {
     pub fn stream(&self) -> Stream {
         self.parts.stream
     }
 
     pub fn track(&self) -> Track {
-        Track::Lane(self.parts.number)
+        Track::Copies(self.parts.number)
     }
 
     fn chunk(&self, turn: usize) -> (usize, Event) {
@@ -69,18 +64,18 @@ impl Lane {
     }
 
     fn wait_for(&self, event: Event) -> Result {
-        self.gpu.check(self.gpu.driver.wait_until(event))
+        self.pool.context.check(self.pool.context.driver.wait_until(event))
     }
 
-    /// Waits for the lane's work.
+    /// Waits for the channel's work.
     pub fn finish(&mut self) -> Result {
-        self.gpu.check(self.gpu.driver.finish(self.stream())).inspect(|()| self.turn = 0)
+        self.pool.context.check(self.pool.context.driver.finish(self.stream())).inspect(|()| self.turn = 0)
     }
 
     /// Starts an upload. `from` is no longer needed when this returns.
     ///
     /// # Safety
-    /// Both ranges exist, and nothing else uses `to` until the lane has finished.
+    /// Both ranges exist, and nothing else uses `to` until the channel has finished.
     pub unsafe fn send(
         &mut self,
         to: usize,
@@ -88,15 +83,15 @@ impl Lane {
         bytes: usize,
         label: Label,
     ) -> Result {
-        let (gpu, stream) = (self.gpu, self.stream());
-        let _span = trace::on_gpu(gpu, stream, self.track(), "upload", label);
+        let (gpu, stream) = (self.pool.context, self.stream());
+        let _span = timeline::on_gpu(self.pool.streams, stream, self.track(), "upload", label);
         for offset in (0..bytes).step_by(CHUNK) {
             let (len, (chunk, event)) = (CHUNK.min(bytes - offset), self.chunk(self.turn));
             if self.turn >= RING {
                 self.wait_for(event)?;
             }
             self.turn += 1;
-            // SAFETY: the caller's promise, and the chunk's last copy has ended.
+            // SAFETY: both ranges exist, and the chunk's last copy has ended.
             unsafe {
                 (chunk as *mut u8).copy_from_nonoverlapping(from.add(offset), len);
                 gpu.check(gpu.driver.copy(to + offset, chunk, len, stream))?;
@@ -106,27 +101,27 @@ impl Lane {
         Ok(())
     }
 
-    /// Downloads, after the lane's earlier work.
+    /// Downloads, after the channel's earlier work.
     ///
     /// # Safety
     /// Both ranges exist, and nothing else uses them.
     pub unsafe fn fetch(&mut self, to: *mut u8, from: usize, bytes: usize, label: Label) -> Result {
-        let (gpu, stream) = (self.gpu, self.stream());
-        let _span = trace::on_gpu(gpu, stream, self.track(), "download", label);
+        let (gpu, stream) = (self.pool.context, self.stream());
+        let _span = timeline::on_gpu(self.pool.streams, stream, self.track(), "download", label);
         let count = bytes.div_ceil(CHUNK);
         let len = |turn: usize| CHUNK.min(bytes - turn * CHUNK);
         for turn in 0..count + RING {
             let (chunk, event) = self.chunk(turn);
             if let Some(earlier) = turn.checked_sub(RING) {
                 self.wait_for(event)?;
-                // SAFETY: the caller's promise, and the chunk has arrived.
+                // SAFETY: `to` exists and is this call's alone, and the chunk has arrived.
                 unsafe {
                     to.add(earlier * CHUNK)
                         .copy_from_nonoverlapping(chunk as *const u8, len(earlier));
                 }
             }
             if turn < count {
-                // SAFETY: the caller's promise, and the stream orders the uses of the chunk.
+                // SAFETY: `from` exists, and the stream orders the uses of the chunk.
                 gpu.check(unsafe {
                     gpu.driver.copy(chunk, from + turn * CHUNK, len(turn), stream)
                 })?;
@@ -138,30 +133,44 @@ impl Lane {
     }
 }
 
-impl Drop for Lane {
+impl Drop for CopyChannel {
     fn drop(&mut self) {
         if self.turn > 0 {
             let _ = self.finish();
         }
-        self.gpu.lanes.lanes.lock().0.push(self.parts);
-        self.gpu.lanes.returned.notify_one();
+        self.pool.channels.lock().0.push(self.parts);
+        self.pool.returned.notify_one();
     }
 }
 
-/// Calls `work` on up to `most` threads with a lane each. Each takes numbers from the counter that
+impl Transfers {
+    pub fn new(streams: &'static StreamPool) -> Self {
+        let (channels, returned) = Default::default();
+        Self { context: streams.context, streams, channels, returned }
+    }
+
+    /// Frees the idle channels' pinned memory.
+    pub fn release(&self) {
+        for parts in self.channels.lock().0.iter_mut().filter(|parts| parts.pinned != 0) {
+            // SAFETY: nothing uses an idle channel.
+            unsafe { self.context.driver.free(std::mem::take(&mut parts.pinned), true) };
+        }
+    }
+
+/// Calls `work` on up to `most` threads with a channel each. Each takes numbers from the counter that
 /// it gets, which jumps beyond all work when one of them fails.
-pub(super) fn on_lanes(
-    gpu: &'static Gpu,
+pub fn on_channels(
+    &'static self,
     most: usize,
-    work: impl Fn(&mut Lane, &AtomicUsize) -> Result + Sync,
+    work: impl Fn(&mut CopyChannel, &AtomicUsize) -> Result + Sync,
 ) -> Result {
     static CORES: std::sync::LazyLock<usize> =
         std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
     let next = AtomicUsize::new(0);
     let run = || {
-        let outcome = gpu.lane().and_then(|mut lane| {
-            let worked = work(&mut lane, &next);
-            worked.and(lane.finish())
+        let outcome = self.channel().and_then(|mut channel| {
+            let worked = work(&mut channel, &next);
+            worked.and(channel.finish())
         });
         outcome.inspect_err(|_| _ = next.fetch_max(usize::MAX / 2, Relaxed))
     };
@@ -171,7 +180,7 @@ pub(super) fn on_lanes(
     std::thread::scope(|scope| {
         // If a thread cannot start, the others do its share.
         let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, run).ok();
-        let helpers: Vec<_> = (1..most.min(MOST_LANES).min(*CORES)).filter_map(spawn).collect();
+        let helpers: Vec<_> = (1..most.min(MOST_CHANNELS).min(*CORES)).filter_map(spawn).collect();
         let own = run();
         let joined = helpers.into_iter().map(|helper| helper.join());
         joined
@@ -182,44 +191,43 @@ pub(super) fn on_lanes(
 
 /// Calls `copy` with the offset and length of each piece of `bytes`.
 fn in_pieces(
-    gpu: &'static Gpu,
+    &'static self,
     bytes: usize,
-    copy: impl Fn(&mut Lane, usize, usize) -> Result + Sync,
+    copy: impl Fn(&mut CopyChannel, usize, usize) -> Result + Sync,
 ) -> Result {
     let pieces = bytes.div_ceil(PIECE);
-    on_lanes(gpu, pieces, |lane, next| {
+    self.on_channels(pieces, |channel, next| {
         let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
         let mut offsets = taken.take_while(|&piece| piece < pieces).map(|piece| piece * PIECE);
-        offsets.try_for_each(|offset| copy(lane, offset, PIECE.min(bytes - offset)))
+        offsets.try_for_each(|offset| copy(channel, offset, PIECE.min(bytes - offset)))
     })
 }
 
-impl Gpu {
-    fn lane(&'static self) -> Result<Lane> {
-        // A lane's pinned memory is written before the driver is called.
-        self.check(self.driver.require_context())?;
-        let mut lanes = self.lanes.lanes.lock();
+    fn channel(&'static self) -> Result<CopyChannel> {
+        // A channel's pinned memory is written before the driver is called.
+        self.context.check(self.context.driver.require_context())?;
+        let mut channels = self.channels.lock();
         let full =
-            |(idle, count): &mut (Vec<Parts>, usize)| idle.is_empty() && *count >= MOST_LANES;
-        self.lanes.returned.wait_while(&mut lanes, full);
-        let parts = match lanes.0.pop() {
+            |(idle, count): &mut (Vec<Parts>, usize)| idle.is_empty() && *count >= MOST_CHANNELS;
+        self.returned.wait_while(&mut channels, full);
+        let parts = match channels.0.pop() {
             Some(parts) => parts,
             None => {
-                let stream = self.check(self.driver.new_stream())?;
+                let stream = self.context.check(self.context.driver.new_stream())?;
                 let mut events = [Event(0); RING];
                 for event in &mut events {
-                    *event = self.check(self.driver.new_event(EventKind::Spun))?;
+                    *event = self.context.check(self.context.driver.new_event(EventKind::Spun))?;
                 }
-                lanes.1 += 1;
-                Parts { number: lanes.1 - 1, stream, events, pinned: 0 }
+                channels.1 += 1;
+                Parts { number: channels.1 - 1, stream, events, pinned: 0 }
             }
         };
-        drop(lanes);
-        let mut lane = Lane { gpu: self, parts, turn: 0 };
+        drop(channels);
+        let mut channel = CopyChannel { pool: self, parts, turn: 0 };
         if parts.pinned == 0 {
-            lane.parts.pinned = self.check(self.driver.allocate(RING * CHUNK, true))?;
+            channel.parts.pinned = self.context.check(self.context.driver.allocate(RING * CHUNK, true))?;
         }
-        Ok(lane)
+        Ok(channel)
     }
 
     /// # Safety
@@ -231,11 +239,11 @@ impl Gpu {
         bytes: usize,
         label: Label,
     ) -> Result {
-        trace::info(format_args!("{label}: upload {bytes} bytes to GPU {}", self.number));
+        log::info(format_args!("{label}: upload {bytes} bytes to GPU {}", self.context.number));
         let from = from as usize;
-        // SAFETY: the caller's promise, and pieces are disjoint.
-        in_pieces(self, bytes, |lane, offset, len| unsafe {
-            lane.send(to + offset, (from + offset) as *const u8, len, label)
+        // SAFETY: both ranges exist, nothing else uses `to`, and pieces are disjoint.
+        self.in_pieces(bytes, |channel, offset, len| unsafe {
+            channel.send(to + offset, (from + offset) as *const u8, len, label)
         })
     }
 
@@ -248,11 +256,12 @@ impl Gpu {
         bytes: usize,
         label: Label,
     ) -> Result {
-        trace::info(format_args!("{label}: download {bytes} bytes from GPU {}", self.number));
+        log::info(format_args!("{label}: download {bytes} bytes from GPU {}", self.context.number));
         let to = to as usize;
-        // SAFETY: the caller's promise, and pieces are disjoint.
-        in_pieces(self, bytes, |lane, offset, len| unsafe {
-            lane.fetch((to + offset) as *mut u8, from + offset, len, label)
+        // SAFETY: both ranges exist, nothing else uses `to` or writes `from`, and pieces are
+        // disjoint.
+        self.in_pieces(bytes, |channel, offset, len| unsafe {
+            channel.fetch((to + offset) as *mut u8, from + offset, len, label)
         })
     }
 
@@ -265,21 +274,29 @@ impl Gpu {
         fill: &Fill,
         label: Label,
     ) -> Result {
-        trace::info(format_args!("{label}: fill {bytes} bytes on GPU {}", self.number));
-        on_lanes(self, 1, |lane, _| {
-            let stream = lane.stream();
-            let _span = trace::on_gpu(self, stream, lane.track(), "fill", label);
-            // SAFETY: the caller's promise. Each copy doubles the part that is filled.
+        log::info(format_args!("{label}: fill {bytes} bytes on GPU {}", self.context.number));
+        self.on_channels(1, |channel, _| {
+            let stream = channel.stream();
+            let _span = timeline::on_gpu(self.streams, stream, channel.track(), "fill", label);
+            // SAFETY: the range exists and is this call's alone. Each copy doubles the part that is
+            // filled.
             unsafe {
                 let Fill::Pattern(element, size) = fill else {
-                    return self.check(self.driver.zero(to, bytes, stream));
+                    return self.context.check(self.context.driver.zero(to, bytes, stream));
                 };
-                lane.send(to, element.start(), *size, label)?;
+                channel.send(to, element.start(), *size, label)?;
                 let filled = std::iter::successors(Some(*size), |done| Some(done * 2));
                 filled.take_while(|&done| done < bytes).try_for_each(|done| {
-                    self.check(self.driver.copy(to + done, to, done.min(bytes - done), stream))
+                    self.context.check(self.context.driver.copy(to + done, to, done.min(bytes - done), stream))
                 })
             }
         })
     }
+}
+
+/// What an array holds until it is written.
+pub(crate) enum Fill {
+    Zero,
+    /// One element and its size.
+    Pattern(Blob, usize),
 }

@@ -74,7 +74,7 @@ impl Binding {
         let (alias, handle) = (alias(&self.usage.place), &self.code);
         self.definition = quote! {
             #[allow(unused)]
-            let mut #alias = ::omp::__private::memory::Unchecked::new(#handle);
+            let mut #alias = ::omp::__private::access::Unchecked::new(#handle);
         };
         self.code = quote!(#alias);
     }
@@ -244,9 +244,9 @@ impl Body<'_> {
             self.expr(&mut operand);
             let value = located(own("value"), operand.span());
             // Code that never runs gives the value its type, so that a mismatch reads as it should.
-            let mut evaluated = quote!(let #value; if false { #value = #rt::memory::any_element(#handle) } else { #value = #operand };);
+            let mut evaluated = quote!(let #value; if false { #value = #rt::array::any_element(#handle) } else { #value = #operand };);
             if spelling.subtracts() && !matches!(binding.usage.way, Way::Relaxed) {
-                evaluated.extend(quote!(let #value = #rt::slice_reduction::negated(#value);));
+                evaluated.extend(quote!(let #value = #rt::array_reduction::negated(#value);));
             }
             code.extend(match (&binding.usage.way, &binding.reducer, spelling) {
                 (_, Some(reducer), _) => {
@@ -255,7 +255,7 @@ impl Body<'_> {
                 }
                 (Way::Reduced(operator, join), None, _) => {
                     let operator = folds::element_operator(operator, join, span);
-                    quote!(#evaluated #located_here unsafe { #rt::slice_reduction::apply(#operator, #address, #value) };)
+                    quote!(#evaluated #located_here unsafe { #rt::array_reduction::apply(#operator, #address, #value) };)
                 }
                 (_, _, Spelling::Compound(operator)) => {
                     let change = quote_spanned!(span=> (#element) #operator (#value););
@@ -318,7 +318,7 @@ impl Body<'_> {
         // Only this code can make the token, so a `return` that a macro hides does not compile.
         let value = own("value");
         Ok(Expr::Verbatim(quote!(#(#attrs)* {
-            let #section = ::omp::__private::critical::section(|| -> (_, ::omp::__private::kernel::IterationEnd) {
+            let #section = ::omp::__private::critical::section(|| -> (_, ::omp::__private::iteration::IterationEnd) {
                 #(#views)*
                 #[allow(clippy::diverging_sub_expression)]
                 let #value = #block;
@@ -361,7 +361,7 @@ impl Body<'_> {
         let mutability = name.mutability;
         *init.expr = Expr::Verbatim(quote!(&#mutability *{
             let (#element, #build) = (#value, |#element| #array);
-            unsafe { ::omp::__private::team::Shared::<#ty, #id>::new(#element, #build) }
+            unsafe { ::omp::__private::shared::Shared::<#ty, #id>::new(#element, #build) }
         }));
         local.pat = Pat::Ident(syn::PatIdent { mutability: None, ..name });
         Ok(())

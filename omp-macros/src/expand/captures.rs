@@ -111,13 +111,13 @@ impl Captures {
         let (table, name) = (self.slots.len(), format!("the owners of {}", usage.place));
         let (claim, owners) = (numbered("claim", slot), numbered("owners", slot));
         self.slots.push(Slot {
-            kept: quote!(::omp::__private::divide::Owners::capture::<#table>()),
+            kept: quote!(::omp::__private::division::Owners::capture::<#table>()),
             told: quote!(#owners.usage(#name)),
         });
         self.proofs.extend(probes.measure(slot, usage, &claim, &owners));
         let (table, iteration, alias) = (capture(table), own("iteration"), alias(&usage.place));
         let (array, arguments) = (handle(slot, &usage.place), quote!((#claim, #table, #iteration)));
-        self.views.extend(parts::own_view(usage, &array, &quote!(division::own), &arguments));
+        self.views.extend(parts::own_view(usage, &array, &quote!(measured_part::own), &arguments));
         self.bindings.push(Binding::new(usage, quote!(#alias)));
     }
 
@@ -137,7 +137,7 @@ impl Captures {
                 let (iteration, name) = (own("iteration"), place.to_string());
                 let view = quote!(#capture.view(#iteration, #name));
                 let (view, code) = if has_section {
-                    (quote!(&::omp::__private::lend::Reading::new(*#view)), quote!(#alias))
+                    (quote!(&::omp::__private::access::Reading::new(*#view)), quote!(#alias))
                 } else if usage.is_opaque() {
                     // A macro that cannot be read must see the variable itself.
                     (quote!(*#view), quote!(#alias))
@@ -173,7 +173,7 @@ impl Captures {
                 let at = update.map_or(span, |update| update.mention.chain.place.span());
                 let operator = folds::element_operator(operator, join, at);
                 let array =
-                    quote_spanned!(span=> ::omp::__private::probe::ToReduce(#held, #operator));
+                    quote_spanned!(span=> ::omp::__private::capture_errors::ToReduce(#held, #operator));
                 let checked = checked(&quote!(bounds::Reducible::<#is_bitwise>), &array, span);
                 self.holds.extend(quote!(let #held = #checked;));
                 binding.reducer = Some(capture);

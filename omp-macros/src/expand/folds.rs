@@ -14,7 +14,7 @@ use crate::parse::header::Loop;
 
 /// The value that stands for an operator on the elements of an array, whose update is at `span`.
 pub fn element_operator(operator: &Operator, join: &Join, span: Span) -> TokenStream {
-    let path = quote!(::omp::__private::slice_reduction);
+    let path = quote!(::omp::__private::array_reduction);
     let checks = |operator: &BinOp| match join {
         // A partial result of these says nothing about the total.
         Join::Wrapping | Join::Subtracting => quote!(#path::Wraps),
@@ -120,7 +120,7 @@ impl Folds {
         let loans = Vec::from_iter((0..places.len()).map(|number| numbered("reserved", number)));
         quote! {
             #setup
-            #(let #loans = ::omp::__private::lend::reserve(&mut #places);)*
+            #(let #loans = ::omp::__private::inner_borrows::reserve(&mut #places);)*
             #statement
             #(#loans.end();)*
         }
@@ -157,14 +157,14 @@ impl Folds {
                         #place = #rt::sum::Share::total(#result, #place, #plus, #variable.__omp_minus());
                     };
                 }
-                quote_spanned!(span=> #rt::fold::Fold::of(#empty, |#a, #b| #rt::sum::Share::join(#a, #b, #plus)))
+                quote_spanned!(span=> #rt::scalar_reduction::Fold::of(#empty, |#a, #b| #rt::sum::Share::join(#a, #b, #plus)))
             }
             Way::Fold(operator, join) => {
                 // The clause's own operator has had its identity evaluated.
                 let listed = header.clauses.reductions.iter().find(|it| it.place == usage.place);
                 let (identity, combine) =
                     fold_parts(listed.map_or(operator, |it| &it.operator), join, place, span);
-                quote_spanned!(span=> #rt::fold::Fold::new(&#place, #identity, #combine))
+                quote_spanned!(span=> #rt::scalar_reduction::Fold::new(&#place, #identity, #combine))
             }
             way => {
                 let assignment =
@@ -175,7 +175,7 @@ impl Folds {
                 } else {
                     quote!(Last)
                 };
-                quote!(#rt::fold::#kind::new(&#place))
+                quote!(#rt::scalar_reduction::#kind::new(&#place))
             }
         };
         self.folds.push(fold);
@@ -209,7 +209,7 @@ impl Folds {
             Assignment::Conditional => {
                 self.prologue.extend(typed(quote!(#state.unwrap().1)));
                 record = Some(
-                    quote!(::omp::__private::fold::Latest::record(&mut #state, #iteration, #name);),
+                    quote!(::omp::__private::scalar_reduction::Latest::record(&mut #state, #iteration, #name);),
                 );
             }
             Assignment::Parts => {
@@ -236,7 +236,7 @@ fn fold_parts(
             quote_spanned!(span=> ::core::default::Default::default())
         }
         Operator::Binary(BinOp::BitXor(_)) => quote_spanned!(span=> #place ^ #place),
-        Operator::Binary(BinOp::Mul(_)) => quote_spanned!(span=> #rt::fold::one()),
+        Operator::Binary(BinOp::Mul(_)) => quote_spanned!(span=> #rt::scalar_reduction::one()),
         // Joining the earlier value many times changes nothing.
         _ => place.clone(),
     };
@@ -252,9 +252,9 @@ fn fold_parts(
             let name = Ident::new(&extreme.name(), span);
             match join {
                 Join::Method => {
-                    quote!({ #[allow(unused_imports)] use #rt::fold::Extremes as _; #a.#name(#b) })
+                    quote!({ #[allow(unused_imports)] use #rt::scalar_reduction::Extremes as _; #a.#name(#b) })
                 }
-                _ => quote!(#rt::fold::#name(#a, #b)),
+                _ => quote!(#rt::scalar_reduction::#name(#a, #b)),
             }
         }
     };

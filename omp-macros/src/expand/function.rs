@@ -71,9 +71,9 @@ pub fn body(
         let holds = parameters.held.iter().filter(|held| held.mutable).map(signature::Held::hold);
         let finish = match clauses.fallible {
             true => {
-                quote!(#outcome.and_then(|()| ::omp::__private::raise::fallible(|| { #finish })))
+                quote!(#outcome.and_then(|()| ::omp::__private::unwind::fallible(|| { #finish })))
             }
-            false => quote!({ ::omp::__private::raise::or_raise(#outcome); #finish }),
+            false => quote!({ ::omp::__private::unwind::or_raise(#outcome); #finish }),
         };
         let finish = quote!(#region.into_task(move |#outcome| #finish));
         quote!({ #(unsafe { #region.lend(&mut #holds) };)* #finish })
@@ -113,9 +113,9 @@ pub fn body(
         (false, _) => code,
         (true, true) => quote!(::omp::__private::task::fallible_task(move || { #code })),
         _ if parameters.returns_result => {
-            quote!(::omp::__private::raise::fallible_result(move || #result { #code }))
+            quote!(::omp::__private::unwind::fallible_result(move || #result { #code }))
         }
-        _ => quote!(::omp::__private::raise::fallible(move || #result { #code })),
+        _ => quote!(::omp::__private::unwind::fallible(move || #result { #code })),
     })
 }
 

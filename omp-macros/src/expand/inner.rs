@@ -33,7 +33,7 @@ impl Loans {
         let number = self.ends.len();
         let (name, handle) =
             (numbered("loan", number), numbered(&format!("handle_{depth}"), number));
-        self.setup.extend(quote!(let #name = #loan; let #handle = unsafe { ::omp::__private::lend::Loan::handle(&#name) };));
+        self.setup.extend(quote!(let #name = #loan; let #handle = unsafe { ::omp::__private::inner_borrows::Loan::handle(&#name) };));
         self.ends.push(name);
         quote!((*#handle))
     }
@@ -100,11 +100,11 @@ impl Body<'_> {
         let (rt, outer) = (runtime(header.span), quote!((#iteration, #captures)));
         let run = match level {
             1 => {
-                let call = quote_spanned!(header.span=> #rt::nested::over_team(#outer, #inner));
+                let call = quote_spanned!(header.span=> #rt::inner_loop::over_team(#outer, #inner));
                 quote!(unsafe { #call })
             }
-            2 => quote!(#rt::nested::over_warp(#outer, #inner, #level)),
-            _ => quote!(#rt::nested::serially(#outer, #inner, #level)),
+            2 => quote!(#rt::inner_loop::over_warp(#outer, #inner, #level)),
+            _ => quote!(#rt::inner_loop::serially(#outer, #inner, #level)),
         };
         let Loans { setup, on_stack, ends } = loans;
         let (fold_list, finish, attributes) =
@@ -117,9 +117,9 @@ impl Body<'_> {
         let fixed_names = (0..fixed.len()).map(|number| numbered("fixed", number));
         let scope = own("scope");
         let assembly = quote! {
-            let #inner = ::omp::__private::nested::Inner::new(
+            let #inner = ::omp::__private::inner_loop::Inner::new(
                 #outer,
-                ::omp::__private::nested::Options::new(#schedule, [#threads, #limit], false #(| #on_stack)*),
+                ::omp::__private::inner_loop::Options::new(#schedule, [#threads, #limit], false #(| #on_stack)*),
                 #nest_name,
                 #folds_name,
                 #[inline(always)] move |#iteration, #counters, #items, #captures, #state, #scope| { #body },
@@ -127,7 +127,7 @@ impl Body<'_> {
         };
         let assembly = folds.reserving(&assembly, nesting.is_obscure);
         let checked = located(&inner, header.span);
-        let require_send = quote_spanned!(header.span=> #rt::lend::require_send(&#checked););
+        let require_send = quote_spanned!(header.span=> #rt::inner_loop::require_send(&#checked););
         Ok(quote!(#(#attributes)* {
             #numbers
             #(let #fixed_names = #fixed;)*
@@ -167,13 +167,13 @@ impl Body<'_> {
         let (found, name, span) =
             (numbered("claim", number), usage.place.to_string(), usage.place.span());
         let (rt, element) =
-            (runtime(span), quote!(::omp::__private::claim::Element(#found.at(#iteration))));
+            (runtime(span), quote!(::omp::__private::own_part::Element(#found.at(#iteration))));
         let proof = quote_spanned! {span=>
             #[allow(unused)]
-            let #found = #rt::affine::Affine::guess(&#nest, |#integers| #index);
+            let #found = #rt::disjoint::Affine::guess(&#nest, |#integers| #index);
             #found.require_own_elements(#name);
         };
-        let view = parts::own_view(usage, handle, &quote!(claim::own), &element);
+        let view = parts::own_view(usage, handle, &quote!(own_part::own), &element);
         Some(parts::Claimed { proof, view, reach: None })
     }
 
@@ -186,15 +186,15 @@ impl Body<'_> {
             Kind::Either if source.may_be_written => {
                 self.expr(&mut lent);
                 let name = numbered("reborrowed", loans.ends.len());
-                loans.setup.extend(quote_spanned!(span=> let #name = #rt::lend::Reborrowed((#lent).__omp_reborrow());));
+                loans.setup.extend(quote_spanned!(span=> let #name = #rt::inner_borrows::Reborrowed((#lent).__omp_reborrow());));
                 syn::parse_quote_spanned!(span=> #name.__omp_items())
             }
             Kind::Either => self.rewritten(syn::parse_quote_spanned!(span=> (#code).__omp_items())),
             Kind::Slice { mutable: false, .. } => self.rewritten(
-                syn::parse_quote_spanned!(span=> #rt::lend::elements((#code).iter().as_slice())),
+                syn::parse_quote_spanned!(span=> #rt::inner_borrows::elements((#code).iter().as_slice())),
             ),
             Kind::Slice { .. } => self.rewritten(
-                syn::parse_quote_spanned!(span=> #rt::lend::elements_mut((#code).iter_mut().into_slice())),
+                syn::parse_quote_spanned!(span=> #rt::inner_borrows::elements_mut((#code).iter_mut().into_slice())),
             ),
         };
         loans.take(&quote!(#loan), self.nesting.depth)
@@ -255,10 +255,10 @@ impl Body<'_> {
                 )));
             }
             (Way::Read, Some(parent)) if parent.is_part => {
-                let handle = loans.take(&quote!(#rt::lend::part(&*#outside)), depth);
+                let handle = loans.take(&quote!(#rt::inner_borrows::part(&*#outside)), depth);
                 let alias = alias(place);
                 let definition =
-                    quote!(#[allow(unused)] let #alias = &#rt::lend::Reading::new(#handle););
+                    quote!(#[allow(unused)] let #alias = &#rt::access::Reading::new(#handle););
                 return Ok(Some(Binding {
                     usage: usage.clone(),
                     code: quote!(#alias),
@@ -268,9 +268,9 @@ impl Body<'_> {
             }
             (Way::Read, None) if self.is_reachable(usage.variable) => {
                 let root = &place.root;
-                let pointer = loans.take(&quote_spanned!(span=> #rt::lend::shared(&*#root)), depth);
+                let pointer = loans.take(&quote_spanned!(span=> #rt::inner_borrows::shared(&*#root)), depth);
                 if self.nesting.is_obscure && !self.in_team() {
-                    loans.on_stack.push(quote!(#rt::lend::Pointer::on_stack(#pointer)));
+                    loans.on_stack.push(quote!(#rt::inner_borrows::Pointer::on_stack(#pointer)));
                 }
                 let root = match self.scope.0[usage.variable].role {
                     Role::Shared => quote_spanned!(span=> (*#pointer)),
@@ -303,10 +303,10 @@ impl Body<'_> {
                 return Err(syn::Error::new(span, message));
             }
             _ if usage.is_indexed() => quote_spanned!(span=> #outside.__omp_lend(#name)),
-            _ => quote_spanned!(span=> #rt::lend::variable(&mut #value, #name)),
+            _ => quote_spanned!(span=> #rt::inner_borrows::variable(&mut #value, #name)),
         };
         let handle = loans.take(&loan, depth);
-        loans.on_stack.push(quote!(::omp::__private::memory::Handle::on_stack(#handle)));
+        loans.on_stack.push(quote!(::omp::__private::array::Handle::on_stack(#handle)));
         let mut lent = Binding { is_lent: true, ..Binding::new(usage, handle) };
         if let Way::Unchecked = way {
             lent.make_unchecked();

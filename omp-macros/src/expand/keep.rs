@@ -200,7 +200,7 @@ impl Host<'_> {
                     true => {
                         let array = quote_spanned!(place.span()=> #place.__omp_array_mut());
                         let array = checked(&quote!(bounds::Writable), &array, place.span());
-                        quote!(::omp::__private::probe::Kept(#array))
+                        quote!(::omp::__private::capture::Kept(#array))
                     }
                     false => self.probe(place, &quote!(__omp_kind().keep)),
                 };

@@ -62,7 +62,7 @@ fn constant(expr: &Expr) -> Option<u32> {
 
 /// What a method is called on to learn the kind of the place `code`.
 fn probe(code: &TokenStream, span: Span) -> TokenStream {
-    quote_spanned!(span=> (&&&::omp::__private::probe::Probe::of(&#code)))
+    quote_spanned!(span=> (&&&::omp::__private::capture::Probe::of(&#code)))
 }
 
 /// The size of a team, if the clauses give it as a literal.
@@ -179,7 +179,7 @@ impl Host<'_> {
         let mut finish = folds.finish;
         if self.clauses.fallible && !finish.is_empty() {
             let (guard, site) = (own("guard"), own("site"));
-            finish = quote!(let #guard = ::omp::__private::raise::InKernel::enter(#site); #finish #guard.leave(););
+            finish = quote!(let #guard = ::omp::__private::unwind::InKernel::enter(#site); #finish #guard.leave(););
         }
         Ok(Launch { start: quote!({ #site #start }), finish, results })
     }
@@ -286,7 +286,7 @@ impl Host<'_> {
             true => (
                 quote! {
                     let #guard =
-                        #rt::raise::InKernel::enter(<__OmpLoop as #rt::kernel::Source>::SITE);
+                        #rt::unwind::InKernel::enter(<__OmpLoop as #rt::kernel::Source>::SITE);
                 },
                 quote!(#guard.leave();),
             ),

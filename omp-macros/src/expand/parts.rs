@@ -20,7 +20,7 @@ pub type Leaves<'a> = &'a mut dyn FnMut(&Leaf) -> Result<TokenStream>;
 pub fn formula(formula: &Formula, leaves: Leaves<'_>) -> Result<TokenStream> {
     let mut code = |part: &Formula| self::formula(part, leaves);
     let mut both = |a: &Formula, b: &Formula| Ok::<_, syn::Error>((code(a)?, code(b)?));
-    let (path, term) = (quote!(::omp::__private::formula), quote!(::omp::bounds::IndexTerm::term));
+    let (path, term) = (quote!(::omp::__private::index_math), quote!(::omp::bounds::IndexTerm::term));
     Ok(match formula {
         Formula::Number(number) => quote!(#term(#number)),
         Formula::Unknown | Formula::Computed(_) | Formula::Digit(..) => quote!(#term(0)),
@@ -124,7 +124,7 @@ pub fn nest(header: &Loop, elements: &[TokenStream]) -> TokenStream {
                 match (&source.kind, &source.expr) {
                     (Kind::Range, range) => {
                         let counted =
-                            quote_spanned!(range.span()=> #rt::verdict::Counted(&(#range)));
+                            quote_spanned!(range.span()=> #rt::range::Counted(&(#range)));
                         checked(&quote!(bounds::IntRange), &counted, range.span())
                     }
                     (Kind::Slice { pieces: Some((cut, size)), .. }, _) => {
@@ -135,15 +135,15 @@ pub fn nest(header: &Loop, elements: &[TokenStream]) -> TokenStream {
             }
             Iterable::Zip(a, b) => {
                 let (a, b) = (inner(a), inner(b));
-                quote!(#rt::space::Adapt::zip(#a, #b))
+                quote!(#rt::adaptors::Adapt::zip(#a, #b))
             }
             Iterable::Enumerate(_, counted) => {
                 let counted = inner(counted);
-                quote!(#rt::space::Adapt::enumerate(#counted))
+                quote!(#rt::adaptors::Adapt::enumerate(#counted))
             }
             Iterable::Adapted(adapted, method, argument) => {
                 let adapted = inner(adapted);
-                quote_spanned!(method.span()=> #rt::space::Adapt::#method(#adapted, #argument))
+                quote_spanned!(method.span()=> #rt::adaptors::Adapt::#method(#adapted, #argument))
             }
         }
     }
@@ -151,7 +151,7 @@ pub fn nest(header: &Loop, elements: &[TokenStream]) -> TokenStream {
         header.levels.iter().map(|(_, iterable)| space(iterable, header, elements)).collect();
     let (first, others, nest) = (&spaces[0], &spaces[1..], own("nest"));
     let collapses = others.iter().map(|other| quote_spanned!(header.span=> .collapse(|| #other)));
-    quote!(let #nest = ::omp::__private::space::Nest::new(#first) #(#collapses)*;)
+    quote!(let #nest = ::omp::__private::nest::Nest::new(#first) #(#collapses)*;)
 }
 
 /// The values of `num_teams`, `num_threads` and `thread_limit`.
@@ -176,7 +176,7 @@ pub fn schedule(header: &Loop) -> TokenStream {
         return quote!(::core::option::Option::None);
     };
     let (path, size) =
-        (quote!(::omp::__private::schedule::Schedule), count(chunk.as_ref(), "schedule"));
+        (quote!(::omp::__private::abi::Schedule), count(chunk.as_ref(), "schedule"));
     let schedule = match kind.to_string().as_str() {
         "static" => quote!(#size.map_or(#path::Static, #path::Cyclic)),
         "dynamic" => quote!(#path::Dynamic(#size.unwrap_or(1))),
@@ -190,7 +190,7 @@ pub fn schedule(header: &Loop) -> TokenStream {
 /// The affine index that `index` is.
 pub fn affine(index: &Formula, header: &Loop, leaves: Leaves<'_>) -> Result<TokenStream> {
     let (index, counters, nest) = (formula(index, leaves)?, counters(header), own("nest"));
-    Ok(quote!(::omp::__private::affine::Affine::of(&#nest, |#counters| #index)))
+    Ok(quote!(::omp::__private::disjoint::Affine::of(&#nest, |#counters| #index)))
 }
 
 /// The code for an array of which each iteration owns a part.
@@ -219,7 +219,7 @@ pub fn claim(
                 if is_kernel { "require_distinct_elements" } else { "require_own_elements" };
             let require = Ident::new(require, span);
             (
-                quote_spanned!(span=> #rt::affine::Affine::#require(&#affine, #name)),
+                quote_spanned!(span=> #rt::disjoint::Affine::#require(&#affine, #name)),
                 quote!(Element(#index)),
                 Some(quote!((#affine, 1))),
             )
@@ -227,7 +227,7 @@ pub fn claim(
         Claim::Row(start) => {
             let (affine, start) = (affine(start, header, leaves)?, formula(start, leaves)?);
             (
-                quote_spanned!(span=> #rt::affine::Affine::own_rows(&#affine, #name)),
+                quote_spanned!(span=> #rt::disjoint::Affine::own_rows(&#affine, #name)),
                 quote!(Row(#start, #found)),
                 Some(quote!((#affine, #found))),
             )
@@ -235,7 +235,7 @@ pub fn claim(
         Claim::Column(start, period) => {
             let (affine, period) = (affine(start, header, leaves)?, formula(period, leaves)?);
             (
-                quote_spanned!(span=> #rt::affine::Affine::own_columns(&#affine, #period, #name)),
+                quote_spanned!(span=> #rt::disjoint::Affine::own_columns(&#affine, #period, #name)),
                 quote!(Column::new(#found, #iteration)),
                 None,
             )
@@ -254,7 +254,7 @@ pub fn claim(
                 );
             }
             (
-                quote_spanned!(span=> #rt::affine::Affine::require_own_subscripts(&[#(#affines),*], #name)),
+                quote_spanned!(span=> #rt::disjoint::Affine::require_own_subscripts(&[#(#affines),*], #name)),
                 quote!(Subscripts([#(#terms),*])),
                 None,
             )
@@ -263,7 +263,7 @@ pub fn claim(
         Claim::Measured | Claim::Guessed => unreachable!("these have probes"),
     };
     let view =
-        own_view(usage, handle, &quote!(claim::own), &quote!(::omp::__private::claim::#part));
+        own_view(usage, handle, &quote!(own_part::own), &quote!(::omp::__private::own_part::#part));
     Ok(Claimed { proof: quote!(let #found = #proof;), view, reach })
 }
 
@@ -287,7 +287,7 @@ pub fn own_view(
 
 /// What tells the size of the array that `handle` leads to.
 pub fn extent(handle: &TokenStream) -> TokenStream {
-    quote!(::omp::__private::extent::Measured::extent(#handle))
+    quote!(::omp::__private::length::Measured::extent(#handle))
 }
 
 /// The variable that has that, beside the view of an own part of `place`.

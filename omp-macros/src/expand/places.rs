@@ -64,7 +64,7 @@ pub fn iterate_as_slices(expr: &mut Expr, is_captured: impl Fn(&Chain) -> bool) 
             && Chain::of(&borrow.expr).is_some_and(|chain| is_captured(&chain))
         {
             *iterable = parse_quote_spanned! {borrow.span()=>
-                ::omp::__private::borrowed::Borrowed(#borrow).__omp_iterable()
+                ::omp::__private::iterate_vec::Borrowed(#borrow).__omp_iterable()
             };
         }
     }
@@ -84,11 +84,11 @@ pub fn atomic(binding: &Binding, steps: &[Step], span: Span) -> TokenStream {
     };
     let steps = steps.iter().map(|step| match step {
         Step::Field(_, field) => field_address(&address, field),
-        Step::Index(_, index) => quote_spanned!(span=> #rt::memory::element(#address, #index)),
+        Step::Index(_, index) => quote_spanned!(span=> #rt::array::element(#address, #index)),
         Step::Deref(star) => quote_spanned!(star.span=> ::core::compile_error!("an atomic cannot be behind a pointer")),
     });
     let at = quote_spanned! {span=>
-        ::omp::AtomicNumber::__omp_require_atomic(#rt::verdict::Updated(#address).__omp_checked()).at(#scope)
+        ::omp::AtomicNumber::__omp_require_atomic(#rt::atomic::Updated(#address).__omp_checked()).at(#scope)
     };
     let block = quote!({ let #address = #start; #(let #address = #steps;)* unsafe { #at } });
     quote_spanned!(span=> (#block))
@@ -105,7 +105,7 @@ fn field_address(address: &Ident, field: &Member) -> TokenStream {
         quote!({
             if false {
                 let mut #whole = unsafe { #address.read() };
-                let #borrow = ::omp::__private::lend::reserve(&mut #whole);
+                let #borrow = ::omp::__private::inner_borrows::reserve(&mut #whole);
                 let _ = #named;
                 #borrow.end();
             }

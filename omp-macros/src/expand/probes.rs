@@ -58,7 +58,7 @@ impl Walk for Lengths<'_> {
             self.slots.iter().find(|(_, it)| is_length && it.place == mention.chain.place)?;
         let (name, capture) = (numbered("length", *slot), capture(*slot));
         self.lets.extend(
-            quote!(let #name = ::omp::__private::divide::Length(#capture.__omp_length()?);),
+            quote!(let #name = ::omp::__private::division::Length(#capture.__omp_length()?);),
         );
         Some(syn::parse_quote!(#name))
     }
@@ -105,7 +105,7 @@ impl Probes<'_> {
             (parts::counters(self.header), self.header.levels.len(), capture(slot));
         let site = quote!(<__OmpLoop as ::omp::__private::kernel::Source>::SITE);
         quote! {
-            let mut #indices = ::omp::__private::divide::Indices::new(#site, &#nest);
+            let mut #indices = ::omp::__private::division::Indices::new(#site, &#nest);
             #(#[allow(unused)] #indices.add(#writes, |#counters, #integers, #steps| { #probes });)*
             let (#claim, mut #owners) = #indices.divide::<#loops>(#array.length());
             let #owners = #owners.hold();

@@ -116,7 +116,7 @@ impl Indices<'_> {
             ::omp::__private::kernel::Query::InBounds(#counters) => true #(& #checks)*,
             ::omp::__private::kernel::Query::Aligned { mask: #mask, known: #known } => {
                 let #all = [#(#pitches),*];
-                unsafe { ::omp::__private::formula::keep_alignment(#all, #mask, #known) }
+                unsafe { ::omp::__private::index_math::keep_alignment(#all, #mask, #known) }
             }
         }))
     }

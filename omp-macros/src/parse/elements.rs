@@ -161,7 +161,7 @@ fn rewrite(for_loop: &mut ExprForLoop, scope: &Scope) -> TokenStream {
         lets.extend(match &same[..] {
             [Element { index, name, .. }] => quote!(let #name = &mut #first[#index];),
             _ => quote_spanned! {same[0].name.span()=>
-                let [#(#names),*] = ::omp::__private::probe::distinct([#(#indices),*], &mut #first[..]);
+                let [#(#names),*] = ::omp::__private::capture::distinct([#(#indices),*], &mut #first[..]);
             },
         });
     }

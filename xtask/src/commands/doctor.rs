@@ -4,8 +4,8 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Result, ensure};
 
-use super::cuda::{Driver, Gpu};
 use crate::arch::Arch;
+use super::cuda::{Driver, Gpu};
 use crate::lower;
 use crate::toolchain::{Toolchain, output_of};
 
@@ -97,7 +97,7 @@ fn variables() -> Result<((), String)> {
     let policy = std::env::var("OMP_TARGET_OFFLOAD").unwrap_or_default().trim().to_lowercase();
     ensure!(policy != "disabled", "OMP_TARGET_OFFLOAD=disabled keeps every loop on the host");
     // The runtime checks all of its variables when it first needs one.
-    omp_host::raise::fallible(omp_host::settings::runtime_schedule)?;
+    omp_host::base::unwind::fallible(omp_host::base::settings::runtime_schedule)?;
     let visible = std::env::var("CUDA_VISIBLE_DEVICES").ok();
     ensure!(!matches!(visible.as_deref(), Some("" | "-1")), "CUDA_VISIBLE_DEVICES hides every GPU");
     let none = "no CUDA_VISIBLE_DEVICES or OMP_* is set";

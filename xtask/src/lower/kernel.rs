@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::{Context, Result, ensure};
 use bytemuck::pod_read_unaligned;
-use omp_device::abi::{self, Facts, Key, Site};
+use omp_device::abi::{self, SiteFacts, Key, Site};
 
 use super::{names, pointers};
 use crate::diagnostic::Location;
@@ -21,7 +21,7 @@ pub struct Kernel {
     /// How the runtime will ask for it.
     pub key: Key,
     /// What the source says.
-    pub facts: Facts,
+    pub facts: SiteFacts,
     /// Where its loop is.
     pub location: Location,
     /// The pointers in the values and elements that it captures.
@@ -109,7 +109,7 @@ fn read(module: &Module, marker: Value) -> Result<(Kernel, Value)> {
     let [body, identity, file] = marker.arguments().try_into().ok().context(mismatch)?;
     let identity = bytes_of(module, contents(identity).context(mismatch)?);
     let (type_id, facts) = identity.split_first_chunk().context(mismatch)?;
-    let facts: Facts = pod_read_unaligned(facts.get(..size_of::<Facts>()).context(mismatch)?);
+    let facts: SiteFacts = pod_read_unaligned(facts.get(..size_of::<SiteFacts>()).context(mismatch)?);
     ensure!(facts.version == abi::VERSION && body.is_function(), mismatch);
 
     let text = contents(file).and_then(|slice| slice.operands().find_map(contents));

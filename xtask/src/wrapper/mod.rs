@@ -18,9 +18,9 @@ use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Context, Result};
 
-use self::invocation::Invocation;
 use crate::diagnostic::{Diagnostic, Level};
 use crate::platform::{self, exit_code};
+use self::invocation::Invocation;
 
 /// The variable that names the user's own wrapper, such as sccache.
 pub const INNER_VARIABLE: &str = "CARGO_OMP_RUSTC_WRAPPER";
@@ -37,7 +37,7 @@ pub fn is_compiler_call(arguments: &[OsString]) -> bool {
     arguments.first().is_some_and(is_program)
 }
 
-fn cannot_run(command: &Command) -> String {
+pub(crate) fn cannot_run(command: &Command) -> String {
     format!("cannot run `{}`", command.get_program().display())
 }
 
@@ -96,7 +96,7 @@ fn for_the_host_alone(call: &Invocation, reason: Diagnostic) -> Result<ExitCode>
 
 /// Reports the `reason` why this machine cannot add PTX. That stops `cargo omp`; but a workspace
 /// that `init` has configured must build wherever it is checked out, so plain cargo only warns.
-fn do_without_gpu(call: &Invocation, reason: Diagnostic) -> Result<(), Errors> {
+pub(crate) fn do_without_gpu(call: &Invocation, reason: Diagnostic) -> Result<(), Errors> {
     if std::env::var_os(ASKED_VARIABLE).is_some() {
         let help =
             Some("plain `cargo build` gives a program that runs on the host's threads".into());
@@ -108,7 +108,7 @@ fn do_without_gpu(call: &Invocation, reason: Diagnostic) -> Result<(), Errors> {
 }
 
 /// The errors that stop a crate's build.
-struct Errors(Vec<Diagnostic>);
+pub(crate) struct Errors(Vec<Diagnostic>);
 
 impl Errors {
     fn emit(self, as_json: bool) -> ExitCode {

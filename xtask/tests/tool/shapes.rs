@@ -35,7 +35,7 @@ fn check_products(project: &Project, folder: &str) {
     let program = std::fs::read(folder.join("app")).unwrap();
     let program = object::File::parse(&program[..]).unwrap();
     let formats = program.section_by_name("omp_formats").unwrap();
-    assert_eq!(formats.size() as usize, 2 * size_of::<omp_device::print::Format>());
+    assert_eq!(formats.size() as usize, 2 * size_of::<omp_device::library::print::Format>());
 
     let mut compiler = project.command("cc", "plugin/caller.c -o caller");
     compiler.arg(folder.join("libplugin.so")).succeeds();

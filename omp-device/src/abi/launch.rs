@@ -1,0 +1,132 @@
+//! What the runtime hands to a launch, and the scratch through which the launch answers.
+
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use super::fault::FaultRecord;
+
+/// The largest kernel passed as a parameter; a larger one is passed by pointer.
+pub const MAX_PARAMETER_BYTES: usize = 4000;
+
+/// The room for a launch's scalar reductions and `lastprivate` variables.
+pub const RESULT_BYTES: usize = 4096;
+
+/// The room for every block's partial results.
+pub const PARTIAL_BYTES: usize = 64 << 10;
+
+/// How many locks a launch has. The last one serves 128-bit atomics.
+pub const LOCKS: usize = 16;
+
+/// How many unfinished producers a launch can watch for failure.
+pub const PRODUCERS: usize = 4;
+
+/// The most threads in a block, on every CUDA device.
+pub const MAX_THREADS: u32 = 1024;
+
+/// The alignment of element 0 of every array on a GPU.
+pub const ARRAY_ALIGN: usize = 256;
+
+/// The first field of every kernel: what the runtime decides at launch.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Header {
+    /// The launch's scratch. The PTX step relies on this being first.
+    pub control: *mut Control,
+    /// The bytes of stack that recursion may use. The PTX step relies on this being second.
+    pub stack_bytes: u64,
+    /// The first iteration of this launch.
+    pub first: u64,
+    /// One past its last iteration.
+    pub end: u64,
+    /// How iterations are dealt, if [`Site::SCHEDULED`].
+    pub schedule: self::Schedule,
+    /// Whether threads take aligned tiles of iterations.
+    pub tiled: bool,
+    /// How far into a tile iteration 0 falls.
+    pub lead: u8,
+    /// How many of `producers` are in use.
+    pub producer_count: u8,
+    /// The scratch of launches whose output this one reads.
+    pub producers: [*const Control; PRODUCERS],
+}
+
+impl Header {
+    /// A header that the runtime has yet to fill.
+    pub const BLANK: Self = Self {
+        control: std::ptr::null_mut(),
+        stack_bytes: 0,
+        first: 0,
+        end: 0,
+        schedule: self::Schedule::Auto,
+        tiled: false,
+        lead: 0,
+        producer_count: 0,
+        producers: [std::ptr::null(); PRODUCERS],
+    };
+}
+
+/// Where one captured array is during a launch.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Slot {
+    /// The address of element 0, which need not be mapped itself.
+    pub base: *mut u8,
+    /// For a slice reduction: where its private copies start in shared memory.
+    pub private_offset: u32,
+    /// For a slice reduction: how many private copies there are; 0 or a power of two.
+    pub private_copies: u32,
+}
+
+impl Slot {
+    /// A slot that the runtime has yet to fill.
+    pub const BLANK: Self =
+        Self { base: std::ptr::null_mut(), private_offset: 0, private_copies: 0 };
+}
+
+/// A launch's scratch in device memory. A launch that succeeds leaves it as it found it, apart
+/// from `next` and `printed`.
+#[derive(Default)]
+#[repr(C, align(256))]
+pub struct Control {
+    /// The address of the launch's [`Report`].
+    pub report: usize,
+    /// The number of GPUs, for `omp::num_devices`.
+    pub devices: usize,
+    /// Not zero once a thread has failed.
+    pub fault: AtomicU32,
+    /// How many blocks have stored their partial results.
+    pub arrived: AtomicU32,
+    /// The next iteration of a dynamic or guided schedule.
+    pub next: AtomicU64,
+    /// How many lines the kernel has printed.
+    pub printed: AtomicU32,
+    /// One word for each name of `#[critical]`.
+    pub locks: [AtomicU32; LOCKS],
+}
+
+/// A launch's scratch in host memory that the device writes to.
+#[repr(C, align(256))]
+pub struct Report {
+    /// The scalar results.
+    pub result: [u8; RESULT_BYTES],
+    /// Why the launch failed, if it did.
+    pub fault: FaultRecord,
+    /// The address of the log of `omp::println!`, if the kernel prints.
+    pub log: usize,
+    /// Not zero if lines did not fit.
+    pub log_overflowed: u32,
+}
+
+/// A `schedule` clause. Each chunk size is at least 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Schedule {
+    /// The back end's choice.
+    Auto,
+    /// At most one near-equal chunk for each thread.
+    Static,
+    /// Chunks dealt in turn.
+    Cyclic(u64),
+    /// Chunks taken on demand.
+    Dynamic(u64),
+    /// Chunks taken on demand, which shrink to this size.
+    Guided(u64),
+}

@@ -1,0 +1,15 @@
+//! The layouts and names that kernels, the runtime and the PTX step agree on.
+
+mod emulation;
+mod fault;
+mod launch;
+mod section;
+mod site;
+#[macro_use]
+pub mod symbols;
+
+pub use self::emulation::*;
+pub use self::fault::*;
+pub use self::launch::*;
+pub use self::section::*;
+pub use self::site::*;

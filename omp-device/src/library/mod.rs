@@ -1,0 +1,5 @@
+//! What users call in or beside their kernels.
+
+pub mod fast_ops;
+pub mod print;
+pub mod scan;

@@ -1,0 +1,92 @@
+//! The GPU's own operations. The PTX step supplies their bodies.
+
+use crate::abi::{Control, Identity};
+
+/// Whether this is the compilation that runs on a GPU.
+pub(crate) const ON_GPU: bool = cfg!(omp_device);
+
+/// Declares functions that exist only on a GPU; callers test [`ON_GPU`] first.
+macro_rules! primitives {
+    ($($(#[$doc:meta])* $safety:ident fn $name:ident($($arg:ident: $ty:ty),*) $(-> $out:ty)? = $symbol:ident;)*) => {$(
+        #[cfg(omp_device)]
+        #[allow(improper_ctypes)]
+        unsafe extern "C" {
+            $(#[$doc])*
+            #[link_name = symbol!($symbol)]
+            pub(crate) $safety fn $name($($arg: $ty),*) $(-> $out)?;
+        }
+        #[cfg(not(omp_device))]
+        primitives!(@absent $safety $name($($ty),*) $(-> $out)?);
+    )*};
+    (@absent safe $name:ident($($ty:ty),*) $(-> $out:ty)?) => {
+        #[allow(dead_code)]
+        pub(crate) fn $name($(_: $ty),*) $(-> $out)? { unreachable!("only on a GPU") }
+    };
+    (@absent unsafe $name:ident($($ty:ty),*) $(-> $out:ty)?) => {
+        pub(crate) unsafe fn $name($(_: $ty),*) $(-> $out)? { unreachable!("only on a GPU") }
+    };
+}
+
+primitives! {
+    /// Names a kernel and its source file to the PTX step. The arguments must be constants.
+    safe fn kernel(
+        entry: unsafe extern "C" fn(*const u8),
+        identity: &'static Identity,
+        file: &'static &'static str
+    ) = MARKER;
+    /// Marks the calling function as a team's serial part.
+    safe fn team_serial() = TEAM_SERIAL;
+    /// Marks the calling function as one that every lane of a team runs for itself.
+    safe fn per_lane() = PER_LANE;
+    /// Tells the optimiser that `base` is array number `slot`, in global memory and aligned.
+    safe fn array(base: *mut u8, slot: u32, read_only: bool) -> *mut u8 = ARRAY;
+    /// Shared memory of this call's own. The arguments must be constants.
+    safe fn block_memory(size: usize, align: usize) -> *mut u8 = BLOCK_MEMORY;
+    /// The same, from the part of shared memory that may exceed 48 KB.
+    safe fn team_memory(size: usize, align: usize) -> *mut u8 = TEAM_MEMORY;
+    /// The start of that part.
+    safe fn dynamic_memory() -> *mut u8 = DYNAMIC_MEMORY;
+    /// The running launch's scratch.
+    safe fn control() -> *mut Control = CONTROL;
+    /// The thread's packed level, number and count.
+    safe fn context() -> u32 = CONTEXT;
+    /// The same, to restore later; this does not count as asking.
+    safe fn saved_context() -> u32 = SAVED_CONTEXT;
+    /// Sets them, unless the kernel never asks.
+    safe fn set_context(context: u32) = SET_CONTEXT;
+
+    /// `value`, hidden from the optimiser so that a rare loop is not unrolled.
+    safe fn opaque(value: u64) -> u64 = OPAQUE;
+    /// Whether the optimiser knows `value`, once the kernel is inlined.
+    safe fn is_constant(value: u64) -> bool = IS_CONSTANT;
+
+    safe fn thread_x() -> u32 = THREAD_X;
+    safe fn thread_y() -> u32 = THREAD_Y;
+    safe fn threads_x() -> u32 = THREADS_X;
+    safe fn threads_y() -> u32 = THREADS_Y;
+    safe fn block() -> u32 = BLOCK;
+    safe fn blocks() -> u32 = BLOCKS;
+    safe fn lane() -> u32 = LANE;
+    safe fn active_lanes() -> u32 = ACTIVE_LANES;
+    safe fn ballot(mask: u32, vote: bool) -> u32 = BALLOT;
+    safe fn sync_warp(mask: u32) = SYNC_WARP;
+    /// Waits for the block's living threads, and counts them.
+    safe fn barrier() -> u32 = BARRIER;
+    /// Copies the word at `from` in lane `lane` to `to`. It need not be initialised.
+    unsafe fn shuffle(mask: u32, from: *const u32, to: *mut u32, lane: u32) = SHUFFLE;
+    safe fn is_local(address: *const u8) -> bool = IS_LOCAL;
+    safe fn fence() = FENCE;
+    safe fn exit() -> ! = EXIT;
+
+    unsafe fn atomic_add_f32(at: *mut f32, value: f32) -> f32 = ATOMIC_ADD_F32;
+    unsafe fn atomic_add_f64(at: *mut f64, value: f64) -> f64 = ATOMIC_ADD_F64;
+    safe fn reciprocal_estimate(x: f64) -> f64 = RECIPROCAL_ESTIMATE;
+    safe fn rsqrt_f32(x: f32) -> f32 = RSQRT_F32;
+    safe fn rsqrt_f64(x: f64) -> f64 = RSQRT_F64;
+    safe fn fast_exp2(x: f32) -> f32 = FAST_EXP2;
+    safe fn fast_log2(x: f32) -> f32 = FAST_LOG2;
+    safe fn fast_sin(x: f32) -> f32 = FAST_SIN;
+    safe fn fast_cos(x: f32) -> f32 = FAST_COS;
+    safe fn clock() -> u64 = CLOCK;
+    safe fn arch() -> u32 = ARCH;
+}

@@ -1,0 +1,10 @@
+//! The GPU's threads, and what they can do together. Nothing here knows of loops or arrays.
+
+pub(crate) mod collective;
+pub(crate) mod fail;
+pub(crate) mod intrinsics;
+pub(crate) mod lock;
+#[cfg(omp_device)]
+mod panic_stubs;
+pub(crate) mod team;
+pub mod thread_id;

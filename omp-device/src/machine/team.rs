@@ -1,0 +1,91 @@
+//! `#[teams]`: a team of GPU threads for each iteration.
+//!
+//! Every lane of a team runs the serial part, so that all have its variables in registers. For that
+//! to take effect once, the PTX step wraps each store and atomic that leaves the lane's own stack in
+//! `once_begin` and `once_end`, and lets only the first lane perform it.
+//!
+//! A team of 32 is a warp, several to a block. A team of any other size is a block.
+
+use super::collective::{self, WARP};
+use super::{intrinsics, thread_id};
+
+/// Runs `part` as a team's serial part.
+#[inline(always)]
+pub(crate) fn serial(part: impl FnOnce()) {
+    #[inline(never)]
+    fn marked(part: impl FnOnce()) {
+        intrinsics::team_serial();
+        part();
+    }
+    thread_id::set_on_gpu(0, 0, 1);
+    marked(part);
+}
+
+/// Waits for the team.
+#[inline(always)]
+pub(crate) fn meet() {
+    if intrinsics::threads_x() == WARP { collective::meet(!0) } else { collective::meet_block() }
+}
+
+/// The first lane's `value`.
+///
+/// # Safety
+/// The whole team makes this call.
+#[inline(always)]
+pub(crate) unsafe fn broadcast<T: Copy>(value: T) -> T {
+    // SAFETY: the whole team is here, and barriers separate the write from the reads.
+    unsafe {
+        if intrinsics::threads_x() == WARP {
+            collective::meet_quietly(!0);
+            return collective::shuffle(!0, value, 0);
+        }
+        let cell = collective::exchange::<T>();
+        collective::meet_block();
+        if intrinsics::thread_x() == 0 {
+            cell.write(value);
+        }
+        collective::meet_block();
+        cell.read()
+    }
+}
+
+/// Combines the team's values, and gives every lane the result.
+///
+/// # Safety
+/// The whole team makes this call.
+#[inline(always)]
+pub(crate) unsafe fn reduce<T: Copy>(value: T, combine: &impl Fn(T, T) -> T) -> T {
+    // SAFETY: the whole team is here, and is either one warp or the whole block.
+    unsafe {
+        broadcast(match intrinsics::threads_x() {
+            WARP => collective::reduce_lanes(!0, WARP, value, combine),
+            _ => collective::reduce_block(value, combine),
+        })
+    }
+}
+
+/// Whether an effect on `address` must happen once, in which case the team has now met. In code
+/// that inner loops also call, `surely_serial` is false and the level decides.
+#[cfg(omp_device)]
+#[unsafe(export_name = symbol!(ONCE_BEGIN))]
+extern "C" fn once_begin(address: *const u8, surely_serial: bool) -> bool {
+    let once = (surely_serial || thread_id::level() == 0) && !intrinsics::is_local(address);
+    if once {
+        meet();
+    }
+    once
+}
+
+/// Shows the team the effect, and the first lane's `result` if it has one.
+#[cfg(omp_device)]
+#[unsafe(export_name = symbol!(ONCE_END))]
+unsafe extern "C" fn once_end(
+    result: *mut std::mem::MaybeUninit<[u64; 2]>,
+    has_result: bool,
+) {
+    meet();
+    if has_result {
+        // SAFETY: the PTX step passes a stack slot of this type, in every lane.
+        unsafe { *result = broadcast(*result) };
+    }
+}

@@ -1,0 +1,9 @@
+//! Running a loop: as a kernel, or inside one.
+
+pub mod inner_borrows;
+pub mod inner_loop;
+pub mod kernel;
+pub(crate) mod producers;
+pub mod program;
+mod results;
+pub mod tiles;

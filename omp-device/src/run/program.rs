@@ -1,0 +1,79 @@
+//! What the runtime needs of anything that it launches.
+
+use crate::value::sealed::Trusted;
+use crate::abi::{Identity, Site};
+use crate::machine::intrinsics::{self, ON_GPU};
+use crate::machine::thread_id::Context;
+use crate::value::Value;
+
+/// The work that one host thread takes from a launch.
+#[derive(Clone)]
+pub struct Share {
+    /// Iterations; or with `logical`, threads (teams, in a `#[teams]` loop).
+    pub range: std::ops::Range<u64>,
+    /// The queries' answers. With `logical`, the numbers of thread and team follow from `range`.
+    pub context: Context,
+    /// Whether clauses fix which thread runs which iteration.
+    pub logical: bool,
+}
+
+/// How tiles of iterations cover a loop.
+#[derive(Clone, Copy)]
+pub struct Tiling {
+    /// The iterations in a tile.
+    pub size: u64,
+    /// The tiles in the loop.
+    pub count: u64,
+    /// How far into its tile iteration 0 falls.
+    pub lead: u8,
+}
+
+/// A value that is a whole launch.
+///
+/// # Safety
+/// The type is `repr(C)`, and starts with a [`Header`] and then its [`Slot`]s.
+pub unsafe trait Program: Copy + 'static + Trusted {
+    /// Where it is in the source.
+    const SITE: &'static Site;
+    /// Its scalar results.
+    type State: Value;
+
+    /// The results of no iterations.
+    fn identity(&self) -> Self::State;
+
+    /// Joins the results of two parts.
+    fn combine(&self, a: Self::State, b: Self::State) -> Self::State;
+
+    /// How tiles cover the loop, if GPU threads can take its iterations that way.
+    fn tiling(&self) -> Option<Tiling> {
+        None
+    }
+
+    /// Runs one thread of a GPU launch.
+    ///
+    /// # Safety
+    /// The runtime has filled the header and the slots.
+    unsafe fn run_on_gpu(&self);
+
+    /// Runs a share of the launch on this host thread.
+    ///
+    /// # Safety
+    /// The runtime has filled the header and the slots, and the launch's shares are disjoint.
+    unsafe fn run_on_host(&self, share: &Share) -> Self::State;
+}
+
+/// The identity of `K`. In the compilation for the GPU, this call is what makes `K` a kernel.
+#[inline(always)]
+pub fn identify<K: Program>() -> &'static Identity {
+    unsafe extern "C" fn entry<K: Program>(kernel: *const u8) {
+        // The PTX step finds the type's description through this variable.
+        // SAFETY: the runtime passes a `K` that it has filled.
+        let __omp_program: &K = unsafe { &*kernel.cast() };
+        // SAFETY: the runtime has filled its header and its slots.
+        unsafe { __omp_program.run_on_gpu() }
+    }
+    if ON_GPU {
+        intrinsics::kernel(entry::<K>, const { &Identity::of::<K>(K::SITE) }, const { &{ K::SITE.file } });
+    }
+    const { &Identity::of::<K>(K::SITE) }
+}

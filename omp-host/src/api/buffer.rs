@@ -1,0 +1,197 @@
+//! Data that stays on the device.
+
+use std::alloc::Layout;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+use bytemuck::Zeroable;
+use omp_device::value::Value;
+use omp_device::views::shape::{Section, Shape};
+
+use crate::arrays::coherence::{Need, Storage, copy_back};
+use crate::base::bytes::Blob;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::log::Label;
+use crate::base::unwind::{or_raise, raise};
+use crate::gpu::devices::default_device;
+use crate::gpu::transfer::Fill;
+
+/// Marks a [`Buffer`] or a [`Task`](super::task::Task) that borrows a slice for `'a`.
+pub struct Borrowed<'a, Rest = ()>(PhantomData<(&'a mut (), Rest)>);
+
+/// An array that moves to whichever device uses it, and stays there.
+///
+/// It knows where each part is current, so stale data cannot be seen. Pass it to a `#[target]`
+/// function in place of a slice. `Loan` is [`Borrowed`] for the buffer of [`target_data`].
+///
+/// Every method that gives the host the elements first waits for the tasks that write them, and
+/// panics if one of those failed.
+pub struct Buffer<T, Loan = ()> {
+    pub(crate) storage: Box<Storage>,
+    pub(crate) len: usize,
+    copies_back: bool,
+    marker: PhantomData<(T, Loan, Invariant<T>)>,
+}
+
+/// A buffer may stand for a `&mut [T]`, so a shorter-lived `T` must not get into it.
+type Invariant<T> = fn(T) -> T;
+
+/// A [`Buffer`] over `slice`, which gets the changes when the buffer is dropped.
+pub fn target_data<T: Value>(slice: &mut [T]) -> Buffer<T, Borrowed<'_>> {
+    // SAFETY: the buffer holds the borrow.
+    let storage = unsafe { Storage::borrowed(Layout::for_value(slice), slice.as_mut_ptr().cast()) };
+    Buffer { storage: storage.into(), len: slice.len(), copies_back: true, marker: PhantomData }
+}
+
+impl<T: Value> Buffer<T> {
+    #[track_caller]
+    fn new(len: usize, storage: impl FnOnce(Layout) -> Storage) -> Self {
+        let Ok(layout) = Layout::array::<T>(len) else {
+            let message = format!("a buffer of {len} elements is larger than any memory");
+            raise(Error::new(ErrorKind::Limit, message))
+        };
+        Self { storage: storage(layout).into(), len, copies_back: false, marker: PhantomData }
+    }
+
+    /// `len` zeros. No memory is taken on any device until that device uses the buffer.
+    #[track_caller]
+    pub fn zeroed(len: usize) -> Self
+    where
+        T: Zeroable,
+    {
+        Self::new(len, |layout| Storage::filled(layout, Fill::Zero))
+    }
+
+    /// `len` copies of `value`. No memory is taken on any device until that device uses the buffer.
+    #[track_caller]
+    pub fn filled(len: usize, value: T) -> Self {
+        let fill = Fill::Pattern(Blob::from_vec(vec![value]), size_of::<T>());
+        Self::new(len, |layout| Storage::filled(layout, fill))
+    }
+
+    /// The elements, as a vector.
+    #[track_caller]
+    pub fn into_vec(mut self) -> Vec<T> {
+        or_raise(self.storage.flush());
+        let elements = self.storage.take_host_copy().expect("the buffer owns its elements");
+        // SAFETY: the host's copy is an array of `T`, and current.
+        unsafe { elements.into_vec(self.len) }
+    }
+}
+
+impl<T: Value, Loan> Buffer<T, Loan> {
+    /// The number of elements. This moves nothing and waits for nothing.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The elements, on the host.
+    #[track_caller]
+    pub fn read(&self) -> &[T] {
+        self.read_range(..)
+    }
+
+    /// The elements, to change on the host. A GPU that uses them next gets them all again.
+    #[track_caller]
+    pub fn write(&mut self) -> &mut [T] {
+        self.write_range(..)
+    }
+
+    /// The elements in `range`, on the host. Only they move.
+    #[track_caller]
+    pub fn read_range(&self, range: impl RangeBounds<usize>) -> &[T] {
+        // SAFETY: they are current, and nothing writes them while `self` is borrowed.
+        unsafe { &*self.on_host(range, false) }
+    }
+
+    /// The elements in `range`, to change on the host. Only they move, now and later.
+    #[track_caller]
+    pub fn write_range(&mut self, range: impl RangeBounds<usize>) -> &mut [T] {
+        // SAFETY: they are current, and nothing else uses them while `self` is borrowed.
+        unsafe { &mut *self.on_host(range, true) }
+    }
+
+    #[track_caller]
+    fn on_host(&self, range: impl RangeBounds<usize>, written: bool) -> *mut [T] {
+        let range = Section::new(self.len, range).window();
+        let bytes = range.start * size_of::<T>()..range.end * size_of::<T>();
+        let start = or_raise(self.storage.on_host(bytes, written)).cast::<T>();
+        std::ptr::slice_from_raw_parts_mut(start.wrapping_add(range.start), range.len())
+    }
+
+    /// Moves the elements to the default device now, so that the next region need not.
+    #[track_caller]
+    pub fn prefetch(&self) {
+        match default_device().gpu {
+            Some(gpu) => {
+                let mut waits = Default::default();
+                let need = self.need_all(false, "prefetch");
+                or_raise(self.storage.on_gpu(gpu, &need, Some(&mut waits)));
+            }
+            None => or_raise(self.storage.flush()),
+        }
+    }
+
+    /// Waits for the tasks that use the buffer, and says whether one has poisoned it.
+    pub fn wait(&self) -> Result<(), Error> {
+        self.storage.wait()
+    }
+
+    #[track_caller]
+    pub(crate) fn need_all(&self, written: bool, function: &'static str) -> Need {
+        let all = 0..self.len * size_of::<T>();
+        let label = Label::at_caller(function);
+        Need { window: all.clone(), used: all, written, overwritten: false, label }
+    }
+}
+
+impl<T, Loan> Drop for Buffer<T, Loan> {
+    fn drop(&mut self) {
+        if self.copies_back {
+            copy_back(&self.storage);
+        }
+    }
+}
+
+impl<T: Value> From<Vec<T>> for Buffer<T> {
+    fn from(elements: Vec<T>) -> Self {
+        Self::new(elements.len(), |layout| Storage::owned(layout, Blob::from_vec(elements)))
+    }
+}
+
+impl<T: Value> From<&[T]> for Buffer<T> {
+    fn from(elements: &[T]) -> Self {
+        elements.to_vec().into()
+    }
+}
+
+impl<T: Value> FromIterator<T> for Buffer<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Self {
+        Vec::from_iter(elements).into()
+    }
+}
+
+impl<T: Value> Default for Buffer<T> {
+    fn default() -> Self {
+        Vec::new().into()
+    }
+}
+
+/// The copy is made on the host.
+impl<T: Value> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        self.read().into()
+    }
+}
+
+impl<T, Loan> fmt::Debug for Buffer<T, Loan> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Buffer").field("len", &self.len).finish_non_exhaustive()
+    }
+}

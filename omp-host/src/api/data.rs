@@ -1,0 +1,65 @@
+//! What a slice parameter of a `#[target]` function accepts.
+
+use omp_device::views::shape::Whole;
+
+use super::array_types::{ArraySink, ArraySource};
+use super::buffer::{Borrowed, Buffer};
+use crate::arrays::mapped::Mapped;
+
+mod sealed {
+    pub trait Sealed<T> {}
+    impl<T, A: AsRef<[T]> + ?Sized> Sealed<T> for A {}
+    impl<T, Loan> Sealed<T> for super::Buffer<T, Loan> {}
+}
+
+/// Elements that a `#[target]` function can read: a slice, `Vec`, array or [`Buffer`].
+///
+/// A parameter `&[T]` of such a function has the type `&(impl Data<T> + ?Sized)`.
+#[diagnostic::on_unimplemented(message = "a `{Self}` is not a slice, `Vec` or `Buffer` of `{T}`")]
+pub trait Data<T>: sealed::Sealed<T> {
+    /// What a task borrows, if it got this for `'a` and also borrows `Rest`.
+    #[doc(hidden)]
+    type Loan<'a, Rest>;
+
+    #[doc(hidden)]
+    fn __omp_hold(&self) -> Mapped<'_, T, Whole, false>;
+}
+
+/// Elements that a `#[target]` function can write: what its parameter `&mut [T]` accepts.
+#[diagnostic::on_unimplemented(
+    message = "a `{Self}` is not a mutable slice, `Vec` or `Buffer` of `{T}`"
+)]
+pub trait DataMut<T>: Data<T> {
+    #[doc(hidden)]
+    fn __omp_hold_mut(&mut self) -> Mapped<'_, T, Whole, true>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, A: AsRef<[T]> + ?Sized> Data<T> for A {
+    type Loan<'a, Rest> = Borrowed<'a, Rest>;
+
+    fn __omp_hold(&self) -> Mapped<'_, T, Whole, false> {
+        self.as_ref().__omp_source()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, A: AsRef<[T]> + AsMut<[T]> + ?Sized> DataMut<T> for A {
+    fn __omp_hold_mut(&mut self) -> Mapped<'_, T, Whole, true> {
+        self.as_mut().__omp_sink()
+    }
+}
+
+impl<T, Loan> Data<T> for Buffer<T, Loan> {
+    type Loan<'a, Rest> = Rest;
+
+    fn __omp_hold(&self) -> Mapped<'_, T, Whole, false> {
+        self.__omp_source()
+    }
+}
+
+impl<T, Loan> DataMut<T> for Buffer<T, Loan> {
+    fn __omp_hold_mut(&mut self) -> Mapped<'_, T, Whole, true> {
+        self.__omp_sink()
+    }
+}

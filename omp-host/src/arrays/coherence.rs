@@ -1,0 +1,330 @@
+//! An array's copies, which of them hold each part of it, and the tasks that still use it.
+//!
+//! Everything here counts bytes. The borrow checker keeps writers apart on the host, so the lock
+//! only ever sees several readers at once.
+
+use std::alloc::Layout;
+use std::ops::Range;
+use std::sync::Arc;
+
+use omp_device::abi::ARRAY_ALIGN;
+use omp_device::views::shape::Shape;
+use parking_lot::Mutex;
+use rangemap::RangeMap;
+use smallvec::SmallVec;
+
+use crate::base::bytes::Blob;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::log::Label;
+use crate::base::unwind::raise;
+use crate::gpu::Gpu;
+use crate::gpu::memory::Block;
+use crate::gpu::submission::{Submission, Waits};
+use crate::gpu::transfer::Fill;
+
+/// Ends a borrow. A failed task reports its own failure, and leaves the slice as it was.
+pub(crate) fn copy_back(storage: &Storage) {
+    if let Err(error) = storage.flush()
+        && *error.kind() != ErrorKind::Poisoned
+        && !std::thread::panicking()
+    {
+        raise(error);
+    }
+}
+
+/// A set of places: the fill pattern, the host, and each GPU.
+type Holders = u64;
+const FILL: Holders = 1;
+const HOST: Holders = 2;
+
+fn bit(gpu: &Gpu) -> Holders {
+    4 << gpu.context.number
+}
+
+enum HostCopy {
+    Absent,
+    Owned(Blob),
+    Borrowed(*mut u8),
+}
+
+// SAFETY: a borrowed pointer is followed only while its owner shows that the borrow lasts.
+unsafe impl Send for HostCopy {}
+
+/// The part `window` of the array on a GPU.
+struct DeviceCopy {
+    gpu: &'static Gpu,
+    block: Arc<Block>,
+    window: Range<usize>,
+}
+
+impl DeviceCopy {
+    /// The address of byte `offset` of the array.
+    fn address(&self, offset: usize) -> usize {
+        self.block.address.wrapping_sub(self.window.start).wrapping_add(offset)
+    }
+}
+
+/// What a launch needs of an array.
+pub(crate) struct Need {
+    /// The part that must have memory.
+    pub window: Range<usize>,
+    /// The part that it uses.
+    pub used: Range<usize>,
+    pub written: bool,
+    /// Whether it stores to all of `used` without reading.
+    pub overwritten: bool,
+    pub label: Label,
+}
+
+pub(crate) struct Storage(Mutex<State>);
+
+struct State {
+    layout: Layout,
+    fill: Fill,
+    host: HostCopy,
+    copies: SmallVec<[DeviceCopy; 1]>,
+    holders: RangeMap<usize, Holders>,
+    writer: Option<Arc<Submission>>,
+    readers: Vec<Arc<Submission>>,
+    poison: Option<Error>,
+    /// The last launch that used it, for the log.
+    label: Label,
+}
+
+impl Storage {
+    fn new(layout: Layout, fill: Fill, host: HostCopy) -> Self {
+        let mut holders = RangeMap::new();
+        if layout.size() > 0 {
+            let first = if matches!(host, HostCopy::Absent) { FILL } else { HOST };
+            holders.insert(0..layout.size(), first);
+        }
+        Self(Mutex::new(State {
+            layout,
+            fill,
+            host,
+            copies: SmallVec::new(),
+            holders,
+            writer: None,
+            readers: Vec::new(),
+            poison: None,
+            label: Label::UNNAMED,
+        }))
+    }
+
+    pub fn filled(layout: Layout, fill: Fill) -> Self {
+        Self::new(layout, fill, HostCopy::Absent)
+    }
+
+    pub fn owned(layout: Layout, elements: Blob) -> Self {
+        Self::new(layout, Fill::Zero, HostCopy::Owned(elements))
+    }
+
+    /// # Safety
+    /// The memory is borrowed during every call but `drop`; exclusively, if anything writes it.
+    pub unsafe fn borrowed(layout: Layout, start: *mut u8) -> Self {
+        Self::new(layout, Fill::Zero, HostCopy::Borrowed(start))
+    }
+
+    /// Makes `range` current on the host, and returns the address of the array there.
+    pub fn on_host(&self, range: Range<usize>, written: bool) -> Result<*mut u8> {
+        let mut state = self.0.lock();
+        state.order(written, |_| false)?;
+        let start = state.bring_to_host(range.clone())?;
+        if written {
+            state.change(range, |_| HOST);
+        }
+        Ok(start)
+    }
+
+    /// Copies back whatever only a GPU holds.
+    pub fn flush(&self) -> Result {
+        let mut state = self.0.lock();
+        state.order(false, |_| false)?;
+        let all = 0..state.layout.size();
+        state.bring_to_host(all).map(drop)
+    }
+
+    /// The host's copy, which [`Self::flush`] has made current.
+    pub fn take_host_copy(&mut self) -> Option<Blob> {
+        match std::mem::replace(&mut self.0.get_mut().host, HostCopy::Absent) {
+            HostCopy::Owned(blob) => Some(blob),
+            _ => None,
+        }
+    }
+
+    /// Waits for every task that uses the array.
+    pub fn wait(&self) -> Result {
+        self.0.lock().order(true, |_| false)
+    }
+
+    /// Readies the array for a launch on `gpu`, and returns its address there. Tasks on that GPU
+    /// that must end first go into `waits`; without it, or on another GPU, the host waits for them.
+    pub fn on_gpu(
+        &self,
+        gpu: &'static Gpu,
+        need: &Need,
+        mut waits: Option<&mut Waits>,
+    ) -> Result<(usize, Option<Arc<Block>>)> {
+        let mut state = self.0.lock();
+        state.label = need.label;
+        state.order(need.written, |(submission, wrote)| match &mut waits {
+            Some(waits) if submission.gpu == gpu.context.number => waits.add(submission, wrote),
+            _ => false,
+        })?;
+        if need.window.is_empty() {
+            return Ok((ARRAY_ALIGN, None));
+        }
+        let index = state.allocate(gpu, need.window.clone())?;
+        if !need.overwritten {
+            state.bring_to_gpu(index, need.used.clone())?;
+        }
+        if need.written {
+            // If the launch fails, what it skipped is garbage: that is claimed only on success.
+            let own = bit(gpu);
+            state.change(need.used.clone(), |set| if set & own != 0 { own } else { set });
+        }
+        let copy = &state.copies[index];
+        Ok((copy.address(0), Some(copy.block.clone())))
+    }
+
+    /// Notes that `gpu` has overwritten `range`, or that a task will have.
+    pub fn overwritten_on(&self, gpu: &Gpu, range: Range<usize>) {
+        self.0.lock().change(range, |_| bit(gpu));
+    }
+
+    /// Notes that `submission`, which is ordered after the array's other users, uses it.
+    pub fn attach(&self, submission: &Arc<Submission>, written: bool) {
+        let mut state = self.0.lock();
+        if written {
+            state.writer = Some(submission.clone());
+            state.readers.clear();
+        } else {
+            state.readers.retain(|reader| reader.outcome().is_none());
+            state.readers.push(submission.clone());
+        }
+    }
+
+    /// Notes that the task that was to write the array has failed.
+    pub fn poison(&self, cause: &Error) {
+        self.0.lock().poison.get_or_insert_with(|| cause.as_poison());
+    }
+}
+
+impl State {
+    /// Waits for the tasks that conflict with an access, unless `defer` takes them on.
+    fn order(
+        &mut self,
+        written: bool,
+        mut defer: impl FnMut((&Arc<Submission>, bool)) -> bool,
+    ) -> Result {
+        let mut stays =
+            |submission: &Arc<Submission>, wrote| submission.outcome().is_none() && defer((submission, wrote));
+        if let Some(writer) = self.writer.take_if(|writer| !stays(writer, true))
+            && let Err(error) = writer.wait()
+        {
+            self.poison.get_or_insert_with(|| error.as_poison());
+        }
+        if written {
+            // A reader's failure is its own task's to report.
+            self.readers.retain(|reader| stays(reader, false) || (reader.wait(), false).1);
+        }
+        self.poison.clone().map_or(Ok(()), Err)
+    }
+
+    /// The parts of `range` whose holders `wanted` accepts.
+    fn parts(
+        &self,
+        range: Range<usize>,
+        wanted: impl Fn(Holders) -> bool,
+    ) -> SmallVec<[(Range<usize>, Holders); 2]> {
+        if range.is_empty() {
+            return SmallVec::new();
+        }
+        let clip = |part: &Range<usize>| part.start.max(range.start)..part.end.min(range.end);
+        let parts = self.holders.overlapping(&range).filter(|(_, set)| wanted(**set));
+        parts.map(|(part, set)| (clip(part), *set)).collect()
+    }
+
+    fn change(&mut self, range: Range<usize>, change: impl Fn(Holders) -> Holders) {
+        for (part, set) in self.parts(range, |set| change(set) != set) {
+            self.holders.insert(part, change(set));
+        }
+    }
+
+    fn host_start(&mut self) -> *mut u8 {
+        match &self.host {
+            HostCopy::Owned(blob) => blob.start(),
+            HostCopy::Borrowed(start) => *start,
+            HostCopy::Absent => {
+                let zeroed = matches!(self.fill, Fill::Zero);
+                self.host = HostCopy::Owned(Blob::new(self.layout, zeroed));
+                if zeroed {
+                    let all = 0..self.layout.size();
+                    self.change(all, |set| if set & FILL != 0 { set | HOST } else { set });
+                }
+                self.host_start()
+            }
+        }
+    }
+
+    fn bring_to_host(&mut self, range: Range<usize>) -> Result<*mut u8> {
+        let start = self.host_start();
+        for (part, set) in self.parts(range, |set| set & HOST == 0) {
+            let to = start.wrapping_add(part.start);
+            if let (Fill::Pattern(element, size), true) = (&self.fill, set & FILL != 0) {
+                for offset in (0..part.len()).step_by(*size) {
+                    // SAFETY: parts are whole elements, and nothing borrows a part that is stale.
+                    unsafe { to.add(offset).copy_from_nonoverlapping(element.start(), *size) };
+                }
+            } else {
+                self.order(false, |_| false)?;
+                let holding = self.copies.iter().filter(|copy| set & bit(copy.gpu) != 0);
+                let copy = holding
+                    .min_by_key(|copy| copy.gpu.context.lost.get().is_some())
+                    .expect("every part has a holder");
+                // SAFETY: nothing borrows a part that is stale, and its writer has ended.
+                unsafe {
+                    copy.gpu.transfers.download(to, copy.address(part.start), part.len(), self.label)?
+                };
+            }
+            self.holders.insert(part, set | HOST);
+        }
+        Ok(start)
+    }
+
+    /// The index of a copy on `gpu` that covers `window`.
+    fn allocate(&mut self, gpu: &'static Gpu, mut window: Range<usize>) -> Result<usize> {
+        if let Some(index) = self.copies.iter().position(|copy| std::ptr::eq(copy.gpu, gpu)) {
+            let old = self.copies[index].window.clone();
+            if old.start <= window.start && window.end <= old.end {
+                return Ok(index);
+            }
+            self.bring_to_host(old.clone())?;
+            self.change(old.clone(), |set| set & !bit(gpu));
+            self.copies.remove(index);
+            window = old.start.min(window.start)..old.end.max(window.end);
+        }
+        window.start -= window.start % ARRAY_ALIGN;
+        let block = Arc::new(gpu.allocate(window.len(), self.label)?);
+        self.copies.push(DeviceCopy { gpu, block, window });
+        Ok(self.copies.len() - 1)
+    }
+
+    fn bring_to_gpu(&mut self, index: usize, range: Range<usize>) -> Result {
+        let gpu = self.copies[index].gpu;
+        for (part, set) in self.parts(range, |set| set & bit(gpu) == 0) {
+            let to = self.copies[index].address(part.start);
+            // SAFETY: the copy covers the part, and no task uses a part that is stale.
+            unsafe {
+                if set & FILL != 0 {
+                    gpu.transfers.fill(to, part.len(), &self.fill, self.label)?;
+                } else {
+                    let from = self.bring_to_host(part.clone())?.add(part.start);
+                    gpu.transfers.upload(to, from, part.len(), self.label)?;
+                }
+            }
+            self.change(part, |set| set | bit(gpu));
+        }
+        Ok(())
+    }
+}

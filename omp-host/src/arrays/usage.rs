@@ -1,0 +1,112 @@
+//! What a launch does with one array.
+
+use std::ops::Range;
+
+use omp_device::abi::Site;
+use omp_device::sharing::array_reduction::Operator;
+use omp_device::views::disjoint::Affine;
+use omp_device::views::shape::Shape;
+
+use super::coherence::Need;
+use super::erased_array::ErasedArray;
+use super::mapped::Mapped;
+use crate::base::log::Label;
+
+/// How the host makes and joins private copies of a reduced array.
+#[derive(Clone, Copy)]
+pub(crate) struct Reduction {
+    pub clear: unsafe fn(*mut u8, usize),
+    pub merge: unsafe fn(*mut u8, *const u8, usize),
+}
+
+/// How a launch uses the array in one slot.
+#[derive(Clone)]
+pub struct Use<'a> {
+    /// `None` if the capture turned out to be a value.
+    pub(crate) array: Option<&'a ErasedArray<'a>>,
+    pub(crate) name: &'static str,
+    pub(crate) window: Range<usize>,
+    pub(crate) written: bool,
+    pub(crate) overwritten: bool,
+    /// Every index is in one of these runs, unless there are none.
+    reach: &'a [(Affine, usize)],
+    pub(crate) reduction: Option<Reduction>,
+}
+
+impl<'a> Use<'a> {
+    pub(crate) const NONE: Self = Self {
+        array: None,
+        name: "",
+        window: 0..0,
+        written: false,
+        overwritten: false,
+        reach: &[],
+        reduction: None,
+    };
+
+    pub(crate) fn of(
+        array: &'a ErasedArray<'a>,
+        name: &'static str,
+        window: Range<usize>,
+        written: bool,
+    ) -> Self {
+        Self { array: Some(array), name, window, written, ..Self::NONE }
+    }
+
+    /// Says where the kernel's indices fall: each run starts at an index and has a width. With
+    /// `assigned`, every iteration stores to all of its run and reads none of it.
+    ///
+    /// # Safety
+    /// That is true.
+    pub unsafe fn reaching(self, reach: &'a [(Affine, usize)], assigned: bool) -> Self {
+        let dense = matches!(reach, [(index, width)] if index.is_dense(*width));
+        Self { reach, overwritten: assigned && dense, ..self }
+    }
+
+    /// Says that the kernel stores to every element and reads none.
+    pub(crate) fn overwriting(self) -> Self {
+        Self { overwritten: true, ..self }
+    }
+
+    /// Says that the kernel reduces into the array, whose elements are `T`s, with `O`.
+    pub(crate) fn reduced<T: Copy, O: Operator<T>>(self) -> Self {
+        // SAFETY: the host back end passes that many elements of this array.
+        let reduction = unsafe {
+            Reduction {
+                clear: |copy, len| {
+                    (0..len).for_each(|i| copy.cast::<T>().add(i).write(O::identity()))
+                },
+                merge: |array, copy, len| {
+                    let (array, copy) = (array.cast::<T>(), copy.cast::<T>());
+                    (0..len).for_each(|i| *array.add(i) = O::combine(*array.add(i), *copy.add(i)));
+                },
+            }
+        };
+        Self { reduction: Some(reduction), ..self }
+    }
+
+    /// The elements that the iterations `part`, or all, can use, if that is known.
+    pub(crate) fn reached(&self, part: Option<Range<u64>>) -> Option<Range<usize>> {
+        let mut runs = self.reach.iter().map(|(index, width)| index.reach(*width, part.clone()));
+        let first = runs.next()??;
+        let hull =
+            runs.try_fold(first, |a, b| b.map(|b| a.start.min(b.start)..a.end.max(b.end)))?;
+        let clip = |at: i128| at.clamp(self.window.start as i128, self.window.end as i128) as usize;
+        Some(clip(hull.start)..clip(hull.end))
+    }
+
+    /// What those iterations need of `array`, which is this use's.
+    pub(crate) fn need(&self, array: &ErasedArray<'_>, site: &Site, part: Option<Range<u64>>) -> Need {
+        let size = array.element.size();
+        let bytes = |range: Range<usize>| range.start * size..range.end * size;
+        let reached = self.reached(part);
+        Need {
+            overwritten: self.overwritten && (reached.is_some() || self.reach.is_empty()),
+            used: bytes(reached.unwrap_or(self.window.clone())),
+            // A buffer will be used again, so it gets all of its memory at once.
+            window: bytes(if array.is_stored() { 0..array.len } else { self.window.clone() }),
+            written: self.written,
+            label: Label::at_site(site, self.name),
+        }
+    }
+}

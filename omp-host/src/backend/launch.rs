@@ -1,0 +1,105 @@
+//! One launch, as a back end gets it.
+
+use std::alloc::Layout;
+
+use omp_device::abi::{Schedule, Site};
+use omp_device::run::program::{Program, Share, Tiling, identify};
+use omp_device::views::shape::Shape;
+
+use crate::arrays::erased_array::ErasedArray;
+use crate::arrays::usage::Use;
+use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
+
+/// The values of a loop's clauses.
+#[derive(Clone, Copy)]
+pub struct Clauses {
+    /// `num_teams`.
+    pub teams: Option<u64>,
+    /// `num_threads`.
+    pub threads: Option<u64>,
+    /// `thread_limit`.
+    pub thread_limit: Option<u64>,
+    /// `schedule`.
+    pub schedule: Option<Schedule>,
+}
+
+impl Clauses {
+    /// Those of a loop without any.
+    pub const NONE: Self = Self { teams: None, threads: None, thread_limit: None, schedule: None };
+}
+
+/// Everything that a back end needs to run a loop.
+pub(crate) struct Launch<'a> {
+    pub kernel: ErasedKernel,
+    pub trips: u64,
+    pub tiling: Option<Tiling>,
+    pub clauses: Clauses,
+    pub uses: &'a [Use<'a>],
+    /// The results, which start as those of no iterations.
+    pub state: *mut u8,
+}
+
+// SAFETY: threads of a back end only read the launch, and `state` after they have been joined.
+unsafe impl Sync for Launch<'_> {}
+
+impl<'a> Launch<'a> {
+    /// # Safety
+    /// `uses` are those of the kernel's slots, in order.
+    pub unsafe fn new<K: Program>(
+        kernel: &'a mut K,
+        clauses: Clauses,
+        uses: &'a [Use<'a>],
+        state: &'a mut K::State,
+    ) -> Self {
+        unsafe fn run<K: Program>(kernel: *const u8, share: &Share, state: *mut u8) {
+            // SAFETY: the back end passes a `K` that it has filled, and a state of its own.
+            unsafe {
+                let part = (*kernel.cast::<K>()).run_on_host(share);
+                combine::<K>(kernel, state, (&raw const part).cast());
+            }
+        }
+        unsafe fn run_alone<K: Program>(kernel: *const u8, share: &Share, state: *mut u8) {
+            // SAFETY: the back end passes a `K` that it has filled, and room for a state.
+            unsafe { state.cast::<K::State>().write((*kernel.cast::<K>()).run_on_host(share)) };
+        }
+        unsafe fn combine<K: Program>(kernel: *const u8, state: *mut u8, part: *const u8) {
+            let state = state.cast::<K::State>();
+            // SAFETY: the back end passes a `K` and two of its states.
+            unsafe { *state = (*kernel.cast::<K>()).combine(*state, *part.cast()) };
+        }
+        let tiling = kernel.tiling();
+        let vtable = KernelVtable {
+            identity: identify::<K>(),
+            site: K::SITE,
+            layout: Layout::new::<K>(),
+            state: Layout::new::<K::State>(),
+            run: run::<K>,
+            run_alone: run_alone::<K>,
+            combine: combine::<K>,
+        };
+        let kernel = ErasedKernel { vtable, start: std::ptr::from_mut(kernel).cast() };
+        // SAFETY: a program starts with its header.
+        let header = unsafe { &mut *kernel.header() };
+        let schedule = clauses.schedule.unwrap_or(Schedule::Auto);
+        // A scalar reduction repeats bit for bit, so timing may not decide who adds what.
+        header.schedule = if vtable.state.size() > 0 { schedule.repeatable() } else { schedule };
+        let state = std::ptr::from_mut(state).cast();
+        Self { kernel, trips: header.end, tiling, clauses, uses, state }
+    }
+
+    pub fn site(&self) -> &'static Site {
+        self.kernel.vtable.site
+    }
+
+    /// Each array with its slot and use.
+    pub fn arrays(&self) -> impl Iterator<Item = (usize, &'a Use<'a>, &'a ErasedArray<'a>)> + use<'a> {
+        let slots = self.uses.iter().enumerate();
+        slots.filter_map(|(slot, usage)| Some((slot, usage, usage.array?)))
+    }
+
+    /// Whether threads take iterations from a shared counter.
+    pub fn is_on_demand(&self) -> bool {
+        // SAFETY: the launch borrows its kernel.
+        unsafe { (*self.kernel.header()).schedule }.is_on_demand()
+    }
+}

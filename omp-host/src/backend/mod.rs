@@ -1,0 +1,9 @@
+//! Runs one launch: on the host's [`threads`], or on a [`gpu`].
+
+mod chunks;
+mod geometry;
+pub(crate) mod gpu;
+pub mod launch;
+pub(crate) mod thread_pool;
+pub(crate) mod threads;
+pub(crate) mod work;

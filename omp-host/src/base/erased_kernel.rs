@@ -1,0 +1,56 @@
+//! A kernel without its type, so that the back ends are compiled once.
+
+use std::alloc::Layout;
+
+use omp_device::abi::{Header, Identity, Site, Slot};
+use omp_device::run::program::Share;
+use omp_device::views::shape::Shape;
+
+use super::bytes::Blob;
+
+/// The operations of a kernel's type.
+#[derive(Clone, Copy)]
+pub(crate) struct KernelVtable {
+    pub identity: &'static Identity,
+    pub site: &'static Site,
+    pub layout: Layout,
+    pub state: Layout,
+    /// Runs a share of a kernel on this thread, and joins its results to a state.
+    pub run: unsafe fn(*const u8, &Share, *mut u8),
+    /// Runs a share, and stores its results in a state that need not be initialised.
+    pub run_alone: unsafe fn(*const u8, &Share, *mut u8),
+    /// Joins the second state to the first.
+    pub combine: unsafe fn(*const u8, *mut u8, *const u8),
+}
+
+/// A kernel in memory.
+#[derive(Clone, Copy)]
+pub(crate) struct ErasedKernel {
+    pub vtable: KernelVtable,
+    pub start: *mut u8,
+}
+
+// SAFETY: threads share a kernel only to read it, and its captures are `Value`s.
+unsafe impl Send for ErasedKernel {}
+// SAFETY: the same holds for a shared reference, which only copies the pointer.
+unsafe impl Sync for ErasedKernel {}
+
+impl ErasedKernel {
+    pub fn header(self) -> *mut Header {
+        self.start.cast()
+    }
+
+    pub fn slot(self, index: usize) -> *mut Slot {
+        self.header().wrapping_add(1).cast::<Slot>().wrapping_add(index)
+    }
+
+    /// A copy of the kernel, which lasts as long as the blob.
+    ///
+    /// # Safety
+    /// The kernel is alive.
+    pub unsafe fn duplicate(self) -> (Self, Blob) {
+        // SAFETY: the kernel is alive, and has this layout.
+        let blob = unsafe { Blob::copy_of(self.start, self.vtable.layout) };
+        (Self { start: blob.start(), ..self }, blob)
+    }
+}

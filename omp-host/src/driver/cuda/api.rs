@@ -1,0 +1,117 @@
+//! The driver's functions that the runtime calls, each looked up when first used.
+//!
+//! Nothing links `libcuda`, since a program must start where there is none, and nothing here has a
+//! C name, so other code's calls of the driver never come this way. The types are `cust`'s, but a
+//! result is the driver's own number: `cust`'s enum has only the codes of CUDA 11.4.
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::sync::{LazyLock, OnceLock};
+
+use cust::sys::*;
+use libloading::Library;
+
+use crate::driver::interface::Failure;
+
+/// The result of a call that worked.
+pub(super) const SUCCESS: u32 = 0;
+
+/// The driver, or why it cannot be loaded.
+pub(super) static LIBRARY: LazyLock<Result<Library, libloading::Error>> =
+    // SAFETY: the driver's initialisers have no conditions.
+    LazyLock::new(|| unsafe { Library::new("libcuda.so.1") });
+
+/// Each line is checked against `cust`'s declaration, unless it ends in `unchecked`: that is
+/// for a function that takes a result, or is newer than `cust`.
+macro_rules! table {
+    (@check $name:ident $types:tt unchecked) => {};
+    (@check $name:ident($($type:ty),*)) => {
+        const _: unsafe extern "C" fn($($type),*) -> CUresult = cust::sys::$name;
+    };
+    ($($name:ident($($argument:ident: $type:ty),* $(,)?) $($unchecked:ident)?;)*) => {$(
+        /// # Safety
+        /// That of the driver's function.
+        #[allow(non_snake_case, clippy::too_many_arguments)]
+        #[inline]
+        pub(super) unsafe fn $name($($argument: $type),*) -> u32 {
+            table!(@check $name($($type),*) $($unchecked)?);
+            type Function = unsafe extern "C" fn($($type),*) -> u32;
+            static FUNCTION: OnceLock<Option<Function>> = OnceLock::new();
+            // SAFETY: this is the function's signature, and the caller keeps its contract.
+            unsafe {
+                let name = stringify!($name).as_bytes();
+                let find = || LIBRARY.as_ref().ok()?.get(name).ok().map(|found| *found);
+                FUNCTION.get_or_init(find).map_or(Failure::NOT_FOUND, |function| function($($argument),*))
+            }
+        }
+    )*};
+}
+
+table! {
+    cuInit(flags: c_uint);
+    cuDriverGetVersion(version: *mut c_int);
+    cuGetErrorString(error: u32, words: *mut *const c_char) unchecked;
+
+    cuDeviceGetCount(count: *mut c_int);
+    cuDeviceGet(device: *mut CUdevice, number: c_int);
+    cuDeviceGetName(name: *mut c_char, len: c_int, device: CUdevice);
+    cuDeviceGetAttribute(value: *mut c_int, attribute: CUdevice_attribute, device: CUdevice);
+    cuDeviceTotalMem_v2(bytes: *mut usize, device: CUdevice);
+    cuDevicePrimaryCtxRetain(context: *mut CUcontext, device: CUdevice);
+    cuDevicePrimaryCtxGetState(device: CUdevice, flags: *mut c_uint, active: *mut c_int);
+
+    cuCtxGetId(context: CUcontext, id: *mut u64) unchecked;
+    cuCtxGetCurrent(context: *mut CUcontext);
+    cuCtxSetCurrent(context: CUcontext);
+    cuCtxPushCurrent_v2(context: CUcontext);
+    cuCtxPopCurrent_v2(context: *mut CUcontext);
+    cuCtxGetLimit(value: *mut usize, limit: CUlimit);
+    cuCtxSetLimit(limit: CUlimit, value: usize);
+
+    cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
+    cuMemAlloc_v2(address: *mut CUdeviceptr, bytes: usize);
+    cuMemFree_v2(address: CUdeviceptr);
+    cuMemHostAlloc(address: *mut *mut c_void, bytes: usize, flags: c_uint);
+    cuMemFreeHost(address: *mut c_void);
+    cuMemcpyAsync(to: CUdeviceptr, from: CUdeviceptr, bytes: usize, stream: CUstream);
+    cuMemsetD8Async(to: CUdeviceptr, value: u8, bytes: usize, stream: CUstream);
+
+    cuStreamCreate(stream: *mut CUstream, flags: c_uint);
+    cuStreamSynchronize(stream: CUstream);
+    cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint);
+
+    cuEventCreate(event: *mut CUevent, flags: c_uint);
+    cuEventRecord(event: CUevent, stream: CUstream);
+    cuEventQuery(event: CUevent);
+    cuEventSynchronize(event: CUevent);
+    cuEventElapsedTime(milliseconds: *mut f32, from: CUevent, to: CUevent);
+
+    cuModuleLoadDataEx(
+        module: *mut CUmodule,
+        image: *const c_void,
+        count: c_uint,
+        options: *mut CUjit_option,
+        values: *mut *mut c_void,
+    );
+    cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
+    cuFuncGetAttribute(value: *mut c_int, attribute: CUfunction_attribute, function: CUfunction);
+    cuFuncSetAttribute(function: CUfunction, attribute: CUfunction_attribute, value: c_int);
+    cuOccupancyMaxActiveBlocksPerMultiprocessor(
+        blocks: *mut c_int,
+        function: CUfunction,
+        threads: c_int,
+        shared_bytes: usize,
+    );
+    cuLaunchKernel(
+        function: CUfunction,
+        blocks_x: c_uint,
+        blocks_y: c_uint,
+        blocks_z: c_uint,
+        threads_x: c_uint,
+        threads_y: c_uint,
+        threads_z: c_uint,
+        shared_bytes: c_uint,
+        stream: CUstream,
+        parameters: *mut *mut c_void,
+        extra: *mut *mut c_void,
+    );
+}

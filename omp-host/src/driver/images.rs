@@ -1,0 +1,54 @@
+//! The PTX that `cargo omp` has linked into the program.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use omp_device::abi::{Image, Key, SectionHeader, read_section};
+use omp_device::symbol;
+
+use super::interface::{Failure, NO_PTX, Outcome};
+use crate::base::erased_kernel::KernelVtable;
+
+pub(super) struct Section {
+    pub header: SectionHeader,
+    images: HashMap<Key, Image<'static>>,
+}
+
+/// Makes the linker define the section's bounds even if the program has no PTX.
+#[used]
+#[unsafe(link_section = symbol!(SECTION))]
+static NOTHING: [u8; 0] = [];
+
+unsafe extern "C" {
+    #[link_name = symbol!(SECTION_START)]
+    static START: u8;
+    #[link_name = symbol!(SECTION_STOP)]
+    static STOP: u8;
+}
+
+/// The program's kernels, or why it has none.
+pub(super) static SECTION: LazyLock<Result<Section, String>> = LazyLock::new(|| {
+    std::hint::black_box(&NOTHING);
+    let (start, stop) = (&raw const START, &raw const STOP);
+    // SAFETY: the linker puts these symbols around the section, which nothing writes.
+    let data = unsafe { std::slice::from_raw_parts(start, stop.addr() - start.addr()) };
+    if data.is_empty() {
+        return Err(NO_PTX.into());
+    }
+    let (header, images) = read_section(data).map_err(|error| error.to_string())?;
+    let images = images.into_iter().map(|image| (image.header.key, image)).collect();
+    Ok(Section { header, images })
+});
+
+/// The image of a kernel.
+pub(super) fn find(vtable: &KernelVtable) -> Outcome<&'static Image<'static>> {
+    let images = SECTION.as_ref().map(|section| &section.images);
+    images.ok().and_then(|images| images.get(&vtable.identity.key())).ok_or_else(|| {
+        let site = vtable.site;
+        let text = format!(
+            "the program has no GPU code for the loop of `{}` at {}:{}; code that only a `host` variant reaches has none",
+            site.function, site.file, site.line
+        );
+        Failure { code: Failure::NOT_FOUND, text }
+    })
+}

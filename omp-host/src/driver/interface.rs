@@ -1,0 +1,172 @@
+//! What the GPU back end asks of a vendor's driver. Addresses and handles are plain numbers, and
+//! pinned memory has the same address on both sides.
+
+use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
+
+/// Opens a GPU by its number, or says why it is unusable.
+pub(crate) type Open = fn(usize) -> std::result::Result<Box<dyn Driver>, String>;
+
+/// How many GPUs a driver has, or why it has none.
+pub(crate) type Found = std::result::Result<(usize, Open), String>;
+
+pub(crate) const NO_PTX: &str = "the program has no GPU code; build it with `cargo omp`";
+
+/// A failed call.
+pub(crate) struct Failure {
+    /// The `CUresult`.
+    pub code: u32,
+    /// The call, and the driver's words for the code.
+    pub text: String,
+}
+
+impl Failure {
+    pub const OUT_OF_MEMORY: u32 = 2;
+    /// The code for a function or a kernel that is missing.
+    pub const NOT_FOUND: u32 = 500;
+    /// The code for a context that is gone, for whatever reason.
+    pub const NO_CONTEXT: u32 = 709;
+
+    /// What every use of a GPU gives in a process that inherited it.
+    pub fn forked() -> Self {
+        let text = "this process was made by `fork` after its parent had started the GPU's \
+            driver; fork before the first region, or start a new program";
+        Self { code: Self::NO_CONTEXT, text: text.into() }
+    }
+
+    /// What every use of a GPU gives once its context has been reset.
+    #[cfg(omp_cuda)]
+    pub fn reset() -> Self {
+        let text = "other CUDA code has reset its context, as `cudaDeviceReset` does";
+        Self { code: Self::NO_CONTEXT, text: text.into() }
+    }
+
+    /// This failure as the reason why GPU `number` cannot be opened.
+    pub fn unusable(self, number: usize) -> String {
+        format!("GPU {number} is unusable: {}", self.text)
+    }
+
+    /// If every later call will fail too, what the user should know beside the text.
+    pub fn sticky_hint(&self) -> Option<&'static str> {
+        Some(match self.code {
+            700 | 710 | 714..=719 | 721 => {
+                "a wrong index in `unsafe` code or other CUDA code can cause this"
+            }
+            702 => {
+                "the GPU also drives a display, and its watchdog ends a kernel after a few \
+                 seconds; split the loop into shorter launches, or use a GPU without a display"
+            }
+            Self::NO_CONTEXT => "what only the GPU held is gone",
+            214 | 226 | 911 => "the hardware, or a device connected to it, has reported an error",
+            810 => "the MPS server has ended this client",
+            _ => return None,
+        })
+    }
+}
+
+pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Stream(pub usize);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Event(pub usize);
+
+/// What an event is for.
+#[derive(Clone, Copy)]
+pub(crate) enum EventKind {
+    /// A thread that waits for it sleeps.
+    Slept,
+    /// A thread that waits for it spins.
+    Spun,
+    /// It takes a timestamp.
+    Timed,
+}
+
+/// What a GPU is.
+pub(crate) struct GpuInfo {
+    pub name: String,
+    pub multiprocessors: u64,
+    /// The most shared memory that a block can have.
+    pub shared_bytes: usize,
+    pub memory_bytes: usize,
+}
+
+/// A loaded kernel.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Function {
+    pub handle: usize,
+    pub max_threads: u64,
+    /// The shared memory that it always has.
+    pub fixed_bytes: usize,
+    /// That of its `#[shared]` variables.
+    pub team_bytes: usize,
+    /// If it recurses, the stack that it needs beside the recursion's; else 0.
+    pub frame_bytes: usize,
+    /// The stack that the driver gives it unasked.
+    pub local_bytes: usize,
+    pub prints: bool,
+}
+
+/// The shape of a launch.
+#[derive(Clone, Copy)]
+pub(crate) struct Geometry {
+    pub blocks: u32,
+    pub threads: u32,
+    /// How many teams of `threads` share a block.
+    pub rows: u32,
+    pub shared_bytes: u32,
+}
+
+pub(crate) trait Driver: Send + Sync {
+    fn info(&self) -> Outcome<GpuInfo>;
+    /// Fails if the handles and the memory that it gave out are gone. This costs almost nothing.
+    fn require_context(&self) -> Outcome;
+    /// The free and the total bytes.
+    fn memory(&self) -> Outcome<(usize, usize)>;
+
+    /// Device memory, or with `pinned`, host memory that the device can reach.
+    fn allocate(&self, bytes: usize, pinned: bool) -> Outcome<usize>;
+    /// # Safety
+    /// `allocate` gave the address with the same `pinned`, and nothing uses it any more.
+    unsafe fn free(&self, address: usize, pinned: bool);
+    /// # Safety
+    /// Both ranges are this driver's, and nothing else uses them until the stream gets there.
+    unsafe fn copy(&self, to: usize, from: usize, bytes: usize, stream: Stream) -> Outcome;
+    /// # Safety
+    /// As for `copy`.
+    unsafe fn zero(&self, to: usize, bytes: usize, stream: Stream) -> Outcome;
+
+    fn new_stream(&self) -> Outcome<Stream>;
+    /// Spins until the stream is idle.
+    fn finish(&self, stream: Stream) -> Outcome;
+
+    fn new_event(&self, kind: EventKind) -> Outcome<Event>;
+    fn record(&self, event: Event, stream: Stream) -> Outcome;
+    /// Makes the stream's later work wait for the event.
+    fn follow(&self, stream: Stream, event: Event) -> Outcome;
+    fn has_happened(&self, event: Event) -> Outcome<bool>;
+    fn wait_until(&self, event: Event) -> Outcome;
+    fn milliseconds(&self, from: Event, to: Event) -> Outcome<f32>;
+
+    fn load(&self, kind: &KernelVtable) -> Outcome<Function>;
+    /// How many blocks of this shape a multiprocessor holds at once.
+    fn resident_blocks(&self, function: &Function, threads: u32, shared: u32) -> Outcome<u64>;
+    /// The stack that every thread has.
+    fn stack_bytes(&self) -> Outcome<usize>;
+    /// Changes it, and takes or frees the memory for that.
+    fn set_stack_bytes(&self, bytes: usize) -> Outcome;
+    /// Starts `kernel`, or the copy of it at `on_device` if it is too large for a parameter.
+    ///
+    /// # Safety
+    /// The kernel is filled, and all that it names lasts until the stream is past it.
+    unsafe fn launch(
+        &self,
+        function: &Function,
+        kernel: (ErasedKernel, Option<usize>),
+        geometry: Geometry,
+        stream: Stream,
+    ) -> Outcome;
+
+    /// Runs `foreign` with this GPU's context current.
+    fn with_context(&self, foreign: &mut dyn FnMut());
+}
