@@ -67,8 +67,10 @@ enum Action {
         #[arg(last = true)]
         job: PathBuf,
     },
-    #[command(name = lower::TRIAL_SUBCOMMAND, hide = true)]
+    #[command(name = lower::trial::SUBCOMMAND, hide = true)]
     Trial,
+    #[command(name = lower::single_pass::SUBCOMMAND, hide = true)]
+    Pass(lower::single_pass::Request),
 }
 
 /// Moves this tool's options to the front, and cargo's behind a `--`. Users mix the two freely,
@@ -120,7 +122,8 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<ExitCode> {
         Action::Init => init::run(cli.arch),
         Action::Doctor => Ok(doctor::run(arch()?)),
         Action::Lower { job } => lower::serve(&job),
-        Action::Trial => lower::print_trial(arch()?),
+        Action::Pass(request) => lower::single_pass::print(&request, arch()?),
+        Action::Trial => lower::trial::print(arch()?),
     }
 }
 

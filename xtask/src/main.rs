@@ -4,6 +4,7 @@
 //! it as the compiler's [`wrapper`]. The wrapper runs it once more to [`lower`] bitcode to PTX.
 
 mod arch;
+mod archive;
 mod cli;
 mod commands;
 mod diagnostic;

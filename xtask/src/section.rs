@@ -1,21 +1,22 @@
 //! The linker section that carries a program's PTX.
 
-use anyhow::{Context, Result, ensure};
-use bytemuck::{Pod, bytes_of, pod_read_unaligned};
+use std::ffi::CString;
+
+use anyhow::Result;
 use object::read::archive::ArchiveFile;
 use object::write::{Symbol, SymbolSection};
 use object::{
     BinaryFormat, Endianness, Object, ObjectSection, SectionFlags, SectionKind, SymbolFlags,
     SymbolKind, SymbolScope, elf,
 };
-use omp_device::abi::{self, ImageHeader, SectionHeader};
+use omp_device::abi::{self, ImageHeader, SectionHeader, symbols};
 
 use crate::arch::Arch;
 use crate::platform;
 
 /// One kernel's PTX.
 pub struct Image {
-    /// What the runtime needs to know of it. [`encode`] fills in the lengths.
+    /// What the runtime needs to know of it.
     pub header: ImageHeader,
     /// The name of its entry.
     pub name: String,
@@ -34,34 +35,28 @@ impl Image {
 }
 
 /// The contents of the section.
-pub fn encode(arch: Arch, images: &[Image]) -> Vec<u8> {
-    let (version, kernels) = (abi::VERSION, images.len() as u32);
-    let header = SectionHeader { version, arch: arch.number(), driver: arch.driver(), kernels };
-    let mut data = bytes_of(&header).to_vec();
-    for Image { header, name, ptx } in images {
-        let (name_len, ptx_len) = (name.len() as u32 + 1, ptx.len() as u32 + 1);
-        data.extend(bytes_of(&ImageHeader { name_len, ptx_len, ..*header }));
-        for text in [name, ptx] {
-            data.extend(text.as_bytes());
-            data.push(0);
-        }
-    }
-    data
+pub fn encode<'a>(arch: Arch, images: impl IntoIterator<Item = &'a Image>) -> Result<Vec<u8>> {
+    let terminate = |image: &Image| {
+        Ok((image.header, CString::new(&*image.name)?, CString::new(&*image.ptx)?))
+    };
+    let owned = images.into_iter().map(terminate).collect::<Result<Vec<_>>>()?;
+    let images = owned.iter().map(|(header, name, ptx)| abi::Image { header: *header, name, ptx });
+    Ok(abi::write_section(arch.number(), arch.driver(), &Vec::from_iter(images)))
 }
 
 /// An object file for the target `triple` that holds `contents` in the section.
 pub fn object_file(triple: &str, contents: &[u8]) -> Result<Vec<u8>> {
     let architecture = platform::processor(Some(triple))?;
     let mut file = object::write::Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
-    let id = file.add_section(Vec::new(), abi::SECTION.into(), SectionKind::ReadOnlyData);
+    let id = file.add_section(Vec::new(), symbols::SECTION.into(), SectionKind::ReadOnlyData);
     let section = file.section_mut(id);
     section.set_data(contents, 1);
     section.flags = SectionFlags::Elf { sh_flags: (elf::SHF_ALLOC | elf::SHF_GNU_RETAIN).into() };
     // A linker would define the section's bounds itself. But it takes a member out of a staticlib
     // only for a symbol, and these are the ones that the runtime asks for.
-    for (bound, value) in [("start", 0), ("stop", contents.len() as u64)] {
+    for (bound, value) in [(symbols::SECTION_START, 0), (symbols::SECTION_STOP, contents.len() as u64)] {
         file.add_symbol(Symbol {
-            name: format!("__{bound}_{}", abi::SECTION).into(),
+            name: bound.into(),
             value,
             size: 0,
             kind: SymbolKind::Data,
@@ -84,30 +79,17 @@ pub fn read(program: &[u8]) -> Result<Option<(SectionHeader, Vec<Image>)>> {
         return archive.members().next().map_or(Ok(None), |first| read(first?.data(program)?));
     }
     let file = object::File::parse(program)?;
-    let data = file.section_by_name(abi::SECTION).map(|section| section.data()).transpose()?;
+    let data = file.section_by_name(symbols::SECTION).map(|section| section.data()).transpose()?;
     data.filter(|data| !data.is_empty()).map(decode).transpose()
 }
 
 /// The reverse of [`encode`].
-pub fn decode(mut data: &[u8]) -> Result<(SectionHeader, Vec<Image>)> {
-    fn take<'a>(data: &mut &'a [u8], len: usize) -> Result<&'a [u8]> {
-        data.split_off(..len).context("the PTX section is cut short")
-    }
-    fn plain<T: Pod>(data: &mut &[u8]) -> Result<T> {
-        take(data, size_of::<T>()).map(pod_read_unaligned)
-    }
-    fn text(data: &mut &[u8], len: u32) -> Result<String> {
-        Ok(str::from_utf8(take(data, len as usize)?)?.trim_end_matches('\0').to_owned())
-    }
-    let section: SectionHeader = plain(&mut data)?;
-    ensure!(section.version == abi::VERSION, "another version of cargo-omp wrote the PTX section");
-    let mut images = Vec::new();
-    for _ in 0..section.kernels {
-        let header: ImageHeader = plain(&mut data)?;
-        let name = text(&mut data, header.name_len)?;
-        images.push(Image { header, name, ptx: text(&mut data, header.ptx_len)? });
-    }
-    Ok((section, images))
+pub fn decode(data: &[u8]) -> Result<(SectionHeader, Vec<Image>)> {
+    let (section, images) = abi::read_section(data)?;
+    let own = |abi::Image { header, name, ptx }| {
+        Ok(Image { header, name: name.to_str()?.into(), ptx: ptx.to_str()?.into() })
+    };
+    Ok((section, images.into_iter().map(own).collect::<Result<_>>()?))
 }
 
 #[cfg(test)]
@@ -118,7 +100,7 @@ mod tests {
     fn kernels_come_back_out_of_an_object_file() {
         let ptx = format!("{SOURCE_COMMENT}a b.rs:1:2\n.version 7.8\n");
         let image = Image { header: bytemuck::Zeroable::zeroed(), name: "add".into(), ptx };
-        let contents = encode("sm_90".parse().unwrap(), &[image]);
+        let contents = encode("sm_90".parse().unwrap(), [&image]).unwrap();
         let file = object_file("x86_64-unknown-linux-gnu", &contents).unwrap();
         let (header, images) = read(&file).unwrap().unwrap();
         assert_eq!((header.arch, header.kernels), (90, 1));

@@ -1,6 +1,8 @@
 //! What the GPU back end asks of a vendor's driver. Addresses and handles are plain numbers, and
 //! pinned memory has the same address on both sides.
 
+use omp_device::abi::ImageHeader;
+
 use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
 
 /// Opens a GPU by its number, or says why it is unusable.
@@ -105,6 +107,19 @@ pub(crate) struct Function {
     /// The stack that the driver gives it unasked.
     pub local_bytes: usize,
     pub prints: bool,
+}
+
+impl Function {
+    /// What the PTX step knows of a kernel. The driver adds the rest.
+    pub fn described_by(image: &ImageHeader) -> Self {
+        Self {
+            max_threads: image.max_threads.into(),
+            team_bytes: image.team_bytes as usize,
+            frame_bytes: image.frame_bytes as usize,
+            prints: image.prints != 0,
+            ..Self::default()
+        }
+    }
 }
 
 /// The shape of a launch.

@@ -2,7 +2,7 @@
 
 #[cfg(omp_cuda)]
 pub(crate) mod cuda;
-#[cfg(omp_cuda)]
+#[cfg(any(omp_cuda, feature = "simulator"))]
 mod images;
 pub(crate) mod interface;
 #[cfg(feature = "simulator")]

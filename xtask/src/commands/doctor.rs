@@ -63,9 +63,9 @@ fn toolchain() -> Result<(Toolchain, String)> {
 }
 
 fn trial_ptx(toolchain: &Toolchain, arch: Arch) -> Result<(String, String)> {
-    let (mut command, _library) = toolchain.with_llvm(lower::TRIAL_SUBCOMMAND)?;
+    let (mut command, _library) = toolchain.with_llvm(lower::trial::SUBCOMMAND)?;
     let trial = output_of(command.arg(format!("--arch={arch}")))?;
-    let lower::Trial { ptx, warning } = serde_json::from_str(&trial)?;
+    let lower::trial::Trial { ptx, warning } = serde_json::from_str(&trial)?;
     let warning = warning.map(|text| format!("\n      warning: {text}")).unwrap_or_default();
     Ok((ptx, format!("{} writes PTX for {arch}{warning}", toolchain.llvm()?.display())))
 }
@@ -106,7 +106,7 @@ fn variables() -> Result<((), String)> {
 
 fn trial(driver: &Driver, gpu: &Gpu, ptx: &str, arch: Arch) -> Result<((), String)> {
     ensure!(gpu.arch >= arch.number(), "{} is sm_{}, older than {arch}", gpu.name, gpu.arch);
-    let squares: [u32; 32] = driver.run(gpu, ptx, lower::TRIAL_ENTRY)?;
+    let squares: [u32; 32] = driver.run(gpu, ptx, lower::trial::ENTRY)?;
     ensure!(squares.into_iter().eq((0..32).map(|n| n * n)), "{} gave wrong results", gpu.name);
     Ok(((), format!("ran on {}", gpu.name)))
 }

@@ -102,6 +102,16 @@ impl Value {
         ffi!(LLVMRemoveStringAttributeAtIndex(self.0, Place::Whole.index(), start, len));
     }
 
+    /// Forgets that a function's parameters are its thread's alone, since other lanes act on them.
+    pub fn share_parameters(self) {
+        let calls = self.calls();
+        for index in 0..self.parameters().len() {
+            for holder in calls.iter().chain([&self]) {
+                holder.remove_attribute(Place::Parameter(index), "noalias");
+            }
+        }
+    }
+
     /// Keeps a function out of its callers.
     pub fn forbid_inlining(self) {
         self.unmark("alwaysinline");

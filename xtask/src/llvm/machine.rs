@@ -1,6 +1,6 @@
-//! The NVPTX target: its optimiser and its code generator.
+//! A target, which is NVPTX but for emulation: its optimiser and its code generator.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, CString, c_char};
 use std::ptr::null_mut;
 use std::sync::Once;
 
@@ -16,7 +16,7 @@ use super::module::take_buffer;
 use super::{Module, Value, c_string, take_message};
 use crate::arch::Arch;
 
-const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
+const GPU_TRIPLE: &str = "nvptx64-nvidia-cuda";
 
 /// LLVM's command line.
 const OPTIONS: [&CStr; 5] = [
@@ -36,7 +36,7 @@ const OPTIONS: [&CStr; 5] = [
 ];
 
 /// One thread's code generator for one architecture.
-pub struct Machine(LLVMTargetMachineRef);
+pub struct Machine(LLVMTargetMachineRef, CString);
 
 impl Machine {
     /// The code generator for `arch`.
@@ -50,27 +50,65 @@ impl Machine {
             let options = OPTIONS.map(CStr::as_ptr);
             ffi!(LLVMParseCommandLineOptions(options.len() as i32, options.as_ptr(), c"".as_ptr()));
         });
-        let (mut target, mut error) = (null_mut(), null_mut());
-        let failed = ffi!(LLVMGetTargetFromTriple(TRIPLE.as_ptr(), &mut target, &mut error));
-        ensure!(failed == 0, "{}", take_message(error));
         let (processor, features) = (arch.to_string(), format!("+ptx{}", arch.ptx_version()));
-        Ok(Self(ffi!(LLVMCreateTargetMachine(
+        let level = LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive;
+        Self::create([GPU_TRIPLE, &processor, &features], level, LLVMRelocMode::LLVMRelocDefault)
+    }
+
+    /// The code generator for the CPU of the target `triple`.
+    pub fn for_cpu(triple: &str) -> Result<Self> {
+        macro_rules! register {
+            ($($function:ident)*) => {{ $(ffi!($function());)* }};
+        }
+        static REGISTER: Once = Once::new();
+        REGISTER.call_once(|| match triple.starts_with("x86_64") {
+            true => register!(
+                LLVMInitializeX86TargetInfo LLVMInitializeX86Target
+                LLVMInitializeX86TargetMC LLVMInitializeX86AsmPrinter
+            ),
+            false => register!(
+                LLVMInitializeAArch64TargetInfo LLVMInitializeAArch64Target
+                LLVMInitializeAArch64TargetMC LLVMInitializeAArch64AsmPrinter
+            ),
+        });
+        let level = LLVMCodeGenOptLevel::LLVMCodeGenLevelLess;
+        Self::create([triple, "", ""], level, LLVMRelocMode::LLVMRelocPIC)
+    }
+
+    fn create(
+        names: [&str; 3],
+        level: LLVMCodeGenOptLevel,
+        relocation: LLVMRelocMode,
+    ) -> Result<Self> {
+        let [triple, processor, features] = names.map(c_string);
+        let (mut target, mut error) = (null_mut(), null_mut());
+        let failed = ffi!(LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut error));
+        ensure!(failed == 0, "{}", take_message(error));
+        let machine = ffi!(LLVMCreateTargetMachine(
             target,
-            TRIPLE.as_ptr(),
-            c_string(&processor).as_ptr(),
-            c_string(&features).as_ptr(),
-            LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
-            LLVMRelocMode::LLVMRelocDefault,
+            triple.as_ptr(),
+            processor.as_ptr(),
+            features.as_ptr(),
+            level,
+            relocation,
             LLVMCodeModel::LLVMCodeModelDefault,
-        ))))
+        ));
+        Ok(Self(machine, triple))
     }
 
     /// Gives `module` this target's triple and data layout.
     pub fn adopt(&self, module: &Module) {
         let layout = ffi!(LLVMCreateTargetDataLayout(self.0));
-        ffi!(LLVMSetTarget(module.0, TRIPLE.as_ptr()));
+        ffi!(LLVMSetTarget(module.0, self.1.as_ptr()));
         ffi!(LLVMSetModuleDataLayout(module.0, layout));
         ffi!(LLVMDisposeTargetData(layout));
+    }
+
+    /// Links what `module` uses of `source`, which is IR in its text form.
+    pub fn link_text(&self, module: &Module, source: &str) -> Result<()> {
+        let library = module.context().parse(source)?;
+        self.adopt(&library);
+        module.link(library)
     }
 
     /// Runs a pipeline written as for `opt -passes`.
@@ -118,12 +156,21 @@ impl Machine {
 
     /// The PTX of `module`.
     pub fn emit(&self, module: &Module) -> Result<String> {
-        let (kind, mut error, mut ptx) =
-            (LLVMCodeGenFileType::LLVMAssemblyFile, null_mut(), null_mut());
-        let failed =
-            ffi!(LLVMTargetMachineEmitToMemoryBuffer(self.0, module.0, kind, &mut error, &mut ptx));
+        Ok(String::from_utf8(self.generate(module, LLVMCodeGenFileType::LLVMAssemblyFile)?)?)
+    }
+
+    /// `module` as an object file for the CPU.
+    pub fn emit_object(&self, module: &Module) -> Result<Vec<u8>> {
+        self.generate(module, LLVMCodeGenFileType::LLVMObjectFile)
+    }
+
+    fn generate(&self, module: &Module, kind: LLVMCodeGenFileType) -> Result<Vec<u8>> {
+        let (mut error, mut code) = (null_mut(), null_mut());
+        let failed = ffi!(LLVMTargetMachineEmitToMemoryBuffer(
+            self.0, module.0, kind, &mut error, &mut code
+        ));
         ensure!(failed == 0, "{}", take_message(error));
-        Ok(String::from_utf8(take_buffer(ptx))?)
+        Ok(take_buffer(code))
     }
 }
 

@@ -6,6 +6,7 @@
 
 use std::ffi::{CStr, CString, c_char};
 
+// Defines the API's symbols, as calls into the library that it finds at run time.
 use aya_rustc_llvm_proxy as _;
 pub use llvm_sys::{LLVMAtomicOrdering as Ordering, LLVMCallConv as Convention, LLVMIntPredicate as Predicate, LLVMLinkage as Linkage};
 
@@ -35,35 +36,34 @@ mod library;
 mod machine;
 mod module;
 mod opcode;
+pub mod space;
 mod types;
 mod value;
 
 
-// Defines the API's symbols, as calls into the library that it finds at run time.
 
-
-pub(crate) fn c_string(text: &str) -> CString {
+fn c_string(text: &str) -> CString {
     CString::new(text).expect("names and pipelines have no zero byte")
 }
 
 /// The `len` bytes at `start`, which LLVM owns.
-pub(crate) fn bytes<'a>(start: *const c_char, len: usize) -> &'a [u8] {
+fn bytes<'a>(start: *const c_char, len: usize) -> &'a [u8] {
     if start.is_null() { &[] } else { ffi!(std::slice::from_raw_parts(start.cast(), len)) }
 }
 
-pub(crate) fn text(start: *const c_char, len: usize) -> String {
+fn text(start: *const c_char, len: usize) -> String {
     String::from_utf8_lossy(bytes(start, len)).into_owned()
 }
 
 /// Copies and frees a message of LLVM's.
-pub(crate) fn take_message(message: *mut c_char) -> String {
+fn take_message(message: *mut c_char) -> String {
     let copy = ffi!(CStr::from_ptr(message)).to_string_lossy().into_owned();
     ffi!(llvm_sys::core::LLVMDisposeMessage(message));
     copy
 }
 
 /// The items of one of LLVM's linked lists. The caller may erase them as it goes.
-pub(crate) fn list<T, U>(
+fn list<T, U>(
     first: *mut T,
     next: unsafe extern "C" fn(*mut T) -> *mut T,
     wrap: fn(*mut T) -> U,

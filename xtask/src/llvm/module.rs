@@ -157,6 +157,18 @@ impl Module {
         self.function(name).unwrap_or_else(|| self.add_function(name, signature))
     }
 
+    /// Makes the users of `function` use the function `name`.
+    pub fn redirect(&self, function: Value, name: &str) {
+        function.replace_uses(self.declare(name, function.content_type()));
+    }
+
+    /// Lets the optimiser remove the functions `names` once nothing calls them.
+    pub fn release(&self, names: &[&str]) {
+        for function in names.iter().filter_map(|name| self.function(name)) {
+            function.set_linkage(Linkage::LLVMInternalLinkage);
+        }
+    }
+
     /// A new function. A name that is taken gets a suffix.
     pub fn add_function(&self, name: &str, signature: Type) -> Value {
         Value(ffi!(LLVMAddFunction(self.0, c_string(name).as_ptr(), signature.0)))
@@ -167,7 +179,7 @@ impl Module {
         let name = c_string(name);
         let variable = Value(ffi!(LLVMAddGlobalInAddressSpace(self.0, ty.0, name.as_ptr(), space)));
         if let Some(initial) = initial {
-            ffi!(LLVMSetInitializer(variable.0, initial.0));
+            variable.set_initializer(initial);
             variable.set_linkage(Linkage::LLVMInternalLinkage);
         }
         variable

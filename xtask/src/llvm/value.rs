@@ -192,6 +192,11 @@ impl Value {
         Self::new(ffi!(LLVMGetInitializer(self.0)))
     }
 
+    /// Sets it.
+    pub fn set_initializer(self, value: Self) {
+        ffi!(LLVMSetInitializer(self.0, value.0));
+    }
+
     /// Whether a variable may change.
     pub fn is_mutable(self) -> bool {
         ffi!(LLVMIsGlobalConstant(self.0)) == 0
@@ -205,6 +210,11 @@ impl Value {
     /// Whether each thread has its own copy of a variable.
     pub fn is_thread_local(self) -> bool {
         ffi!(LLVMIsThreadLocal(self.0)) != 0
+    }
+
+    /// Gives each thread its own.
+    pub fn make_thread_local(self) {
+        ffi!(LLVMSetThreadLocal(self.0, 1));
     }
 
     /// Whether a function is one of LLVM's own.

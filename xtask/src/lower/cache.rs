@@ -2,6 +2,8 @@
 //!
 //! A kernel's file is named after a hash of all that its compilation reads, so none can be stale.
 
+use super::compile::Compiled;
+use super::analysis::kernel::KernelInfo;
 use std::collections::HashSet;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -11,9 +13,8 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 use bytemuck::bytes_of;
 
-use super::kernel::Kernel;
 use crate::arch::Arch;
-use crate::section::{self, Image};
+use crate::section;
 
 /// What starts the variables that may affect the passes.
 const VARIABLES: &str = "CARGO_OMP_";
@@ -44,25 +45,30 @@ impl Cache {
     /// What `compile` makes of `kernel`, whose code is `bitcode`, now or in the last build.
     pub fn get_or(
         &self,
-        kernel: &Kernel,
+        kernel: &KernelInfo,
         bitcode: &[u8],
-        compile: impl FnOnce() -> Result<Image>,
-    ) -> Result<Image> {
+        compile: impl FnOnce() -> Result<Compiled>,
+    ) -> Result<Compiled> {
         let mut hasher = self.hasher.clone();
-        let Kernel { key, facts, location, pointers: _ } = kernel;
+        let KernelInfo { key, facts, location, pointers: _ } = kernel;
         (bytes_of(key), bytes_of(facts), location.to_string(), bitcode).hash(&mut hasher);
         let path = self.folder.join(format!("{:016x}", hasher.finish()));
-        self.used.lock().expect("no holder panics").insert(path.clone());
+        let object = path.with_extension("o");
+        self.used.lock().expect("no holder panics").extend([path.clone(), object.clone()]);
 
-        // A file that an interrupted build cut short does not decode.
+        // The PTX is written last, and does not decode if an interrupted build has cut it short.
         let kept = fs::read(&path).ok().and_then(|data| section::decode(&data).ok()?.1.pop());
         if let Some(image) = kept {
-            return Ok(image);
+            return Ok(Compiled { image, emulation: fs::read(object).unwrap_or_default() });
         }
-        let image = compile()?;
-        fs::write(&path, section::encode(self.arch, std::slice::from_ref(&image)))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(image)
+        let compiled = compile()?;
+        let ptx = section::encode(self.arch, [&compiled.image])?;
+        for (path, data) in [(object, &compiled.emulation), (path, &ptx)] {
+            if !data.is_empty() {
+                fs::write(&path, data).with_context(|| format!("cannot write {}", path.display()))?;
+            }
+        }
+        Ok(compiled)
     }
 
     /// Removes the kernels that this build did not ask for.

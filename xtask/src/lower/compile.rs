@@ -1,15 +1,16 @@
-//! The passes that make one kernel's PTX, in their order.
+//! Makes one kernel's PTX.
 
+use super::pipeline::Pass;
+use super::passes::ptxas_workarounds::instructions;
+use super::passes::entry::Entry;
+use super::passes::Unit;
+use super::link::{gather, panics};
+use super::emulation;
+use super::analysis::names;
+use super::analysis::kernel::KernelInfo;
 use anyhow::{Result, bail};
-use omp_device::abi::{ImageHeader, Site};
+use omp_device::abi::{ImageHeader, symbols};
 
-use super::entry::Entry;
-use super::kernel::Kernel;
-use super::{
-    arrays, assembler_faults, copies, exits, fast_math, gather, inlining, late_stores, names,
-    odd_variables, origin, own_stack, panics, primitives, registers, shared, stack, teams,
-    thread_state, wrapped_indices,
-};
 use crate::arch::Arch;
 use crate::llvm::{Context, Linkage, Machine, Module, Value};
 use crate::section::{Image, SOURCE_COMMENT};
@@ -17,19 +18,30 @@ use crate::section::{Image, SOURCE_COMMENT};
 /// Names a folder for each kernel's optimised IR.
 const IR_VARIABLE: &str = "CARGO_OMP_SAVE_IR";
 
-/// Omp-device's function behind `omp::println!`.
-const PRINT: &str = "__omp_print";
+/// How a program's kernels are compiled.
+pub struct Options {
+    /// What to write PTX for.
+    pub arch: Arch,
+    /// What to run on each kernel.
+    pub passes: Vec<Pass>,
+    /// The host's target, if kernels are also to be emulated there.
+    pub emulated_on: Option<String>,
+}
 
-/// Alignment is known only in the global address space, and the code generator widens accesses by it.
-const FINISH: &str =
-    "always-inline,globaldce,function(infer-address-spaces,early-cse,infer-alignment)";
+/// A compiled kernel.
+pub struct Compiled {
+    /// Its PTX.
+    pub image: Image,
+    /// The object file that emulates it, or nothing.
+    pub emulation: Vec<u8>,
+}
 
 /// A module with what `kernel` needs of the program's `bitcode`, and its roots there.
 fn extract(
     context: Context,
     machine: &Machine,
     bitcode: &[u8],
-    kernel: &Kernel,
+    kernel: &KernelInfo,
 ) -> Result<(Module, Vec<Value>)> {
     let names = gather::roots(kernel);
     let module = gather::select(context, machine, bitcode, &names)?;
@@ -44,13 +56,6 @@ fn extract(
     Ok((module, roots))
 }
 
-/// Lets the optimiser remove these functions.
-fn release(module: &Module, names: &[&str]) {
-    for function in names.iter().filter_map(|name| module.function(name)) {
-        function.set_linkage(Linkage::LLVMInternalLinkage);
-    }
-}
-
 /// Stops here, and not when the driver loads the PTX, if something has no definition.
 fn check_complete(module: &Module) -> Result<()> {
     for symbol in module.functions() {
@@ -61,72 +66,42 @@ fn check_complete(module: &Module) -> Result<()> {
     module.verify()
 }
 
-fn compile_in(context: Context, bitcode: &[u8], kernel: &Kernel, arch: Arch) -> Result<Image> {
+fn compile_in(
+    context: Context,
+    bitcode: &[u8],
+    kernel: &KernelInfo,
+    &Options { arch, ref passes, ref emulated_on }: &Options,
+) -> Result<Compiled> {
     let machine = &Machine::new(arch)?;
     let (module, roots) = &extract(context, machine, bitcode, kernel)?;
-    let prints = module.function(PRINT).is_some();
-    let entry = &Entry::add(module, kernel, roots[0]);
-    release(module, &[&kernel.body_name(), panics::ABORT]);
+    let prints = module.function(symbols::PRINT).is_some();
+    let entry = Entry::add(module, kernel, roots[0]);
+    module.release(&[&kernel.body_name(), symbols::ABORT]);
 
-    if kernel.has(Site::FAST_MATH) {
-        fast_math::allow(module);
-    }
-    let team_bytes = shared::allocate(module, kernel)?;
-    primitives::fold_constants(module, kernel, arch);
-    primitives::describe(module);
-    if !kernel.has(Site::TEAMS) {
-        thread_state::drop_unread_context(module);
-    }
-    inlining::plan(module);
-    inlining::run(module, machine)?;
-    panics::trust_recorder(module);
-    if kernel.has(Site::TEAMS) {
-        teams::guard(module);
-        release(module, &teams::GUARDS);
-        inlining::run(module, machine)?;
-        thread_state::drop_unread_context(module);
-    }
-    origin::settle(module, machine)?;
-    thread_state::store_context(module, entry, kernel);
-    copies::split(module);
-    arrays::tag(module, entry);
-    machine.run(module, "function(lower-constant-intrinsics),default<O3>")?;
-    fast_math::fuse_reciprocal_roots(module);
-
-    let frame_bytes = stack::guard(module, machine, entry)?;
-    release(module, &[stack::OVERFLOW]);
-    machine.run(module, "always-inline,globaldce")?;
-    thread_state::supply_control(module, entry);
-    machine.run(module, FINISH)?;
-    late_stores::sink(module);
-    own_stack::allow_atomics(module, machine)?;
-    exits::protect(module);
-    wrapped_indices::protect(module);
-    odd_variables::wrap(module);
-    registers::budget(entry, kernel);
-    names::legalise(module);
+    let mut unit = Unit { module, entry, kernel, arch, machine, team_bytes: 0, frame_bytes: 0 };
+    passes.iter().try_for_each(|pass| pass.run(&mut unit))?;
     let name = kernel.entry_name();
     if let Some(folder) = std::env::var_os(IR_VARIABLE) {
         std::fs::write(std::path::Path::new(&folder).join(format!("{name}.ll")), module.text())?;
     }
     check_complete(module)?;
+    let emulation = emulated_on.as_ref().map(|triple| emulation::compile(module, kernel, triple));
 
-    // PTX is ASCII, even in comments.
-    let source = kernel.location.to_string().replace(|c: char| !matches!(c, ' '..='~'), "?");
     let header = ImageHeader {
         key: kernel.key,
-        name_len: 0,
-        ptx_len: 0,
-        team_bytes,
-        frame_bytes,
+        team_bytes: unit.team_bytes,
+        frame_bytes: unit.frame_bytes,
         prints: prints.into(),
         max_threads: kernel.max_threads(),
     };
-    let ptx = assembler_faults::avoid(&machine.emit(module)?);
-    Ok(Image { header, name, ptx: format!("{SOURCE_COMMENT}{source}\n{ptx}") })
+    // PTX is ASCII, even in comments.
+    let source = kernel.location.to_string().replace(|c: char| !matches!(c, ' '..='~'), "?");
+    let ptx = instructions::avoid(&machine.emit(module)?);
+    let image = Image { header, name, ptx: format!("{SOURCE_COMMENT}{source}\n{ptx}") };
+    Ok(Compiled { image, emulation: emulation.transpose()?.unwrap_or_default() })
 }
 
 /// Compiles `kernel`, whose code is among the program's `bitcode`.
-pub fn compile(bitcode: &[u8], kernel: &Kernel, arch: Arch) -> Result<Image> {
-    Context::scoped(|context| compile_in(context, bitcode, kernel, arch))
+pub fn compile(bitcode: &[u8], kernel: &KernelInfo, options: &Options) -> Result<Compiled> {
+    Context::scoped(|context| compile_in(context, bitcode, kernel, options))
 }

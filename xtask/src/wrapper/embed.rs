@@ -14,24 +14,47 @@ use crate::lower::{self, Job};
 use crate::section;
 use crate::toolchain::Toolchain;
 
-/// Lowers the kernels in the crate's own `twin` and in its `libraries`. Gives the file's path,
+/// The files that join a program.
+pub struct Embedded {
+    /// The object file with its PTX.
+    pub ptx: PathBuf,
+    /// The archive of its kernels' emulations, if they are wanted.
+    emulations: Option<PathBuf>,
+}
+
+impl Embedded {
+    /// What has the linker add them.
+    pub fn link_arguments(&self) -> Vec<String> {
+        let whole = |archive: &PathBuf| {
+            let archive = archive.display().to_string();
+            ["-Wl,--whole-archive".into(), archive, "-Wl,--no-whole-archive".into()]
+        };
+        let emulations = self.emulations.iter().flat_map(whole);
+        std::iter::once(self.ptx.display().to_string()).chain(emulations).collect()
+    }
+}
+
+/// Lowers the kernels in the crate's own `twin` and in its `libraries`. Gives the files,
 /// unless the toolchain cannot write PTX and the build may do without.
-pub fn object_file(
+pub fn files(
     call: &Invocation,
     twin: &Path,
     libraries: &[PathBuf],
-) -> Result<Option<PathBuf>, Errors> {
+) -> Result<Option<Embedded>, Errors> {
     let choice = |name| Some(format!("{name}={}", call.value(name)?));
     let options: Vec<_> = ["--target", "--sysroot"].into_iter().filter_map(choice).collect();
     let toolchain = Toolchain::query(call.rustc(), &options)?;
 
     let twins = libraries.iter().filter_map(|library| twin::of(library));
     let plain = libraries.iter().filter(|library| twin::of(library).is_none() && library.exists());
+    let is_emulated = std::env::var_os(lower::EMULATE_VARIABLE).is_some_and(|value| value == "1");
     let job = Job {
         arch: Arch::from_variable(std::env::var_os(arch::VARIABLE))?,
         twins: std::iter::once(twin.to_owned()).chain(twins).collect(),
         libraries: plain.cloned().chain(toolchain.standard_libraries()).collect(),
         output: twin.with_extension("section"),
+        triple: toolchain.triple.clone(),
+        emulations: is_emulated.then(|| twin.with_extension("emulations.a")),
     };
     let job_file = twin.with_extension("job");
     fs::write(&job_file, serde_json::to_vec(&job)?)?;
@@ -57,7 +80,7 @@ pub fn object_file(
     }
     let object = twin.with_extension("ptx.o");
     fs::write(&object, section::object_file(&toolchain.triple, &fs::read(&job.output)?)?)?;
-    Ok(Some(object))
+    Ok(Some(Embedded { ptx: object, emulations: job.emulations }))
 }
 
 /// The error for a lowering that crashed while it was at the `unfinished` kernels.

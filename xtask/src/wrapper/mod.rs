@@ -37,7 +37,7 @@ pub fn is_compiler_call(arguments: &[OsString]) -> bool {
     arguments.first().is_some_and(is_program)
 }
 
-pub(crate) fn cannot_run(command: &Command) -> String {
+fn cannot_run(command: &Command) -> String {
     format!("cannot run `{}`", command.get_program().display())
 }
 
@@ -96,7 +96,7 @@ fn for_the_host_alone(call: &Invocation, reason: Diagnostic) -> Result<ExitCode>
 
 /// Reports the `reason` why this machine cannot add PTX. That stops `cargo omp`; but a workspace
 /// that `init` has configured must build wherever it is checked out, so plain cargo only warns.
-pub(crate) fn do_without_gpu(call: &Invocation, reason: Diagnostic) -> Result<(), Errors> {
+fn do_without_gpu(call: &Invocation, reason: Diagnostic) -> Result<(), Errors> {
     if std::env::var_os(ASKED_VARIABLE).is_some() {
         let help =
             Some("plain `cargo build` gives a program that runs on the host's threads".into());
@@ -108,7 +108,7 @@ pub(crate) fn do_without_gpu(call: &Invocation, reason: Diagnostic) -> Result<()
 }
 
 /// The errors that stop a crate's build.
-pub(crate) struct Errors(Vec<Diagnostic>);
+struct Errors(Vec<Diagnostic>);
 
 impl Errors {
     fn emit(self, as_json: bool) -> ExitCode {
@@ -132,14 +132,14 @@ fn compile_twice(
         Ok(twin) => twin,
         Err(messages) => return explain_failure(&call, &messages),
     };
-    let object = if call.is_whole() { embed::object_file(&call, &twin, libraries)? } else { None };
-    if let Some(object) = object.as_ref().filter(|_| call.is_linked()) {
-        call.push(format!("-Clink-arg={}", object.display()));
+    let files = if call.is_whole() { embed::files(&call, &twin, libraries)? } else { None };
+    if let Some(files) = files.as_ref().filter(|_| call.is_linked()) {
+        files.link_arguments().iter().for_each(|word| call.push(format!("-Clink-arg={word}")));
     }
     let status = status_of(call.command()?)?;
     if status.success() {
-        if let Some(object) = object.filter(|_| call.is_staticlib()) {
-            staticlib::add(&call.output("lib", ".a"), &object)?;
+        if let Some(files) = files.filter(|_| call.is_staticlib()) {
+            staticlib::add(&call.output("lib", ".a"), &files.ptx)?;
         }
         freshness::add_dependencies(&call)?;
     }

@@ -1,0 +1,94 @@
+//! The things that a kernel cannot use, and how to know them by name.
+
+use super::names;
+use crate::llvm::Value;
+
+/// A call of this function marks inline assembly.
+pub const ASSEMBLY: &str = "inline assembly";
+
+/// Something that a kernel cannot use.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hazard {
+    /// The allocator.
+    Heap,
+    /// The operating system.
+    System,
+    /// A static that can change.
+    MutableStatic,
+    /// A variable of each host thread's.
+    ThreadLocal,
+    /// A static that holds its own address, however indirectly.
+    CyclicStatic,
+    /// A symbol with no Rust definition.
+    Foreign,
+    /// `asm!`.
+    Assembly,
+    /// An operation of the CPU's.
+    Intrinsic,
+    /// `is_x86_feature_detected!` and its like.
+    Detection,
+}
+
+/// What starts the paths of each hazard's functions. The first match counts.
+const PATHS: [(Hazard, &[&str]); 5] = [
+    (
+        Hazard::Heap,
+        &[
+            "__rustc::__rust_alloc",
+            "__rustc::__rust_dealloc",
+            "__rustc::__rust_realloc",
+            "__rustc::__rust_no_alloc",
+            "alloc::alloc::",
+            "alloc::raw_vec::",
+            "alloc::fmt::format",
+        ],
+    ),
+    (Hazard::ThreadLocal, &["std::thread::local::", "std::sys::thread_local::"]),
+    (
+        Hazard::System,
+        &[
+            "std::io::stdio::",
+            "std::fs::",
+            "std::net::",
+            "std::process::",
+            "std::env::",
+            "std::thread::",
+            "std::time::",
+            "std::os::",
+            "std::sys::",
+            "std::backtrace",
+        ],
+    ),
+    (Hazard::Assembly, &[ASSEMBLY]),
+    (
+        Hazard::Intrinsic,
+        &[
+            "llvm.aarch64.",
+            "llvm.returnaddress",
+            "llvm.frameaddress",
+            "llvm.va_",
+            "llvm.read_register",
+            "llvm.readcyclecounter",
+        ],
+    ),
+];
+
+impl Hazard {
+    /// The hazard that `symbol` is by its name or its kind.
+    pub fn of(symbol: Value) -> Option<Self> {
+        let path = names::path_of(symbol);
+        if path.starts_with("std_detect::detect::cache::") {
+            return Some(Self::Detection);
+        }
+        if symbol.is_variable() {
+            if symbol.is_thread_local() {
+                return Some(Self::ThreadLocal);
+            }
+            return (symbol.is_mutable() && !symbol.is_declaration())
+                .then_some(Self::MutableStatic);
+        }
+        let path = path.trim_start_matches(['<', '&']);
+        let matches = |starts: &[&str]| starts.iter().any(|start| path.starts_with(start));
+        PATHS.iter().find(|(_, starts)| matches(starts)).map(|(hazard, _)| *hazard)
+    }
+}

@@ -1,0 +1,133 @@
+//! Finds the kernels in a twin, through the calls of the marker.
+
+use omp_device::abi::symbols;
+use std::fmt;
+
+use anyhow::{Context, Result, ensure};
+use bytemuck::pod_read_unaligned;
+use omp_device::abi::{self, SiteFacts, Key, Site};
+
+use super::{names, pointers};
+use crate::diagnostic::Location;
+use crate::llvm::{Module, Opcode, Value};
+
+/// The most threads in a block, unless the loop asks for more.
+const USUAL_THREADS: u32 = 256;
+
+/// The threads in a warp.
+pub const WARP: u32 = 32;
+
+/// What is known of one kernel before it is compiled.
+pub struct KernelInfo {
+    /// How the runtime will ask for it.
+    pub key: Key,
+    /// What the source says.
+    pub facts: SiteFacts,
+    /// Where its loop is.
+    pub location: Location,
+    /// The pointers in the values and elements that it captures.
+    pub pointers: Vec<pointers::Pointer>,
+}
+
+impl KernelInfo {
+    /// Whether one of [`Site`]'s flags is set.
+    pub fn has(&self, flag: u32) -> bool {
+        self.facts.flags & flag != 0
+    }
+
+    /// The width of its blocks, if that is a constant.
+    pub fn threads(&self) -> Option<u32> {
+        Some(self.facts.threads.min(abi::MAX_THREADS)).filter(|&threads| threads > 0)
+    }
+
+    /// The most threads in one of its blocks.
+    pub fn max_threads(&self) -> u32 {
+        let is_large = self.has(Site::LARGE_BLOCKS) || self.facts.threads > USUAL_THREADS;
+        if is_large { abi::MAX_THREADS } else { USUAL_THREADS }
+    }
+
+    /// Whether a block may hold several teams, one in each row.
+    pub fn has_rows(&self) -> bool {
+        self.has(Site::TEAMS) && self.threads().is_none_or(|threads| threads == WARP)
+    }
+
+    /// The Rust function that runs one of its threads.
+    pub fn body_name(&self) -> String {
+        let hex = bytemuck::bytes_of(&self.key).iter().map(|byte| format!("{byte:02x}"));
+        format!("kernel.{}", hex.collect::<String>())
+    }
+
+    /// The name that profilers show, such as `add$line12$5f3a09c1`.
+    pub fn entry_name(&self) -> String {
+        let hash: u32 = pod_read_unaligned(&bytemuck::bytes_of(&self.key)[..4]);
+        format!("{}$line{}${hash:08x}", names::legal(&self.function()), self.facts.line)
+    }
+
+    /// The function that holds its loop.
+    pub fn function(&self) -> String {
+        let name = &self.facts.function[..self.facts.function_len as usize];
+        String::from_utf8_lossy(name).into_owned()
+    }
+}
+
+impl fmt::Display for KernelInfo {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "the loop in `{}` at {}", self.function(), self.location)
+    }
+}
+
+/// The bytes of a constant. rustc writes one as a packed run of bytes and pointers; the address of
+/// a symbol reads as 0.
+fn bytes_of(module: &Module, constant: Value) -> Vec<u8> {
+    if let Some(bytes) = constant.as_bytes() {
+        return bytes;
+    }
+    let size = module.size_of(constant.ty()) as usize;
+    if let Some(number) = constant.as_int() {
+        return number.to_le_bytes()[..size].to_vec();
+    }
+    match constant.opcode() {
+        // A `TypeId` is a hash in the form of two pointers.
+        Some(Opcode::LLVMIntToPtr) => bytes_of(module, constant.operand(0)),
+        None if !constant.is_symbol()
+            && !constant.is_expression()
+            && constant.operands().next().is_some() =>
+        {
+            constant.operands().flat_map(|part| bytes_of(module, part)).collect()
+        }
+        _ => vec![0; size],
+    }
+}
+
+/// What the constant `pointer` points to.
+fn contents(pointer: Value) -> Option<Value> {
+    pointer.is_variable().then(|| pointer.initializer())?
+}
+
+fn read(module: &Module, marker: Value) -> Result<(KernelInfo, Value)> {
+    let mismatch = "this cargo-omp does not match the program's version of omp-offload; \
+                    install the one from the same release or commit";
+    let [body, identity, file] = marker.arguments().try_into().ok().context(mismatch)?;
+    let identity = bytes_of(module, contents(identity).context(mismatch)?);
+    let (type_id, facts) = identity.split_first_chunk().context(mismatch)?;
+    let facts: SiteFacts = pod_read_unaligned(facts.get(..size_of::<SiteFacts>()).context(mismatch)?);
+    ensure!(facts.version == abi::VERSION && body.is_function(), mismatch);
+
+    let text = contents(file).and_then(|slice| slice.operands().find_map(contents));
+    let file = text.map(|text| bytes_of(module, text)).unwrap_or_default();
+    let file = String::from_utf8_lossy(&file).into_owned().into();
+    let location = Location { file, line: facts.line, column: facts.column };
+    let pointers = body.type_argument().and_then(pointers::find).with_context(|| {
+        format!(
+            "cannot check the loop at {location} for pointers, because rustc wrote no debug \
+             information for its types; nothing between cargo-omp and rustc may change `-Cdebuginfo`"
+        )
+    })?;
+    let kernel = KernelInfo { key: Key::new(*type_id, &facts), facts, location, pointers };
+    Ok((kernel, body))
+}
+
+/// The kernels that `module` launches, each with its body. One may come up several times.
+pub fn find(module: &Module) -> Result<Vec<(KernelInfo, Value)>> {
+    module.calls_of(symbols::MARKER).into_iter().map(|marker| read(module, marker)).collect()
+}

@@ -1,0 +1,8 @@
+//! Questions about a module. Nothing here changes one.
+
+pub mod graph;
+pub mod hazard;
+pub mod kernel;
+pub mod names;
+pub mod origin;
+pub mod pointers;

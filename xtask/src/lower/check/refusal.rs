@@ -1,0 +1,185 @@
+//! Refuses, with the way that leads there, whatever a GPU cannot do.
+
+use crate::lower::link::survey::Survey;
+use crate::lower::link::gather::Program;
+use crate::lower::analysis::pointers::Pointer;
+use crate::lower::analysis::names;
+use crate::lower::analysis::kernel::KernelInfo;
+use crate::lower::analysis::hazard::Hazard;
+use crate::lower::analysis::graph::Edge;
+use omp_device::abi::symbols;
+use std::path::Path;
+
+use crate::diagnostic::{Diagnostic, Level, Location};
+use crate::llvm::{Frame, Value};
+
+/// The operations that depend on the kernel, and that its passes supply.
+const SUPPLIED_LATER: [&str; 12] = [
+    symbols::ARCH,
+    symbols::ARRAY,
+    symbols::IS_LOCAL,
+    symbols::BLOCK_MEMORY,
+    symbols::TEAM_MEMORY,
+    symbols::DYNAMIC_MEMORY,
+    symbols::TEAM_SERIAL,
+    symbols::PER_LANE,
+    symbols::CONTROL,
+    symbols::CONTEXT,
+    symbols::SAVED_CONTEXT,
+    symbols::SET_CONTEXT,
+];
+
+/// The hazard that `symbol` is, now that everything has been linked.
+fn remaining(symbol: Value, survey: &Survey) -> Option<Hazard> {
+    if !symbol.is_declaration() {
+        let is_cyclic = symbol.is_variable()
+            && survey.graph.is_on_cycle(symbol, |edge| edge.to.is_variable());
+        return is_cyclic.then_some(Hazard::CyclicStatic);
+    }
+    let name = symbol.name();
+    if symbol.is_intrinsic() || SUPPLIED_LATER.contains(&name.as_str()) {
+        return None;
+    }
+    Some(if name.starts_with(symbols::X86) { Hazard::Intrinsic } else { Hazard::Foreign })
+}
+
+/// What the kernel cannot do, and what to do instead.
+fn explain(hazard: Hazard, name: &str) -> (String, &'static str) {
+    const VARIANT: &str = "give the function that does this a version for the GPU, with \
+                           `#[declare_variant(device = nohost)]`";
+    match hazard {
+        Hazard::Heap => (
+            "use the heap".into(),
+            "use an array of fixed size, or allocate before the loop and let it use a slice",
+        ),
+        Hazard::System => (
+            "do I/O or call the operating system".into(),
+            "do that before or after the loop; `omp::println!` prints from a kernel",
+        ),
+        Hazard::MutableStatic => (
+            format!("use the mutable static `{name}`"),
+            "copy its value into a variable before the loop; to update it, use `reduction` or \
+             `#[atomic]` on a variable, and store that afterwards",
+        ),
+        Hazard::ThreadLocal => (
+            "use a thread-local variable".into(),
+            "copy its value into a variable before the loop",
+        ),
+        Hazard::CyclicStatic => (
+            format!("use the static `{name}`, which refers to itself"),
+            "link its parts by indices instead of references",
+        ),
+        Hazard::Foreign => (format!("use `{name}`, which is not written in Rust"), VARIANT),
+        Hazard::Assembly => ("run inline assembly".into(), VARIANT),
+        Hazard::Detection => ("ask which features the CPU has".into(), VARIANT),
+        Hazard::Intrinsic => {
+            let name = name.replace(symbols::X86, "llvm.x86.");
+            (format!("use the CPU intrinsic `{name}`"), VARIANT)
+        }
+    }
+}
+
+fn is_standard_library(file: &Path) -> bool {
+    let text = file.to_string_lossy();
+    ["/rustc/", "/rust/deps/"].iter().any(|start| text.starts_with(start))
+        || text.contains("/rustlib/src/rust/library/")
+}
+
+/// The lines on `path` that are neither the standard library's nor the runtime's.
+fn lines_of(path: &[Edge]) -> Vec<(Location, String)> {
+    let body = path.first().and_then(|edge| edge.from.source_file());
+    // The body is in a folder of omp-device's `src`.
+    let runtime = body.as_deref().and_then(|file| file.ancestors().nth(2));
+    let here = std::env::current_dir().unwrap_or_default();
+    let frames = path.iter().filter_map(|edge| edge.instruction).flat_map(Value::frames);
+    let is_users = |frame: &Frame| {
+        let is_runtime = runtime.is_some_and(|folder| frame.file.starts_with(folder));
+        frame.line > 0 && !is_runtime && !is_standard_library(&frame.file)
+    };
+    let line = |Frame { file, line, column, function }| {
+        let file = file.strip_prefix(&here).unwrap_or(&file).to_owned();
+        (Location { file, line, column: column.max(1) }, function)
+    };
+    frames.filter(is_users).map(line).collect()
+}
+
+fn refuse_hazard(kernel: &KernelInfo, hazard: Hazard, symbol: Value, path: &[Edge]) -> Diagnostic {
+    let name = names::path_of(symbol);
+    let (action, help) = explain(hazard, &name);
+    let lines = lines_of(path);
+    let mut way = format!("{kernel} gets there through");
+    for (location, function) in &lines {
+        // Type arguments can fill a screen.
+        let function = function.split('<').next().unwrap_or_default();
+        let is_closure = function.starts_with("{closure");
+        way += &if is_closure {
+            format!("\n{location}")
+        } else {
+            format!("\n{location}, in `{function}`")
+        };
+    }
+    if hazard != Hazard::Assembly {
+        way += &format!("\n`{}`", name.replace(symbols::X86, "llvm.x86."));
+    }
+    // A path inside the workspace is relative, and is one that the user can edit.
+    let own = lines.into_iter().map(|(location, _)| location).rfind(|at| at.file.is_relative());
+    Diagnostic {
+        level: Level::Error,
+        message: format!("a kernel cannot {action}"),
+        location: Some(own.unwrap_or_else(|| kernel.location.clone())),
+        notes: vec![way],
+        help: Some(help.into()),
+    }
+}
+
+fn refuse_pointer(
+    kernel: &KernelInfo,
+    Pointer { in_element, holder, path, ty }: &Pointer,
+) -> Diagnostic {
+    let what = if *in_element { "use an array of" } else { "capture a" };
+    let (holder, part) = if holder.starts_with("{closure") {
+        ("closure".into(), "variable")
+    } else {
+        (format!("`{holder}`"), "field")
+    };
+    let message = match path.strip_prefix('.') {
+        Some(field) => {
+            format!("a kernel cannot {what} {holder} whose {part} `{field}` is a `{ty}`")
+        }
+        None => format!("a kernel cannot {what} {holder}"),
+    };
+    Diagnostic {
+        level: Level::Error,
+        message,
+        location: Some(kernel.location.clone()),
+        notes: vec![format!(
+            "{kernel} would get a pointer to the host's memory, which a GPU cannot follow"
+        )],
+        help: Some(
+            "store an index or the value itself, or name only the fields that the loop needs; \
+             a closure holds references unless it is `move`"
+                .into(),
+        ),
+    }
+}
+
+/// The errors in `program`: each kernel's pointers, and the nearest of its hazards.
+pub fn check(program: &Program) -> Vec<Diagnostic> {
+    let (survey, mut errors) = (Survey::of(&program.module), Vec::<Diagnostic>::new());
+    for kernel in &program.kernels {
+        let reach = survey.reach(&program.roots(kernel));
+        let nearest = reach.symbols.iter().find_map(|&symbol| {
+            let known = survey.hazards.get(&symbol).copied();
+            let hazard = known.or_else(|| remaining(symbol, &survey))?;
+            Some(refuse_hazard(kernel, hazard, symbol, &reach.path(symbol)))
+        });
+        let pointers = kernel.pointers.iter().map(|pointer| refuse_pointer(kernel, pointer));
+        // A generic loop is many kernels, and needs one error.
+        for error in pointers.chain(nearest) {
+            if !errors.contains(&error) {
+                errors.push(error);
+            }
+        }
+    }
+    errors
+}

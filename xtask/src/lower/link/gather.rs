@@ -1,0 +1,190 @@
+//! Links the kernels of a program, and all that they reach, into one module.
+
+use super::{panics, retarget};
+use super::survey::Survey;
+use super::libraries::{Index, Libraries};
+use crate::lower::analysis::kernel::{self, KernelInfo};
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::Result;
+use omp_device::abi::{Site, symbols};
+
+use crate::arch::Arch;
+use crate::llvm::{Context, Linkage, Machine, Module, Value};
+
+/// Whether instructions remember their place in the source.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lines {
+    /// They do.
+    Keep,
+    /// They do not.
+    Drop,
+}
+
+/// Kernels, and the code that they need.
+pub struct Program {
+    /// The kernels, in the order of the source.
+    pub kernels: Vec<KernelInfo>,
+    /// The code.
+    pub module: Module,
+    machine: Machine,
+}
+
+/// The functions that `kernel` starts from: its body, and those that passes add calls of.
+pub fn roots(kernel: &KernelInfo) -> Vec<String> {
+    let guards = if kernel.has(Site::TEAMS) { &[symbols::ONCE_BEGIN, symbols::ONCE_END][..] } else { &[] };
+    let support = [symbols::ABORT, symbols::STACK_OVERFLOW].into_iter().chain(guards.iter().copied());
+    std::iter::once(kernel.body_name()).chain(support.map(String::from)).collect()
+}
+
+/// Every definition in `module`, with aliases.
+fn definitions(module: &Module) -> Vec<Value> {
+    let defined = module.symbols().into_iter().filter(|symbol| !symbol.is_declaration());
+    defined.chain(module.aliases()).collect()
+}
+
+/// Lets the linker leave out whatever the other module does not use.
+fn offer(module: &Module) {
+    for symbol in definitions(module).into_iter().filter(|symbol| !symbol.is_local()) {
+        symbol.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
+    }
+}
+
+/// Declares `names`, so that the next link brings them in. The linker corrects the type.
+fn ask_for(module: &Module, names: &[String]) {
+    for name in names.iter().filter(|name| module.symbol(name).is_none()) {
+        module.add_function(name, module.context().void().function(&[]));
+    }
+}
+
+/// A module with the definitions of `names` in `bitcode`, and all that they use there.
+pub fn select(
+    context: Context,
+    machine: &Machine,
+    bitcode: &[u8],
+    names: &[String],
+) -> Result<Module> {
+    let (library, part) = (context.read_lazily(bitcode)?, context.module());
+    retarget::adopt(&library, machine);
+    machine.adopt(&part);
+    offer(&library);
+    ask_for(&part, names);
+    part.link(library)?;
+    Ok(part)
+}
+
+/// The part of a program's `bitcode` that `kernels` need.
+pub fn excerpt(bitcode: &[u8], kernels: &[KernelInfo], arch: Arch) -> Result<Vec<u8>> {
+    let names: Vec<_> = kernels.iter().flat_map(roots).collect();
+    Context::scoped(|context| Ok(select(context, &Machine::new(arch)?, bitcode, &names)?.bitcode()))
+}
+
+impl Program {
+    /// The [`roots`] of `kernel`.
+    pub fn roots(&self, kernel: &KernelInfo) -> Vec<Value> {
+        roots(kernel).iter().filter_map(|name| self.module.function(name)).collect()
+    }
+
+    /// The code in a form from which each thread can link what its kernel needs.
+    pub fn bitcode(&self) -> Result<Vec<u8>> {
+        let roots: Vec<_> = self.kernels.iter().flat_map(|kernel| self.roots(kernel)).collect();
+        panics::drop_formatters(&self.module, &roots);
+        offer(&self.module);
+        roots.iter().for_each(|root| root.set_linkage(Linkage::LLVMExternalLinkage));
+        self.machine.run(&self.module, "globaldce")?;
+        Ok(self.module.bitcode())
+    }
+
+    /// Takes the kernels that are new from one twin.
+    fn add_kernels(&mut self, twin: Module, index: &Index, lines: Lines) -> Result<()> {
+        let mut found = kernel::find(&twin)?;
+        retarget::adopt(&twin, &self.machine);
+        for symbol in definitions(&twin) {
+            symbol.set_linkage(Linkage::LLVMInternalLinkage);
+        }
+        let mut known: HashSet<_> = self.kernels.iter().map(|kernel| kernel.key).collect();
+        found.retain(|(kernel, _)| known.insert(kernel.key));
+        for (kernel, body) in found {
+            body.set_name(&kernel.body_name());
+            body.set_linkage(Linkage::LLVMExternalLinkage);
+            self.kernels.push(kernel);
+        }
+        self.add(twin, index, lines)
+    }
+
+    /// Takes the definitions of `names` from `bitcode`, with what they use there.
+    fn add_symbols(
+        &self,
+        bitcode: &[u8],
+        names: &[String],
+        index: &Index,
+        lines: Lines,
+    ) -> Result<()> {
+        let part = select(self.module.context(), &self.machine, bitcode, names)?;
+        for symbol in names.iter().filter_map(|name| part.symbol(name)) {
+            // This keeps it until the program can refer to it.
+            if !symbol.is_declaration() {
+                symbol.set_linkage(Linkage::LLVMWeakODRLinkage);
+            }
+        }
+        self.add(part, index, lines)
+    }
+
+    fn add(&self, part: Module, index: &Index, lines: Lines) -> Result<()> {
+        self.machine.run(&part, "globaldce")?;
+        if lines == Lines::Drop {
+            part.strip_debug_info();
+        }
+        retarget::translate(&part, &self.machine, &|name| index.find(name).is_some())?;
+        self.module.link(part)
+    }
+
+    /// The names of what the kernels use and the module lacks.
+    fn missing(&self) -> HashSet<String> {
+        let (survey, mut missing) = (Survey::of(&self.module), HashSet::new());
+        for kernel in &self.kernels {
+            missing.extend(survey.reach(&self.roots(kernel)).symbols);
+        }
+        missing.retain(|symbol| symbol.is_declaration() && !survey.hazards.contains_key(symbol));
+        missing.into_iter().map(Value::name).collect()
+    }
+}
+
+/// Finds the kernels in the twins, and their code wherever it is.
+pub fn gather(libraries: &Libraries, arch: Arch, lines: Lines) -> Result<Program> {
+    let (context, index) = (Context::create(), libraries.index()?);
+    let mut program =
+        Program { kernels: Vec::new(), module: context.module(), machine: Machine::new(arch)? };
+    program.machine.adopt(&program.module);
+    for twin in libraries.twins_that_mention(symbols::MARKER)? {
+        program.add_kernels(context.read(twin)?, &index, lines)?;
+    }
+    program.kernels.sort_by_cached_key(|kernel| {
+        (kernel.location.file.clone(), kernel.facts.line, kernel.body_name())
+    });
+    program.kernels.iter().for_each(|kernel| ask_for(&program.module, &roots(kernel)));
+
+    let mut tried = HashSet::new();
+    loop {
+        let mut wanted = BTreeMap::<_, Vec<_>>::new();
+        for name in program.missing().into_iter().filter(|name| tried.insert(name.clone())) {
+            if let Some(member) = index.find(&name) {
+                wanted.entry(member).or_default().push(name);
+            }
+        }
+        if wanted.is_empty() {
+            break;
+        }
+        for (member, mut names) in wanted {
+            names.sort();
+            if let Some(bitcode) = libraries.bitcode(member)? {
+                program.add_symbols(bitcode, &names, &index, lines)?;
+            }
+        }
+    }
+    panics::check_signatures(&program.module);
+    for source in [include_str!("primitives.ll"), include_str!("sse.ll")] {
+        program.machine.link_text(&program.module, source)?;
+    }
+    Ok(program)
+}

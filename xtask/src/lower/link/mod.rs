@@ -1,0 +1,10 @@
+//! Collects the code that kernels reach, and translates it from the CPU's dialect of the IR.
+
+mod atomics;
+pub mod gather;
+pub mod libraries;
+mod math;
+pub mod panics;
+mod profiling;
+pub mod retarget;
+pub mod survey;

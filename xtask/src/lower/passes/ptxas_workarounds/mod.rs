@@ -1,0 +1,4 @@
+//! Keeps from NVIDIA's assembler the code that it is known to get wrong.
+
+pub mod exits;
+pub mod instructions;
