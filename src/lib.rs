@@ -92,7 +92,7 @@ pub mod __private {
     pub use omp_host::api::capture::Probe;
     pub use omp_host::api::region::{Deferred, Region};
     pub use omp_host::api::{capture, capture_errors, division, task};
-    pub use omp_host::arrays::mapped;
+    pub use omp_host::arrays::mapped::{self, Mapped};
     pub use omp_host::backend::launch::Clauses;
     pub use omp_host::base::{settings, unwind};
 

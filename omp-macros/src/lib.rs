@@ -1,7 +1,9 @@
 //! The attributes of `omp-offload`; depend on that crate instead.
 //!
-//! `#[target]` works in stages. `parse` reads clauses and loop headers, `check` decides how a
-//! loop uses each variable, and `expand` writes calls to `omp-host` and `omp-device`.
+//! `#[target]` works in stages, each a module that imports only from those before it. `syntax` has
+//! tools for Rust code. `parse` reads clauses and loop headers. `analyse` decides how a loop uses
+//! each variable. `plan` makes a list of steps of the function. `expand` writes the calls to
+//! `omp-host` and `omp-device` that carry them out.
 
 /// Returns an error on `$tokens`.
 macro_rules! refuse {
@@ -10,20 +12,23 @@ macro_rules! refuse {
     };
 }
 
-mod check;
+mod analyse;
 mod expand;
 mod parse;
+mod plan;
 mod print;
+mod syntax;
+mod target;
 mod variant;
 
 use proc_macro::TokenStream;
 
-use crate::parse::groups::reveal;
+use crate::syntax::groups::{reveal};
 
 /// Runs each outermost `for` loop of a function on the GPU, or else on the host's threads.
 #[proc_macro_attribute]
 pub fn target(clauses: TokenStream, item: TokenStream) -> TokenStream {
-    expand::target(reveal(clauses.into()), reveal(item.into()), expand::Reader::current()).into()
+    target::expand(reveal(clauses.into()), reveal(item.into()), target::ExpandFor::current()).into()
 }
 
 /// Marks one of two functions of the same name as that for the host (`device = host`) or for the

@@ -3,31 +3,31 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Block, Expr, Lifetime, Local, Macro, Pat, Result, Stmt};
+use syn::{Block, Expr, Lifetime, Local, Macro, Pat, Stmt};
 
 use super::folds::{self, Accumulator, Folds};
-use super::parts;
 use super::places::{atomic, iterate_as_slices, joined, read_operands_first};
-use super::{alias, located, own, subscript};
-use crate::check::claim::Claim;
-use crate::check::scan::critical_name;
-use crate::check::update::{Operand, Spelling, recognise};
-use crate::check::ways::{Usage, Way};
-use crate::parse::chain::{Chain, Step, follow};
+use super::{alias, iteration_space, own_part, subscript};
+use crate::analyse::claim::Claim;
+use crate::analyse::modes::{AccessMode, Usage};
+use crate::analyse::update::{Operand, Spelling, recognise};
+use crate::analyse::uses::critical_name;
 use crate::parse::clauses::Reduction;
-use crate::parse::desugar::take_attribute;
-use crate::parse::header::{Loop, marker};
-use crate::parse::scope::{Role, Scope, simple};
-use crate::parse::walk::{
-    Access, Mention, Walk, is_compound, mentions, walk_expr, walk_macro, walk_statement,
-};
-use crate::parse::{macros, text};
+use crate::parse::header::Loop;
+use crate::plan::inner::{self, InnerLoop};
+use crate::syntax::attributes::take_attribute;
+use crate::syntax::chain::{Chain, Projection, follow};
+use crate::syntax::expr::{is_compound, text};
+use crate::syntax::macros;
+use crate::syntax::names::{located, own};
+use crate::syntax::scope::{Role, Scope, simple};
+use crate::syntax::walk::{Access, Mention, Walk, mentions, walk_expr, walk_macro, walk_statement};
 
 /// How the body reaches a place from outside the loop.
 #[derive(Clone)]
 pub struct Binding {
     pub usage: Usage,
-    /// What replaces the place; for the ways without a view, its raw handle.
+    /// What replaces the place; for the modes without a view, its raw handle.
     pub code: TokenStream,
     /// Statements that define `code` from the kernel's captures, in any loop's body.
     pub definition: TokenStream,
@@ -47,11 +47,11 @@ pub struct Binding {
 
 impl Binding {
     pub fn new(usage: &Usage, code: TokenStream) -> Self {
-        let rank = match &usage.way {
-            Way::Own(Claim::Subscripts(subscripts)) => subscripts.len(),
+        let rank = match &usage.mode {
+            AccessMode::Own(Claim::Subscripts(subscripts)) => subscripts.len(),
             _ => 1,
         };
-        let is_part = matches!(usage.way, Way::Own(_));
+        let is_part = matches!(usage.mode, AccessMode::Own(_));
         Self {
             usage: usage.clone(),
             code,
@@ -74,7 +74,7 @@ impl Binding {
         let (alias, handle) = (alias(&self.usage.place), &self.code);
         self.definition = quote! {
             #[allow(unused)]
-            let mut #alias = ::omp::__private::access::Unchecked::new(#handle);
+            let mut #alias = __omp::access::Unchecked::new(#handle);
         };
         self.code = quote!(#alias);
     }
@@ -87,13 +87,15 @@ pub struct Nesting<'a> {
     /// The names of the critical sections.
     pub criticals: &'a [String],
     /// Whether a name may mean something other than it seems to.
-    pub is_obscure: bool,
+    pub has_opaque_code: bool,
     /// How many parallel loops are around this one.
     pub depth: usize,
 }
 
 pub struct Body<'a> {
     pub header: &'a Loop,
+    /// The plans of the parallel loops in it.
+    inner: &'a [InnerLoop],
     pub nesting: Nesting<'a>,
     pub bindings: Vec<Binding>,
     pub scope: Scope,
@@ -103,67 +105,58 @@ pub struct Body<'a> {
     /// The name of the critical section that this point is in.
     critical: Option<String>,
     shared: usize,
-    outcome: Result<()>,
 }
 
 fn label() -> Lifetime {
     Lifetime::new("'iteration", Span::mixed_site())
 }
 
-/// The statements of the closure that runs one iteration. `prologue` binds the views.
-pub fn expand(
-    header: &Loop,
-    scope: &Scope,
-    nesting: Nesting<'_>,
-    bindings: Vec<Binding>,
-    (prologue, folds): (TokenStream, &Folds),
-) -> Result<TokenStream> {
-    let definitions: TokenStream =
-        bindings.iter().map(|binding| binding.definition.clone()).collect();
-    let mut body = Body {
-        header,
-        nesting,
-        bindings,
-        scope: scope.clone(),
-        loops: Vec::new(),
-        in_closure: false,
-        critical: None,
-        shared: 0,
-        outcome: Ok(()),
-    };
-    header.declare(&mut body.scope);
-    let mut block = header.body.clone();
-    body.block(&mut block);
-    body.outcome?;
-    let (counter_names, patterns, label) = (parts::counters(header), parts::items(header), label());
-    let [counters, items, iteration, end] = ["counters", "items", "iteration", "end"].map(own);
-    let Folds { prologue: accumulators, epilogue, .. } = folds;
-    Ok(quote! {
-        let #counter_names = #counters;
-        #definitions #prologue #accumulators
-        let #end = #label: {
+impl<'a> Body<'a> {
+    /// The body of `header`, which stands in `scope`.
+    pub fn new(
+        header: &'a Loop,
+        scope: &Scope,
+        inner: &'a [InnerLoop],
+        nesting: Nesting<'a>,
+        bindings: Vec<Binding>,
+    ) -> Self {
+        let (mut scope, loops) = (scope.clone(), Vec::new());
+        header.declare(&mut scope);
+        Self { header, inner, nesting, bindings, scope, loops, in_closure: false, critical: None, shared: 0 }
+    }
+
+    /// The closure that runs one iteration. `views` bind the iteration's own parts.
+    pub fn closure(mut self, views: &TokenStream, folds: &Folds) -> TokenStream {
+        let mut block = self.header.body.clone();
+        self.block(&mut block);
+        let definitions = self.bindings.iter().map(|binding| &binding.definition);
+        let (counters, patterns) =
+            (iteration_space::counters(self.header), iteration_space::items(self.header));
+        let [iteration, items, captures, state, end] =
+            ["iteration", "items", "captures", "state", "end"].map(own);
+        let (Folds { prologue, epilogue, .. }, label) = (folds, label());
+        let mut code = quote!(#label: {
             let #patterns = #items;
             let _: () = #block;
             #[allow(unreachable_code)]
             #iteration.end()
-        };
-        #epilogue
-        #end
-    })
-}
+        });
+        if !epilogue.is_empty() {
+            code = quote!(let #end = #code; #epilogue #end);
+        }
+        let scope = (self.nesting.depth > 0).then(|| own("scope"));
+        quote! {
+            #[inline(always)]
+            move |#iteration, #counters, #items, #captures, #state, #scope| {
+                #(#definitions)* #views #prologue #code
+            }
+        }
+    }
 
-impl Body<'_> {
     /// The binding that covers `chain`, and the chain as it continues from there.
     pub fn find(&self, chain: &Chain) -> Option<(&Binding, Chain)> {
-        let variable = self.scope.find(&chain.place.root)?;
-        let covers = |binding: &&Binding| {
-            binding.usage.variable == variable && binding.usage.place.contains(&chain.place)
-        };
-        let binding = self
-            .bindings
-            .iter()
-            .filter(covers)
-            .max_by_key(|binding| binding.usage.place.fields.len())?;
+        let usages = self.bindings.iter().map(|binding| &binding.usage);
+        let binding = &self.bindings[inner::covering(usages, &chain.place, &self.scope)?];
         Some((binding, chain.shortened(binding.usage.place.fields.len())))
     }
 
@@ -174,21 +167,14 @@ impl Body<'_> {
 
     fn reorder(&self, expr: &mut Expr) {
         read_operands_first(expr, &self.scope, |chain| {
-            self.find(chain).is_some_and(|(binding, _)| matches!(binding.usage.way, Way::Own(_)))
+            self.find(chain).is_some_and(|(binding, _)| matches!(binding.usage.mode, AccessMode::Own(_)))
         });
-    }
-
-    fn check(&mut self, outcome: Result<Expr>, expr: &mut Expr) {
-        match outcome {
-            Ok(replacement) => *expr = replacement,
-            Err(error) => self.outcome = self.outcome.clone().and(Err(error)),
-        }
     }
 
     /// An update of a reduced variable or element, unless it can stay as it is.
     fn update(&mut self, expr: &Expr) -> Option<Expr> {
         let (binding, mut update) = self.bindings.iter().find_map(|binding| {
-            let (Way::Reduced(operator, _) | Way::Fold(operator, _)) = &binding.usage.way else {
+            let (AccessMode::Reduced(operator, _) | AccessMode::Fold(operator, _)) = &binding.usage.mode else {
                 return None;
             };
             let place = binding.usage.place.clone();
@@ -196,14 +182,14 @@ impl Body<'_> {
             let (found, _) = self.find(&update.target)?;
             std::ptr::eq(found, binding).then(|| (binding.clone(), update))
         })?;
-        let way = &binding.usage.way;
-        if let Way::Reduced(..) = way {
+        let mode = &binding.usage.mode;
+        if let AccessMode::Reduced(..) = mode {
             return self.element_write(&binding, &update.target, update.operands);
         }
-        folds::update(way, &binding.code, &update.operands[0])?;
+        folds::update(mode, &binding.code, &update.operands[0])?;
         update.operands.iter_mut().for_each(|operand| self.expr(&mut operand.value));
         let steps =
-            update.operands.iter().map(|operand| folds::update(way, &binding.code, operand));
+            update.operands.iter().map(|operand| folds::update(mode, &binding.code, operand));
         Some(Expr::Verbatim(quote!({ #(#steps)* })))
     }
 
@@ -220,7 +206,7 @@ impl Body<'_> {
         };
         let target = Chain::of(left)?;
         let (binding, _) =
-            self.find(&target).filter(|(it, _)| matches!(it.usage.way, Way::Relaxed))?;
+            self.find(&target).filter(|(it, _)| matches!(it.usage.mode, AccessMode::Relaxed))?;
         let operand = Operand { value: (**value).clone(), spelling };
         self.element_write(&binding.clone(), &target, vec![operand])
     }
@@ -237,7 +223,7 @@ impl Body<'_> {
         let (span, name, handle) =
             (target.place.span(), binding.usage.place.to_string(), &binding.code);
         let [address, iteration, element] = ["address", "iteration", "element"].map(own);
-        let (rt, index) = (quote!(::omp::__private), subscript(&index));
+        let (rt, index) = (quote!(__omp), subscript(&index));
         let located_here = quote_spanned!(span=> let #address = #handle.locate(#index););
         let mut code = TokenStream::new();
         for Operand { value: mut operand, spelling } in operands {
@@ -245,15 +231,15 @@ impl Body<'_> {
             let value = located(own("value"), operand.span());
             // Code that never runs gives the value its type, so that a mismatch reads as it should.
             let mut evaluated = quote!(let #value; if false { #value = #rt::array::any_element(#handle) } else { #value = #operand };);
-            if spelling.subtracts() && !matches!(binding.usage.way, Way::Relaxed) {
+            if spelling.subtracts() && !matches!(binding.usage.mode, AccessMode::Relaxed) {
                 evaluated.extend(quote!(let #value = #rt::array_reduction::negated(#value);));
             }
-            code.extend(match (&binding.usage.way, &binding.reducer, spelling) {
+            code.extend(match (&binding.usage.mode, &binding.reducer, spelling) {
                 (_, Some(reducer), _) => {
                     let update = quote_spanned!(span=> #reducer.update(#iteration, #name, #value, #index););
                     quote!(#evaluated #update)
                 }
-                (Way::Reduced(operator, join), None, _) => {
+                (AccessMode::Reduced(operator, join), None, _) => {
                     let operator = folds::element_operator(operator, join, span);
                     quote!(#evaluated #located_here unsafe { #rt::array_reduction::apply(#operator, #address, #value) };)
                 }
@@ -282,28 +268,21 @@ impl Body<'_> {
         assigned.filter_map(|mention| self.find(&mention.chain)?.0.record.clone()).collect()
     }
 
-    fn critical(&mut self, name: &str, mut block: syn::ExprBlock) -> Result<Expr> {
-        let attribute = take_attribute(&mut block.attrs, "critical");
-        if self.in_closure {
-            refuse!(
-                attribute,
-                "a closure could be called while the lock is held, and deadlock; mark the \
-                 statement that calls it `#[critical]` instead"
-            );
-        }
+    fn critical(&mut self, name: &str, mut block: syn::ExprBlock) -> Expr {
+        take_attribute(&mut block.attrs, "critical");
         self.critical = Some(name.into());
         self.block(&mut block.block);
         self.critical = None;
         let guarded = self
             .bindings
             .iter()
-            .filter(|binding| matches!(&binding.usage.way, Way::Critical(own) if own == name));
+            .filter(|binding| matches!(&binding.usage.mode, AccessMode::Critical(own) if own == name));
         let views = guarded.map(|Binding { usage, code, .. }| {
             let (alias, scope) = (alias(&usage.place), own("locked"));
             quote! {
                 let #scope = &mut ();
                 #[allow(unused)]
-                let #alias = &mut *unsafe { ::omp::__private::critical::guarded(#code, #scope) };
+                let #alias = &mut *unsafe { __omp::critical::guarded(#code, #scope) };
             }
         });
         let lock = self.nesting.criticals.iter().position(|other| other == name).unwrap_or(0);
@@ -311,14 +290,14 @@ impl Body<'_> {
             (block, own("iteration"), own("section"));
         let call = match self.in_team() {
             true => {
-                quote!(unsafe { ::omp::__private::critical::team_critical(#iteration, #lock, #section) })
+                quote!(unsafe { __omp::critical::team_critical(#iteration, #lock, #section) })
             }
-            false => quote!(::omp::__private::critical::critical(#iteration, #lock, #section)),
+            false => quote!(__omp::critical::critical(#iteration, #lock, #section)),
         };
         // Only this code can make the token, so a `return` that a macro hides does not compile.
         let value = own("value");
-        Ok(Expr::Verbatim(quote!(#(#attrs)* {
-            let #section = ::omp::__private::critical::section(|| -> (_, ::omp::__private::iteration::IterationEnd) {
+        Expr::Verbatim(quote!(#(#attrs)* {
+            let #section = __omp::critical::section(|| -> (_, __omp::IterationEnd) {
                 #(#views)*
                 #[allow(clippy::diverging_sub_expression)]
                 let #value = #block;
@@ -327,22 +306,13 @@ impl Body<'_> {
             });
             let (#value, _) = #call;
             #value
-        })))
+        }))
     }
 
     /// Makes `local`, whose value has been rewritten, a variable of the team.
-    fn share(&mut self, local: &mut Local, attribute: syn::Attribute) -> Result<()> {
-        if !self.in_team() || self.in_closure {
-            refuse!(
-                attribute,
-                "`#[shared]` belongs in a `#[teams]` loop, outside its `#[parallel]` loops and closures"
-            );
-        }
+    fn share(&mut self, local: &mut Local) {
         let (Some(name), Some(init)) = (simple(&local.pat).cloned(), &mut local.init) else {
-            refuse!(
-                attribute,
-                "a `#[shared]` variable needs a name and a value, as in `let mut tile = [0.0; 256];`"
-            );
+            unreachable!("a plan's `#[shared]` variables have a name and a value")
         };
         let ty =
             if let Pat::Type(typed) = &local.pat { typed.ty.to_token_stream() } else { quote!(_) };
@@ -361,10 +331,9 @@ impl Body<'_> {
         let mutability = name.mutability;
         *init.expr = Expr::Verbatim(quote!(&#mutability *{
             let (#element, #build) = (#value, |#element| #array);
-            unsafe { ::omp::__private::shared::Shared::<#ty, #id>::new(#element, #build) }
+            unsafe { __omp::shared::Shared::<#ty, #id>::new(#element, #build) }
         }));
         local.pat = Pat::Ident(syn::PatIdent { mutability: None, ..name });
-        Ok(())
     }
 }
 
@@ -385,30 +354,30 @@ impl Walk for Body<'_> {
             };
             return matches!(variable.role, Role::Shared).then_some(place);
         };
-        let (code, steps) = (&located(&binding.code, span), chain.steps());
+        let (code, steps) = (&located(&binding.code, span), chain.projections());
         let is_length = Mention { chain: chain.clone(), ..mention.clone() }.is_length();
-        Some(match &binding.usage.way {
-            Way::Read if !binding.is_part => follow(code, &chain.rest),
-            Way::Own(_) if is_length && !binding.usage.is_opaque() => {
-                Expr::Verbatim(parts::size(&chain.place).into_token_stream())
+        Some(match &binding.usage.mode {
+            AccessMode::Read if !binding.is_part => follow(code, &chain.rest),
+            AccessMode::Own(_) if is_length && !binding.usage.is_opaque() => {
+                Expr::Verbatim(own_part::size(&chain.place).into_token_stream())
             }
-            Way::Read if is_length => Expr::Verbatim(parts::extent(code)),
-            Way::Read | Way::Own(_) => {
+            AccessMode::Read if is_length => Expr::Verbatim(own_part::extent(code)),
+            AccessMode::Read | AccessMode::Own(_) => {
                 let mut steps = joined(steps, binding.rank);
-                if let Some(Step::Index(_, index)) = steps.first_mut() {
+                if let Some(Projection::Index(_, index)) = steps.first_mut() {
                     **index = Expr::Verbatim(subscript(index));
                 }
                 follow(code, &steps)
             }
-            Way::Unchecked | Way::Fold(..) | Way::Last(_) => follow(code, steps),
-            way if is_length
+            AccessMode::Unchecked | AccessMode::Fold(..) | AccessMode::Last(_) => follow(code, steps),
+            mode if is_length
                 && binding.usage.is_indexed()
-                && !matches!(way, Way::Critical(name) if self.critical.as_ref() == Some(name)) =>
+                && !matches!(mode, AccessMode::Critical(name) if self.critical.as_ref() == Some(name)) =>
             {
-                Expr::Verbatim(parts::extent(code))
+                Expr::Verbatim(own_part::extent(code))
             }
-            Way::Atomic => Expr::Verbatim(atomic(binding, steps, span)),
-            Way::Critical(_) => {
+            AccessMode::Atomic => Expr::Verbatim(atomic(binding, steps, span)),
+            AccessMode::Critical(_) => {
                 let alias = alias(&binding.usage.place);
                 let is_reference =
                     matches!(variable.role, Role::Held | Role::Reference | Role::Item(_))
@@ -418,13 +387,13 @@ impl Walk for Body<'_> {
                     false => follow(quote_spanned!(span=> (*#alias)), steps),
                 }
             }
-            Way::Relaxed | Way::Reduced(..) => {
-                let [Step::Index(_, index), rest @ ..] = steps else { return None };
+            AccessMode::Relaxed | AccessMode::Reduced(..) => {
+                let [Projection::Index(_, index), rest @ ..] = steps else { return None };
                 let (address, index) = (own("address"), subscript(index));
                 let located = quote_spanned!(span=> #code.locate(#index));
                 let load = quote!({
                     let #address = #located;
-                    unsafe { ::omp::__private::relaxed::load(#address) }
+                    unsafe { __omp::relaxed::load(#address) }
                 });
                 // The copy is not mutable, or a method could write it in place of the element.
                 let copy = quote!(*&#load);
@@ -435,7 +404,7 @@ impl Walk for Body<'_> {
 
     fn swaps_elements(&self, array: &Chain) -> bool {
         self.find(array).is_some_and(|(binding, array)| {
-            array.steps().is_empty() && matches!(binding.usage.way, Way::Own(_) | Way::Relaxed)
+            array.projections().is_empty() && matches!(binding.usage.mode, AccessMode::Own(_) | AccessMode::Relaxed)
         })
     }
 
@@ -451,9 +420,9 @@ impl Walk for Body<'_> {
         }
         walk_statement(self, statement);
         if let Stmt::Local(local) = statement
-            && let Some(attribute) = take_attribute(&mut local.attrs, "shared")
+            && take_attribute(&mut local.attrs, "shared").is_some()
         {
-            self.outcome = self.outcome.clone().and(self.share(local, attribute));
+            self.share(local);
         }
     }
 
@@ -493,18 +462,10 @@ impl Walk for Body<'_> {
         let outer = (self.loops.len(), self.in_closure);
         match expr {
             Expr::Block(block) if let Some(Ok(name)) = critical_name(block) => {
-                let outcome = self.critical(&name, block.clone());
-                return self.check(outcome, expr);
+                return *expr = self.critical(&name, block.clone());
             }
-            Expr::ForLoop(for_loop) if let Some(marker) = marker(for_loop) => {
-                let outcome = match self.in_closure {
-                    true => Err(syn::Error::new_spanned(
-                        marker,
-                        "a loop in a closure cannot be parallel; move it out, or remove this",
-                    )),
-                    false => self.inner_loop(for_loop).map(Expr::Verbatim),
-                };
-                return self.check(outcome, expr);
+            Expr::ForLoop(for_loop) if let Some(number) = inner::number(for_loop) => {
+                return *expr = Expr::Verbatim(self.inner_loop(&self.inner[number]));
             }
             Expr::Continue(jump)
                 if !self.in_closure
@@ -525,7 +486,7 @@ impl Walk for Body<'_> {
         }
         iterate_as_slices(expr, |chain| {
             self.find(chain).is_some_and(|(binding, chain)| {
-                matches!(binding.usage.way, Way::Read) && chain.rest.is_empty()
+                matches!(binding.usage.mode, AccessMode::Read) && chain.rest.is_empty()
             })
         });
         walk_expr(self, expr, false);

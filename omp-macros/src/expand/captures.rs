@@ -1,215 +1,186 @@
-//! What a kernel captures, slot by slot: how its body sees each, and what the launch is told.
-//!
-//! The launch moves only the elements that a slot reaches, and none that it overwrites. A wrong
-//! word on either would let the kernel read memory that holds nothing, so they are given only where
-//! the syntax leaves no doubt, or a view checks every index.
+//! The code for a kernel's slots: how it takes hold of each, and how its body sees it.
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::Result;
 
 use super::body::Binding;
-use super::parts::{self, Leaves};
+use super::formulas::{self, Proofs};
+use super::own_part::{self, Prover};
 use super::probes::Probes;
-use super::tiles::Indices;
-use super::{alias, capture, checked, folds, numbered, own, receiver};
-use crate::check::claim::Claim;
-use crate::check::formula::{Formula, Leaf};
-use crate::check::scan::{Findings, Sighting};
-use crate::check::ways::{Usage, Way};
-use crate::parse::chain::Place;
-use crate::parse::header::{Kind, Loop};
+use super::{alias, capture, folds};
+use crate::analyse::formula::{Formula, Leaf};
+use crate::analyse::modes::AccessMode;
+use crate::parse::header::{Loop, SourceKind};
+use crate::plan::captures::{self, Capture, Slice};
+use crate::plan::kernel::Kernel;
+use crate::syntax::chain::Place;
+use crate::syntax::names::{numbered, own};
 
 pub struct Slot {
     /// What the kernel keeps.
-    pub kept: TokenStream,
+    pub capture: TokenStream,
     /// What the launch is told.
-    pub told: TokenStream,
+    pub usage: TokenStream,
 }
 
-#[derive(Default)]
-pub struct Captures {
-    /// Evaluates the loop's header, before anything is borrowed.
-    pub numbers: TokenStream,
+/// The slots of a kernel.
+pub struct Slots<'a> {
+    kernel: &'a Kernel,
     /// Takes hold of each place.
     pub holds: TokenStream,
     /// Proves that the iterations' parts are disjoint, and measures what they reach.
-    pub proofs: TokenStream,
+    pub proofs: Proofs,
     /// Binds an iteration's views of its own parts.
     pub views: TokenStream,
     pub slots: Vec<Slot>,
-    /// What the body mentions, with the slots.
-    pub usages: Vec<(usize, Usage)>,
     pub bindings: Vec<Binding>,
 }
 
-impl Captures {
-    pub fn new(numbers: TokenStream) -> Self {
-        Self { numbers, ..Self::default() }
+impl<'a> Slots<'a> {
+    pub fn new(kernel: &'a Kernel) -> Self {
+        let (holds, proofs, views, slots, bindings) = Default::default();
+        Self { kernel, holds, proofs, views, slots, bindings }
     }
 
-    /// Gives a slot to `place`, of which the code `hold` takes hold.
-    pub fn add(&mut self, hold: &TokenStream, place: &Place) -> usize {
-        let (slot, name) = (self.slots.len(), place.to_string());
+    /// Gives the next slot to `place`, of which the code `hold` takes hold.
+    pub fn add(&mut self, hold: &TokenStream, place: &Place) {
+        let (slot, name, span) = (self.slots.len(), place.to_string(), place.span());
         let held = numbered("hold", slot);
-        let checked = quote_spanned! {place.span()=>
-            <::omp::bounds::AnyKernel as ::omp::bounds::Captures<_>>::__omp_require(#hold.__omp_checked())
-        };
-        self.holds.extend(quote!(let #held = #checked;));
-        let held = receiver(held);
-        let capture = quote_spanned!(place.span()=> #held.capture::<#slot>());
-        self.slots
-            .push(Slot { kept: quote!(unsafe { #capture }), told: quote!(#held.usage(#name)) });
-        slot
+        let mut checked =
+            quote_spanned!(span=> __omp::AnyKernel::__omp_require(#hold.__omp_checked()));
+        if let Some(usage) = self.kernel.usages().find(|usage| usage.place == *place)
+            && let AccessMode::Reduced(operator, join) = &usage.mode
+        {
+            let update = usage.occurrences.iter().find(|it| it.update.is_some());
+            let at = update.map_or(span, |update| update.mention.chain.place.span());
+            let (is_bitwise, operator) =
+                (folds::is_bitwise(operator), folds::element_operator(operator, join, at));
+            let array = quote_spanned!(span=> __omp::capture_errors::ToReduce(#checked, #operator));
+            checked = super::checked(&quote!(Reducible::<#is_bitwise>), &array, span);
+        }
+        // Without the `&`, a method of the user's that has the same name and takes `self` would win.
+        self.holds.extend(quote!(let #held = &#checked;));
+        let capture = quote_spanned!(span=> #held.capture::<#slot>());
+        self.slots.push(Slot { capture, usage: quote!(#held.usage(#name)) });
     }
 
     fn reach(&mut self, slot: usize, runs: &TokenStream, overwrites: bool) {
-        let (reach, told) = (numbered("reach", slot), &mut self.slots[slot].told);
-        self.proofs.extend(quote!(let #reach = [#runs];));
-        *told = quote!(#told.reaching(&#reach, #overwrites));
+        self.slots[slot].usage.extend(quote!(.reaching(&[#runs], #overwrites)));
     }
 
-    /// Says that `slot` is used for the items of the loop's source `number`.
-    pub fn reach_items(
-        &mut self,
-        slot: usize,
-        header: &Loop,
-        number: usize,
-        findings: &Findings,
-    ) -> Result<()> {
-        let uses = Vec::from_iter(findings.items.iter().filter(|(source, _)| *source == number));
-        let (width, overwrites) = match &header.sources[number].kind {
-            Kind::Slice { pieces: Some((_, size)), .. } => (quote!(#size), false),
-            _ => (quote!(1), matches!(uses[..], [(_, true)]) && findings.is_straight()),
+    /// The run of `width` elements from `index`.
+    fn run(&mut self, index: &Formula, width: &TokenStream) -> TokenStream {
+        let index = formulas::value(index, &mut |it| leaf(it, self.kernel));
+        let affine = self.proofs.affine(&index, &self.kernel.header);
+        quote!((#affine, #width))
+    }
+
+    /// Says that `slot` is used for the items of `slice`. The numbers of `header` are evaluated.
+    pub fn reach_items(&mut self, slot: usize, slice: &Slice, header: &Loop) {
+        let width = match &header.sources[slice.source].kind {
+            SourceKind::Slice { pieces: Some((_, size)), .. } => quote!(#size),
+            _ => quote!(1),
         };
-        let affine = parts::affine(&Formula::Counter(number), header, &mut |_| {
-            unreachable!("a counter has no leaves")
-        })?;
-        self.reach(slot, &quote!((#affine, #width)), overwrites);
-        Ok(())
+        let run = self.run(&Formula::Counter(slice.source), &width);
+        self.reach(slot, &run, slice.overwrites);
     }
 
-    /// Binds a usage of `source`, which the loop runs over to write it.
-    pub fn bind_length(&mut self, slot: usize, mut usage: Usage, source: &Place) -> Result<()> {
-        let is_wrong =
-            |sighting: &&Sighting| !sighting.mention.is_length() || usage.place != *source;
-        if let Some(wrong) = usage.sightings.iter().find(is_wrong) {
-            refuse!(
-                wrong.tokens(),
-                "the loop runs over `{source}` to write it, so the body may use only its own \
-                 item; index it by a range instead, or read from a second array"
-            );
-        }
-        usage.way = Way::Read;
-        self.bindings.push(Binding::new(&usage, parts::extent(&handle(slot, source))));
-        self.usages.push((slot, usage));
-        Ok(())
+    /// Binds a slice that the loop runs over to write it, so that the body can ask its length.
+    pub fn bind_length(&mut self, Capture { slot, usage }: &Capture) {
+        self.bindings.push(Binding::new(usage, own_part::extent(&handle(*slot, &usage.place))));
     }
 
-    /// Binds `usage`, which is in `slot`, to the part that the launch measures.
-    pub fn bind_measured(&mut self, slot: usize, usage: &Usage, probes: &mut Probes<'_>) {
+    /// Binds an array to the part that the launch measures.
+    pub fn bind_measured(&mut self, Capture { slot, usage }: &Capture, probes: &mut Probes<'_>) {
         let (table, name) = (self.slots.len(), format!("the owners of {}", usage.place));
-        let (claim, owners) = (numbered("claim", slot), numbered("owners", slot));
+        let (claim, owners) = (numbered("claim", *slot), numbered("owners", *slot));
         self.slots.push(Slot {
-            kept: quote!(::omp::__private::division::Owners::capture::<#table>()),
-            told: quote!(#owners.usage(#name)),
+            capture: quote!(__omp::division::Owners::capture::<#table>()),
+            usage: quote!(#owners.usage(#name)),
         });
-        self.proofs.extend(probes.measure(slot, usage, &claim, &owners));
+        self.proofs.code.extend(probes.measure(*slot, usage, &claim, &owners));
         let (table, iteration, alias) = (capture(table), own("iteration"), alias(&usage.place));
-        let (array, arguments) = (handle(slot, &usage.place), quote!((#claim, #table, #iteration)));
-        self.views.extend(parts::own_view(usage, &array, &quote!(measured_part::own), &arguments));
+        let (array, claim) = (handle(*slot, &usage.place), quote!((#claim, #table, #iteration)));
+        let view = own_part::view(usage, &quote!(measured_part), &array, &claim, &self.lints());
+        self.views.extend(view);
         self.bindings.push(Binding::new(usage, quote!(#alias)));
     }
 
-    /// Decides how the body sees `usage`, which is in `slot`.
-    pub fn bind(
-        &mut self,
-        (slot, usage): (usize, &Usage),
-        has_section: bool,
-        indices: &Indices<'_>,
-        leaves: Leaves<'_>,
-    ) -> Result<()> {
-        let (place, span) = (&usage.place, usage.place.span());
-        let (capture, alias) = (capture(slot), alias(place));
+    /// Decides how the body sees any other capture.
+    pub fn bind(&mut self, captured: &Capture, has_section: bool) {
+        let (Capture { slot, usage }, kernel) = (captured, self.kernel);
+        let (slot, place, span) = (*slot, &usage.place, usage.place.span());
+        let (capture, alias, lints) = (capture(slot), alias(place), self.lints());
         let mut binding = Binding::new(usage, handle(slot, place));
-        match &usage.way {
-            Way::Read => {
+        match &usage.mode {
+            AccessMode::Read => {
                 let (iteration, name) = (own("iteration"), place.to_string());
                 let view = quote!(#capture.view(#iteration, #name));
                 let (view, code) = if has_section {
-                    (quote!(&::omp::__private::access::Reading::new(*#view)), quote!(#alias))
+                    (quote!(&__omp::access::Reading::new(*#view)), quote!(#alias))
                 } else if usage.is_opaque() {
                     // A macro that cannot be read must see the variable itself.
                     (quote!(*#view), quote!(#alias))
                 } else {
                     (view, quote_spanned!(span=> (*#alias)))
                 };
-                binding.definition = quote!(#[allow(unused)] let #alias = #view;);
+                binding.definition = quote!(#lints let #alias = #view;);
                 binding.code = code;
                 binding.may_be_rebound = usage.is_opaque() && !has_section;
-                if let Some(runs) = indices.reach(usage, leaves) {
-                    self.reach(slot, &runs, false);
+                if let Some(indices) = kernel.reads().all_of(usage) {
+                    let mut runs = Vec::from_iter(indices.iter().map(|it| self.run(it, &quote!(1))));
+                    if runs.is_empty() {
+                        runs.push(self.run(&Formula::Number(0), &quote!(0)));
+                    }
+                    self.reach(slot, &quote!(#(#runs),*), false);
                 }
             }
-            Way::Own(claim) => {
-                let claimed = parts::claim(
-                    usage,
-                    claim,
-                    (slot, &binding.code),
-                    (indices.header, true),
-                    leaves,
-                )?;
-                self.proofs.extend(claimed.proof);
-                self.views.extend(claimed.view);
+            AccessMode::Own(claim) => {
+                let (header, proofs) = (&kernel.header, &mut self.proofs);
+                let leaves = &mut |it: &Leaf| leaf(it, kernel);
+                let part = Prover { header, is_on_host: true, leaves, proofs }.prove(usage, claim, slot);
+                let view = own_part::view(usage, &quote!(own_part), &binding.code, &part.claim, &lints);
+                self.views.extend(view);
                 binding.code = quote!(#alias);
-                if let Some(runs) = claimed.reach {
-                    self.reach(slot, &runs, overwrites(usage, claim, indices.findings));
+                if let Some(run) = part.reach {
+                    self.reach(slot, &run, captured.overwrites(&kernel.findings));
                 }
             }
-            Way::Unchecked => binding.make_unchecked(),
-            Way::Reduced(operator, join) => {
-                let (held, is_bitwise) = (numbered("hold", slot), folds::is_bitwise(operator));
-                let update = usage.sightings.iter().find(|sighting| sighting.update.is_some());
-                let at = update.map_or(span, |update| update.mention.chain.place.span());
-                let operator = folds::element_operator(operator, join, at);
-                let array =
-                    quote_spanned!(span=> ::omp::__private::capture_errors::ToReduce(#held, #operator));
-                let checked = checked(&quote!(bounds::Reducible::<#is_bitwise>), &array, span);
-                self.holds.extend(quote!(let #held = #checked;));
-                binding.reducer = Some(capture);
-            }
+            AccessMode::Unchecked => binding.make_unchecked(),
+            AccessMode::Reduced(..) => binding.reducer = Some(capture),
             _ => {}
         }
         self.bindings.push(binding);
-        Ok(())
+    }
+
+    /// The attribute of a view that the body may turn out not to use.
+    fn lints(&self) -> TokenStream {
+        let Kernel { inner, findings, .. } = self.kernel;
+        let is_plain = inner.is_empty()
+            && !findings.has_opaque_code
+            && !self.kernel.usages().any(|usage| usage.is_opaque());
+        if is_plain { quote!() } else { quote!(#[allow(unused)]) }
     }
 }
 
 /// The raw handle on the array in `slot`.
 fn handle(slot: usize, place: &Place) -> TokenStream {
-    let (capture, iteration) = (capture(slot), own("iteration"));
-    let name = place.to_string();
+    let (capture, iteration, name) = (capture(slot), own("iteration"), place.to_string());
     quote!(#capture.memory(#iteration, #name))
 }
 
-/// The code for a leaf of a formula, among the captured `usages`.
-pub fn leaf(leaf: &Leaf, usages: &[(usize, Usage)]) -> Result<TokenStream> {
-    let (Leaf::Value(place, _) | Leaf::Length(place)) = leaf else {
-        unreachable!("a constant is its own code")
-    };
-    let (slot, method) = match (leaf, usages.iter().find(|(_, usage)| usage.place == *place)) {
-        (Leaf::Length(_), Some((slot, _))) => (slot, "length"),
-        (_, Some((slot, Usage { way: Way::Read, .. }))) => (slot, "value"),
-        _ => return parts::changes(place),
-    };
-    let (capture, method) = (capture(*slot), syn::Ident::new(method, place.span()));
-    Ok(quote_spanned!(place.span()=> #capture.#method()))
+/// The slot that has `place`, which a formula of `kernel` mentions.
+pub fn slot_of(place: &Place, kernel: &Kernel) -> usize {
+    captures::find(&kernel.captures, place).expect("a plan has only formulas that it captures").slot
 }
 
-/// Whether every iteration stores to its element, and none reads it.
-fn overwrites(usage: &Usage, claim: &Claim, findings: &Findings) -> bool {
-    let mut uses = usage.sightings.iter().filter(|sighting| !sighting.mention.is_length());
-    matches!(claim, Claim::Element(_))
-        && findings.is_straight()
-        && uses.all(|it| it.is_top_level && it.mention.chain.steps().len() == 1)
+/// The code for a leaf of a formula of `kernel`.
+pub fn leaf(leaf: &Leaf, kernel: &Kernel) -> TokenStream {
+    let (place, method) = match leaf {
+        Leaf::Value(place, _) => (place, "value"),
+        Leaf::Length(place) => (place, "length"),
+        Leaf::Constant(constant) => return quote!(#constant),
+    };
+    let (capture, method) = (capture(slot_of(place, kernel)), syn::Ident::new(method, place.span()));
+    quote_spanned!(place.span()=> #capture.#method())
 }

@@ -5,16 +5,17 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Ident};
 
-use super::{alias, located, nth, numbered, own, receiver, runtime};
-use crate::check::last::Assignment;
-use crate::check::update::{Join, Operand, Spelling};
-use crate::check::ways::{Usage, Way};
-use crate::parse::clauses::Operator;
-use crate::parse::header::Loop;
+use super::{alias, nth, receiver, runtime};
+use crate::syntax::names::{located, numbered, own};
+use crate::analyse::last::{Assignment};
+use crate::analyse::update::{Join, Operand, Spelling};
+use crate::analyse::modes::{Usage, AccessMode};
+use crate::parse::clauses::{Operator};
+use crate::parse::header::{Loop};
 
 /// The value that stands for an operator on the elements of an array, whose update is at `span`.
 pub fn element_operator(operator: &Operator, join: &Join, span: Span) -> TokenStream {
-    let path = quote!(::omp::__private::array_reduction);
+    let path = quote!(__omp::array_reduction);
     let checks = |operator: &BinOp| match join {
         // A partial result of these says nothing about the total.
         Join::Wrapping | Join::Subtracting => quote!(#path::Wraps),
@@ -55,12 +56,12 @@ pub fn is_bitwise(operator: &Operator) -> bool {
 }
 
 /// Whether a thread accumulates a `Share` of the sum, and not a value of the variable's type.
-pub fn has_shares(way: &Way) -> bool {
-    matches!(way, Way::Fold(Operator::Binary(BinOp::Add(_)), Join::Plain | Join::Subtracting))
+pub fn has_shares(mode: &AccessMode) -> bool {
+    matches!(mode, AccessMode::Fold(Operator::Binary(BinOp::Add(_)), Join::Plain | Join::Subtracting))
 }
 
 /// The statements that apply `operand` to the accumulator `state`, if the user's would not do.
-pub fn update(way: &Way, state: &TokenStream, operand: &Operand) -> Option<TokenStream> {
+pub fn update(mode: &AccessMode, state: &TokenStream, operand: &Operand) -> Option<TokenStream> {
     let (code, span) = (&operand.value, operand.value.span());
     let [value, start, total] = ["value", "start", "total"].map(|name| located(own(name), span));
     let statement = |target: TokenStream| match operand.spelling {
@@ -73,7 +74,7 @@ pub fn update(way: &Way, state: &TokenStream, operand: &Operand) -> Option<Token
         }
         Spelling::Other { .. } => None,
     };
-    if !has_shares(way) {
+    if !has_shares(mode) {
         // Whether the operand is evaluated must not depend on the thread's earlier iterations.
         let is_lazy = matches!(operand.spelling, Spelling::After(BinOp::And(_) | BinOp::Or(_)));
         return statement(state.clone())
@@ -115,12 +116,12 @@ pub struct Accumulator {
 impl Folds {
     /// `statement`, which makes the body's closure. If a macro might read a variable unseen, they
     /// are all borrowed meanwhile, so that it cannot copy one's value from before the loop.
-    pub fn reserving(&self, statement: &TokenStream, is_obscure: bool) -> TokenStream {
-        let (places, setup) = (if is_obscure { &self.places[..] } else { &[] }, &self.setup);
+    pub fn reserving(&self, statement: &TokenStream, has_opaque_code: bool) -> TokenStream {
+        let (places, setup) = (if has_opaque_code { &self.places[..] } else { &[] }, &self.setup);
         let loans = Vec::from_iter((0..places.len()).map(|number| numbered("reserved", number)));
         quote! {
             #setup
-            #(let #loans = ::omp::__private::inner_borrows::reserve(&mut #places);)*
+            #(let #loans = __omp::inner_borrows::reserve(&mut #places);)*
             #statement
             #(#loans.end();)*
         }
@@ -141,8 +142,8 @@ impl Folds {
         self.places.push(place.clone());
         let mut finish = quote_spanned!(span=> #fold.finish(&mut #place, #result););
         let mut accumulator = Accumulator { code: quote_spanned!(span=> (#state)), record: None };
-        let fold = match &usage.way {
-            Way::Fold(Operator::Binary(plus), join) if has_shares(&usage.way) => {
+        let fold = match &usage.mode {
+            AccessMode::Fold(Operator::Binary(plus), join) if has_shares(&usage.mode) => {
                 let ([a, b], plus) = (["a", "b"].map(own), located(plus, span));
                 let plus = quote_spanned!(span=> |#a, #b| (#a) #plus (#b));
                 let subtracts = matches!(join, Join::Subtracting);
@@ -159,16 +160,16 @@ impl Folds {
                 }
                 quote_spanned!(span=> #rt::scalar_reduction::Fold::of(#empty, |#a, #b| #rt::sum::Share::join(#a, #b, #plus)))
             }
-            Way::Fold(operator, join) => {
+            AccessMode::Fold(operator, join) => {
                 // The clause's own operator has had its identity evaluated.
                 let listed = header.clauses.reductions.iter().find(|it| it.place == usage.place);
                 let (identity, combine) =
                     fold_parts(listed.map_or(operator, |it| &it.operator), join, place, span);
                 quote_spanned!(span=> #rt::scalar_reduction::Fold::new(&#place, #identity, #combine))
             }
-            way => {
+            mode => {
                 let assignment =
-                    if let Way::Last(assignment) = way { *assignment } else { Assignment::Whole };
+                    if let AccessMode::Last(assignment) = mode { *assignment } else { Assignment::Whole };
                 accumulator = self.last(usage, header, assignment, place);
                 let kind = if assignment == Assignment::Conditional {
                     quote!(Latest)
@@ -209,7 +210,7 @@ impl Folds {
             Assignment::Conditional => {
                 self.prologue.extend(typed(quote!(#state.unwrap().1)));
                 record = Some(
-                    quote!(::omp::__private::scalar_reduction::Latest::record(&mut #state, #iteration, #name);),
+                    quote!(__omp::scalar_reduction::Latest::record(&mut #state, #iteration, #name);),
                 );
             }
             Assignment::Parts => {

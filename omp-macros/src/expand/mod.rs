@@ -1,55 +1,35 @@
-//! Writing the code. [`item`] changes the signature, [`function`] has [`host`] walk the body, and
-//! that hands each kernel to [`kernel`], whose [`body`] hands each inner parallel loop
-//! to [`inner`].
+//! The last stage: writes the code for a plan. It cannot fail.
+//!
+//! [`function`] has [`steps`] write the body. That hands host code to [`host`] and each kernel to
+//! [`kernel`], whose [`body`] hands each inner parallel loop to [`inner`].
 
 mod body;
 mod captures;
 mod folds;
+mod formulas;
 mod function;
 mod host;
 mod inner;
-mod item;
-mod keep;
+mod iteration_space;
 mod kernel;
-mod parts;
+mod own_part;
 mod places;
 mod probes;
-mod signature;
-mod tiles;
+mod site;
+mod steps;
 
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Ident;
 
-pub use self::item::{Reader, target};
-use crate::parse::chain::{Place, STAND_IN};
+pub use self::function::{offloaded, serial};
+use crate::syntax::chain::{Place, STAND_IN};
+use crate::syntax::names::{located, own};
 
-/// A variable that no code of the user's can name.
-pub fn own(name: &str) -> Ident {
-    format_ident!("__omp_{name}", span = Span::mixed_site())
-}
-
-/// `code`, which means the same, but is reported at `span`.
-pub fn located(code: impl ToTokens, span: Span) -> TokenStream {
-    let tokens = code.into_token_stream().into_iter().map(|mut token| {
-        let span = token.span().located_at(span);
-        if let TokenTree::Group(group) = &token {
-            token = Group::new(group.delimiter(), located(group.stream(), span)).into();
-        }
-        token.set_span(span);
-        token
-    });
-    tokens.collect()
-}
-
-fn numbered(name: &str, number: usize) -> Ident {
-    own(&format!("{name}_{number}"))
-}
-
-/// The path of what expansions call. A panic is reported at the line of a call only if the call
+/// The name that a function imports `omp::__private` under. A panic is reported at the line of a call only if the call
 /// has the user's `span`.
 fn runtime(span: Span) -> TokenStream {
-    quote_spanned!(span=> ::omp::__private)
+    quote_spanned!(span=> __omp)
 }
 
 /// The variable that stands for `place` in a loop's body. No two places share one.
@@ -60,7 +40,7 @@ fn alias(place: &Place) -> Ident {
     let prefix = if place.root.to_string().starts_with(STAND_IN) { "" } else { "__omp_" };
     format_ident!(
         "{prefix}{}",
-        crate::parse::text(place)
+        crate::syntax::expr::text(place)
             .replace(' ', "")
             .replace("r#", "")
             .replace("dot", "dot0")
@@ -94,10 +74,10 @@ fn nth(list: &Ident, index: usize) -> TokenStream {
 /// `value` once it has passed the check that the public trait `bound` stands for.
 fn checked(bound: &TokenStream, value: &TokenStream, span: Span) -> TokenStream {
     let bound = located(bound, span);
-    quote_spanned!(span=> ::omp::#bound::__omp_require(#value.__omp_checked()))
+    quote_spanned!(span=> __omp::#bound::__omp_require(#value.__omp_checked()))
 }
 
 /// `index` as a view takes it, or a clear error if none does.
 fn subscript(index: &syn::Expr) -> TokenStream {
-    quote_spanned!(syn::spanned::Spanned::span(index)=> ::omp::bounds::Subscript::__omp_plain(#index))
+    quote_spanned!(syn::spanned::Spanned::span(index)=> __omp::Subscript::__omp_plain(#index))
 }

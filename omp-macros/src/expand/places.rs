@@ -5,37 +5,39 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Member, parse_quote_spanned};
 
-use super::body::Binding;
-use super::{located, numbered, own, runtime, subscript};
-use crate::parse::chain::{Chain, Step};
-use crate::parse::scope::Scope;
-use crate::parse::walk::{is_compound, mentions};
-use crate::parse::{bare, is_pure};
+use super::body::{Binding};
+use crate::syntax::names::{located, numbered, own};
+use super::{runtime, subscript};
+use crate::syntax::chain::{Chain, Projection};
+use crate::syntax::scope::{Scope};
+use crate::syntax::expr::{is_compound};
+use crate::syntax::walk::{mentions};
+use crate::syntax::expr::{bare, is_pure};
 
 /// `steps`, with the first `rank` indices as one.
-pub fn joined(steps: &[Step], rank: usize) -> Vec<Step> {
+pub fn joined(steps: &[Projection], rank: usize) -> Vec<Projection> {
     let indices: Vec<_> = steps
         .iter()
         .take(rank)
-        .map_while(|step| if let Step::Index(_, index) = step { Some(index) } else { None })
+        .map_while(|step| if let Projection::Index(_, index) = step { Some(index) } else { None })
         .collect();
     match steps {
         // The rest of the array is not the iteration's, so `a[start..][..n]` is taken in one step.
-        [Step::Index(bracket, tail), Step::Index(_, within), rest @ ..]
+        [Projection::Index(bracket, tail), Projection::Index(_, within), rest @ ..]
             if let Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) =
                 bare(tail) =>
         {
             let span = bracket.span.join();
-            let index = quote_spanned!(span=> ::omp::__private::relative::after(#start, #within));
-            [&[Step::Index(*bracket, Expr::Verbatim(index).into())], rest].concat()
+            let index = quote_spanned!(span=> __omp::relative::after(#start, #within));
+            [&[Projection::Index(*bracket, Expr::Verbatim(index).into())], rest].concat()
         }
-        [Step::Index(bracket, first), ..]
+        [Projection::Index(bracket, first), ..]
             if rank > 1
                 && indices.len() == rank
                 && !matches!(bare(first), Expr::Array(_) | Expr::Tuple(_)) =>
         {
             let list = Expr::Verbatim(quote_spanned!(bracket.span.join()=> [#(#indices),*]));
-            [Step::Index(*bracket, list.into())]
+            [Projection::Index(*bracket, list.into())]
                 .into_iter()
                 .chain(steps[rank..].iter().cloned())
                 .collect()
@@ -64,28 +66,28 @@ pub fn iterate_as_slices(expr: &mut Expr, is_captured: impl Fn(&Chain) -> bool) 
             && Chain::of(&borrow.expr).is_some_and(|chain| is_captured(&chain))
         {
             *iterable = parse_quote_spanned! {borrow.span()=>
-                ::omp::__private::iterate_vec::Borrowed(#borrow).__omp_iterable()
+                __omp::iterate_vec::Borrowed(#borrow).__omp_iterable()
             };
         }
     }
 }
 
 /// The `&Atomic` for the number at `steps` from `handle`. The user's indices stay outside `unsafe`.
-pub fn atomic(binding: &Binding, steps: &[Step], span: Span) -> TokenStream {
+pub fn atomic(binding: &Binding, steps: &[Projection], span: Span) -> TokenStream {
     let (rt, handle, is_array) = (runtime(span), &binding.code, binding.usage.is_indexed());
     let [address, iteration, scope] = ["address", "iteration", "scope"].map(own);
     let scope = if binding.is_lent { quote!(#scope) } else { quote!(#iteration.scope()) };
     let (start, steps) = match steps {
-        [Step::Index(_, index), rest @ ..] if is_array => {
+        [Projection::Index(_, index), rest @ ..] if is_array => {
             let index = subscript(index);
             (quote_spanned!(span=> #handle.locate(#index)), rest)
         }
         _ => (quote_spanned!(span=> #handle.address()), steps),
     };
     let steps = steps.iter().map(|step| match step {
-        Step::Field(_, field) => field_address(&address, field),
-        Step::Index(_, index) => quote_spanned!(span=> #rt::array::element(#address, #index)),
-        Step::Deref(star) => quote_spanned!(star.span=> ::core::compile_error!("an atomic cannot be behind a pointer")),
+        Projection::Field(_, field) => field_address(&address, field),
+        Projection::Index(_, index) => quote_spanned!(span=> #rt::array::element(#address, #index)),
+        Projection::Deref(star) => quote_spanned!(star.span=> ::core::compile_error!("an atomic cannot be behind a pointer")),
     });
     let at = quote_spanned! {span=>
         ::omp::AtomicNumber::__omp_require_atomic(#rt::atomic::Updated(#address).__omp_checked()).at(#scope)
@@ -105,11 +107,11 @@ fn field_address(address: &Ident, field: &Member) -> TokenStream {
         quote!({
             if false {
                 let mut #whole = unsafe { #address.read() };
-                let #borrow = ::omp::__private::inner_borrows::reserve(&mut #whole);
+                let #borrow = __omp::inner_borrows::reserve(&mut #whole);
                 let _ = #named;
                 #borrow.end();
             }
-            unsafe { &raw mut (*::omp::__private::atomic::packed(#address)).0.#field }
+            unsafe { &raw mut (*__omp::atomic::packed(#address)).0.#field }
         }),
         field.span(),
     )
@@ -137,7 +139,7 @@ pub fn read_operands_first(expr: &mut Expr, scope: &Scope, is_view: impl Fn(&Cha
             && element
                 .rest
                 .iter()
-                .all(|step| !matches!(step, Step::Index(_, index) if !is_fixed(index))));
+                .all(|step| !matches!(step, Projection::Index(_, index) if !is_fixed(index))));
     let reads_view = |operand: &&mut Expr| {
         mentions(operand, scope).iter().any(|used| used.chain.place.overlaps(&element.place))
     };

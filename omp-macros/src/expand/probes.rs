@@ -2,36 +2,40 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, Result};
+use syn::Expr;
 
-use super::parts::{self, Leaves};
+use super::captures::{leaf, slot_of};
 use super::places::joined;
-use super::{capture, numbered, own, subscript};
-use crate::check::formula::Leaf;
-use crate::check::restate::{Prelude, Statement};
-use crate::check::scan::Sighting;
-use crate::check::ways::{Usage, Way};
-use crate::parse::chain::Step;
+use super::{capture, formulas, iteration_space, site, subscript};
+use crate::analyse::formula::{Formula, Leaf};
+use crate::analyse::modes::{AccessMode, Usage};
+use crate::analyse::restate::{Prelude, Statement};
+use crate::analyse::uses::Occurrence;
+use crate::parse::desugar::strip;
 use crate::parse::header::Loop;
-use crate::parse::scope::Scope;
-use crate::parse::walk::{Mention, Walk};
+use crate::plan::captures::{self, Capture};
+use crate::plan::kernel::Kernel;
+use crate::syntax::chain::Projection;
+use crate::syntax::names::{numbered, own};
+use crate::syntax::scope::Scope;
+use crate::syntax::walk::{Mention, Walk};
 
-/// The block that evaluates the first index of `sighting` with the user's own code. It takes the
+/// The block that evaluates the first index of `occurrence` with the user's own code. It takes the
 /// counters from the variable `integers`, and has `steps` pick an iteration of each serial loop.
-pub fn restated(sighting: &Sighting, prelude: &Prelude, header: &Loop) -> Expr {
+pub fn restated(occurrence: &Occurrence, prelude: &Prelude, header: &Loop) -> Expr {
     let name = |source| prelude.counters.get(&source).map_or(quote!(_), ToTokens::to_token_stream);
-    let (integers, steps) = (parts::by_source(header, &name), own("steps"));
+    let (integers, steps) = (iteration_space::by_source(header, &name), own("steps"));
     let statements = prelude.statements.iter().map(|statement| match statement {
         Statement::Item(item) => item.to_token_stream(),
         Statement::Declaration(declaration) => {
-            let (pattern, value) = (&declaration.pattern, &declaration.value);
+            let (pattern, value) = (&declaration.pattern, strip(declaration.value.to_token_stream()));
             match declaration.is_loop {
                 true => quote!(let #pattern = #steps.over(#value)?;),
                 false => quote!(let #pattern = #value;),
             }
         }
     });
-    let Some(Step::Index(_, index)) = joined(sighting.mention.chain.steps(), 1).into_iter().next()
+    let Some(Projection::Index(_, index)) = joined(occurrence.mention.chain.projections(), 1).into_iter().next()
     else {
         unreachable!("only an indexed place has a prelude")
     };
@@ -43,7 +47,7 @@ pub fn restated(sighting: &Sighting, prelude: &Prelude, header: &Loop) -> Expr {
 struct Lengths<'a> {
     scope: Scope,
     outer: usize,
-    slots: &'a [(usize, Usage)],
+    captures: &'a [Capture],
     lets: TokenStream,
 }
 
@@ -54,11 +58,10 @@ impl Walk for Lengths<'_> {
 
     fn mention(&mut self, mention: Mention) -> Option<Expr> {
         let is_length = mention.variable < self.outer && mention.calls(&["len"]);
-        let (slot, _) =
-            self.slots.iter().find(|(_, it)| is_length && it.place == mention.chain.place)?;
+        let Capture { slot, .. } = captures::find(self.captures, &mention.chain.place).filter(|_| is_length)?;
         let (name, capture) = (numbered("length", *slot), capture(*slot));
         self.lets.extend(
-            quote!(let #name = ::omp::__private::division::Length(#capture.__omp_length()?);),
+            quote!(let #name = __omp::division::Length(#capture.__omp_length()?);),
         );
         Some(syn::parse_quote!(#name))
     }
@@ -66,9 +69,7 @@ impl Walk for Lengths<'_> {
 
 /// The probes of a kernel.
 pub struct Probes<'a> {
-    pub header: &'a Loop,
-    pub scope: &'a Scope,
-    pub slots: &'a [(usize, Usage)],
+    pub kernel: &'a Kernel,
     /// Makes host code of the user's.
     pub on_host: &'a mut dyn FnMut(&mut Expr),
 }
@@ -85,84 +86,82 @@ impl Probes<'_> {
     ) -> TokenStream {
         let [indices, nest, steps, integers] = ["indices", "nest", "steps", "integers"].map(own);
         let mut probes: Vec<(bool, TokenStream)> = Vec::new();
-        for sighting in usage.sightings.iter().filter(|it| !it.mention.is_length()) {
-            let probe = match &sighting.prelude {
-                _ if sighting.indices.is_empty() => None,
-                _ if sighting.is_arithmetic() => self.arithmetic(slot, sighting).ok(),
+        for occurrence in usage.occurrences.iter().filter(|it| !it.mention.is_length()) {
+            let probe = match &occurrence.prelude {
+                _ if occurrence.indices.is_empty() => None,
+                _ if occurrence.is_arithmetic() => self.arithmetic(slot, occurrence),
                 prelude => {
-                    prelude.as_ref().and_then(|prelude| self.user_code(slot, sighting, prelude))
+                    prelude.as_ref().and_then(|prelude| self.user_code(slot, occurrence, prelude))
                 }
             };
             let probe = probe.unwrap_or(quote!(::core::option::Option::None));
-            let writes = sighting.may_write();
+            let writes = occurrence.may_write();
             match probes.iter_mut().find(|(_, known)| known.to_string() == probe.to_string()) {
                 Some((known, _)) => *known |= writes,
                 None => probes.push((writes, probe)),
             }
         }
         let (writes, probes): (Vec<_>, Vec<_>) = probes.into_iter().unzip();
-        let (counters, loops, array) =
-            (parts::counters(self.header), self.header.levels.len(), capture(slot));
-        let site = quote!(<__OmpLoop as ::omp::__private::kernel::Source>::SITE);
+        let (header, array, site) = (&self.kernel.header, capture(slot), site::site());
+        let (counters, loops) = (iteration_space::counters(header), header.levels.len());
         quote! {
-            let mut #indices = ::omp::__private::division::Indices::new(#site, &#nest);
+            let mut #indices = __omp::division::Indices::new(#site, &#nest);
             #(#[allow(unused)] #indices.add(#writes, |#counters, #integers, #steps| { #probes });)*
             let (#claim, mut #owners) = #indices.divide::<#loops>(#array.length());
             let #owners = #owners.hold();
         }
     }
 
-    fn arithmetic(&self, slot: usize, sighting: &Sighting) -> Result<TokenStream> {
-        let leaves: Leaves<'_> = &mut |leaf: &Leaf| match leaf {
-            Leaf::Length(place)
-                if let Some((slot, _)) = self.slots.iter().find(|(_, it)| it.place == *place) =>
-            {
-                let capture = capture(*slot);
-                Ok(quote!(#capture.__omp_length()?))
+    /// The value of `formula`, unless the loop changes what it depends on.
+    fn value(&self, formula: &Formula) -> Option<TokenStream> {
+        let mut leaves = |it: &Leaf| match it {
+            Leaf::Length(place) => {
+                let capture = capture(slot_of(place, self.kernel));
+                quote!(#capture.__omp_length()?)
             }
-            _ => super::captures::leaf(leaf, self.slots),
+            _ => leaf(it, self.kernel),
         };
+        let is_available = captures::unavailable(formula, &self.kernel.captures).is_none();
+        is_available.then(|| formulas::value(formula, &mut leaves))
+    }
+
+    fn arithmetic(&self, slot: usize, occurrence: &Occurrence) -> Option<TokenStream> {
         let (mut code, steps) = (TokenStream::new(), own("steps"));
-        for range in sighting.serial_loops().values() {
-            let one = crate::check::formula::Formula::Number(1);
-            let ends = [&range.start, &range.end, range.step.as_ref().unwrap_or(&one)];
-            let ends = ends
-                .map(|end| parts::formula(end, leaves))
-                .into_iter()
-                .collect::<Result<Vec<_>>>()?;
+        for range in occurrence.serial_loops().values() {
+            let (start, end) = (self.value(&range.start)?, self.value(&range.end)?);
+            let step = self.value(range.step.as_ref().unwrap_or(&Formula::Number(1)))?;
             let counter = numbered("serial", range.variable);
-            code.extend(quote!(let #counter = #steps.between(#(#ends),*);));
+            code.extend(quote!(let #counter = #steps.between(#start, #end, #step);));
         }
         let (mut ends, array) = (Vec::new(), capture(slot));
         for end in 0..2 {
-            let subscripts =
-                sighting.subscripts().iter().map(|it| parts::formula(it.ends()[end], leaves));
-            let subscripts = subscripts.collect::<Result<Vec<_>>>()?;
+            let subscripts = occurrence.subscripts().iter().map(|it| self.value(it.ends()[end]));
+            let subscripts = subscripts.collect::<Option<Vec<_>>>()?;
             ends.push(quote!(#array.flat([#(#subscripts),*])));
         }
-        Ok(quote!(#code ::core::option::Option::Some([#(#ends),*])))
+        Some(quote!(#code ::core::option::Option::Some([#(#ends),*])))
     }
 
     fn user_code(
         &mut self,
         slot: usize,
-        sighting: &Sighting,
+        occurrence: &Occurrence,
         prelude: &Prelude,
     ) -> Option<TokenStream> {
+        let Kernel { header, scope, captures, .. } = self.kernel;
         let is_readable = |mention: &Mention| {
-            let mut slots =
-                self.slots.iter().filter(|(_, it)| it.place.overlaps(&mention.chain.place));
+            let usages = captures.iter().map(|capture| &capture.usage);
+            let mut usages = usages.filter(|usage| usage.place.overlaps(&mention.chain.place));
             let is_read = |usage: &Usage| {
-                matches!(usage.way, Way::Read)
-                    && !usage.sightings.iter().all(|it| it.mention.is_length())
+                matches!(usage.mode, AccessMode::Read)
+                    && !usage.occurrences.iter().all(|it| it.mention.is_length())
             };
-            slots.clone().next().is_some()
-                && (mention.calls(&["len"]) || slots.all(|(_, it)| is_read(it)))
+            usages.clone().next().is_some()
+                && (mention.calls(&["len"]) || usages.all(is_read))
         };
         prelude.captured.iter().all(is_readable).then_some(())?;
-        let mut code = restated(sighting, prelude, self.header);
-        let (scope, slots) = (self.scope.clone(), self.slots);
-        let mut lengths = Lengths { outer: scope.len(), scope, slots, lets: TokenStream::new() };
+        let mut code = restated(occurrence, prelude, header);
+        let mut lengths = Lengths { outer: scope.len(), scope: scope.clone(), captures, lets: TokenStream::new() };
         lengths.expr(&mut code);
         (self.on_host)(&mut code);
         let (lets, array) = (lengths.lets, capture(slot));

@@ -6,10 +6,10 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Result, parse_quote_spanned};
 
-use super::chain::Chain;
-use super::walk::is_compound;
-use super::{bare, text};
-use crate::expand::{located, own};
+use crate::syntax::chain::{Chain};
+use crate::syntax::expr::{is_compound};
+use crate::syntax::expr::{bare, text};
+use crate::syntax::names::{located, own};
 
 /// What happens to the place.
 enum Action {

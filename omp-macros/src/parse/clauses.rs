@@ -5,8 +5,8 @@ use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{BinOp, Expr, Ident, LitInt, Result, Token, parenthesized};
 
-use super::chain::{Chain, Place, Step};
-use super::{bare, text};
+use crate::syntax::chain::{Chain, Place, Projection};
+use crate::syntax::expr::{bare, text};
 
 const FUNCTION_CLAUSES: [&str; 7] =
     ["map", "nowait", "if", "device", "fast_math", "fallible", "slices"];
@@ -138,7 +138,7 @@ fn list(input: ParseStream<'_>) -> Result<Vec<Expr>> {
 
 fn place(expr: &Expr) -> Result<Place> {
     match Chain::of(expr) {
-        Some(chain) if chain.steps().is_empty() => Ok(chain.place),
+        Some(chain) if chain.projections().is_empty() => Ok(chain.place),
         _ => refuse!(expr, "expected a variable or a field of one, such as `sum` or `self.sum`"),
     }
 }
@@ -181,6 +181,11 @@ impl FunctionClauses {
         Ok(clauses)
     }
 
+    /// The number of the `map` clause that gives `place` a section.
+    pub fn section_of(&self, place: &Place) -> Option<usize> {
+        self.maps.iter().position(|map| map.place == *place && map.section.is_some())
+    }
+
     fn map(&mut self, input: ParseStream<'_>) -> Result<()> {
         let advice = "a `map` clause starts with `to:`, `from:` or `tofrom:`";
         let direction: Ident = input.parse().map_err(|_| input.error(advice))?;
@@ -193,7 +198,7 @@ impl FunctionClauses {
             let (place, section) = match Chain::of(&item) {
                 Some(Chain { place, rest }) => match &rest[..] {
                     [] => (place, None),
-                    [Step::Index(_, range)] if matches!(bare(range), Expr::Range(_)) => {
+                    [Projection::Index(_, range)] if matches!(bare(range), Expr::Range(_)) => {
                         (place, Some((**range).clone()))
                     }
                     _ => refuse!(item, "a section is a range: write `{place}[lo..hi]`"),

@@ -10,11 +10,12 @@ use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprForLoop, Stmt};
 
-use super::clauses::LoopClauses;
+use super::clauses::{LoopClauses};
 use super::header::{Loop, is_kernel};
-use super::scope::{Scope, simple};
-use super::walk::{Walk, declare_items, mentions, scoped, walk_expr};
-use super::{bare, macros};
+use crate::syntax::scope::{Scope, simple};
+use crate::syntax::walk::{Walk, declare_items, mentions, scoped, walk_expr};
+use crate::syntax::expr::{bare};
+use crate::syntax::{macros};
 
 struct Sinker<'a> {
     scope: Scope,
@@ -79,7 +80,7 @@ impl Walk for Sinker<'_> {
         &mut self.scope
     }
 
-    fn mention(&mut self, _: super::walk::Mention) -> Option<Expr> {
+    fn mention(&mut self, _: crate::syntax::walk::Mention) -> Option<Expr> {
         None
     }
 
@@ -96,7 +97,7 @@ impl Walk for Sinker<'_> {
     /// A closure that nothing calls has no types, so one that only kernels used is taken out.
     fn block(&mut self, block: &mut Block) {
         scoped(self, |sinker| {
-            declare_items(sinker, block);
+            declare_items(sinker, &block.stmts);
             let mut declared = Vec::new();
             for statement in &mut block.stmts {
                 declared.push(sinker.scope.len());

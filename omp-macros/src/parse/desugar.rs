@@ -3,22 +3,16 @@
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::quote_spanned;
-use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, Result, Stmt, parse_quote_spanned};
 
-use super::{macros, text};
+use crate::syntax::{macros};
+use crate::syntax::expr::{text};
+use crate::syntax::attributes::{find_attribute, take_attribute};
+use crate::syntax::errors::Errors;
+use crate::syntax::names::own;
 
 const OURS: [&str; 6] = ["host", "parallel", "teams", "atomic", "critical", "shared"];
-
-pub fn find_attribute<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Attribute> {
-    attributes.iter().find(|attribute| attribute.path().is_ident(name))
-}
-
-pub fn take_attribute(attributes: &mut Vec<Attribute>, name: &str) -> Option<Attribute> {
-    let position = attributes.iter().position(|attribute| attribute.path().is_ident(name))?;
-    Some(attributes.remove(position))
-}
 
 fn is_ours(attribute: &Attribute) -> bool {
     OURS.iter().any(|name| attribute.path().is_ident(name))
@@ -43,18 +37,12 @@ fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
 }
 
 pub fn desugar(body: &mut Block) -> Result<()> {
-    let mut pass = Desugar(Ok(()));
+    let mut pass = Desugar(Errors::default());
     pass.visit_block_mut(body);
-    pass.0
+    pass.0.finish()
 }
 
-struct Desugar(Result<()>);
-
-impl Desugar {
-    fn fail(&mut self, outcome: Result<()>) {
-        self.0 = std::mem::replace(&mut self.0, Ok(())).and(outcome);
-    }
-}
+struct Desugar(Errors);
 
 impl VisitMut for Desugar {
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
@@ -72,7 +60,7 @@ impl VisitMut for Desugar {
                     .find(|attribute| is_ours(attribute) && !attribute.path().is_ident("shared"))
                 {
                     let message = "this cannot stand on a `let`; declare the variable first, and mark the statement that sets it";
-                    self.fail(Err(syn::Error::new_spanned(wrong, message)));
+                    self.0.report(wrong, message);
                 }
             }
             _ => {}
@@ -81,8 +69,7 @@ impl VisitMut for Desugar {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let outcome = normalise(expr);
-        self.fail(outcome);
+        self.0.check(normalise(expr));
         visit_mut::visit_expr_mut(self, expr);
     }
 }
@@ -117,21 +104,9 @@ fn normalise(expr: &mut Expr) -> Result<()> {
     Ok(())
 }
 
-/// What `array.swap(i, j)` means.
-pub fn swap(array: &Expr, i: &Expr, j: &Expr) -> Expr {
-    let [first, second, a, b] = ["first", "second", "a", "b"].map(crate::expand::own);
-    parse_quote_spanned!(array.span()=> {
-        let #first = #i;
-        let #second = #j;
-        let (#a, #b) = (#array[#first], #array[#second]);
-        #array[#first] = #b;
-        #array[#second] = #a;
-    })
-}
-
 /// What `value?` means in a function that gives `result`, with its `return` in the open.
 pub fn question_mark(attempt: &syn::ExprTry, result: &syn::Type) -> Expr {
-    let (operand, value) = (&attempt.expr, crate::expand::own("value"));
+    let (operand, value) = (&attempt.expr, own("value"));
     let span = attempt.question_token.span;
     let is_option =
         text(result).split('<').next().is_some_and(|path| path.trim().ends_with("Option"));

@@ -7,12 +7,12 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Block, Expr, ExprForLoop, Ident};
 
-use super::chain::{Chain, Place, STAND_IN, Step, follow, stand_in};
-use super::desugar::find_attribute;
-use super::header::is_kernel;
-use super::scope::Scope;
-use super::walk::{Access, Mention, Walk, mentions, walk_expr};
-use super::{bare, is_pure, text};
+use crate::syntax::chain::{Chain, Place, STAND_IN, Projection, follow, stand_in};
+use crate::syntax::attributes::{find_attribute};
+use super::header::{is_kernel};
+use crate::syntax::scope::{Scope};
+use crate::syntax::walk::{Access, Mention, Walk, mentions, walk_expr};
+use crate::syntax::expr::{bare, is_pure, text};
 
 /// Does this for the kernels in `body`, which stands in `scope`.
 pub fn borrow(body: &mut Block, scope: &Scope) {
@@ -83,9 +83,9 @@ impl Rewriter<'_> {
                 && !matches!(bare(index), Expr::Range(_))
                 && mentions(index, &self.scope).iter().all(stays)
         };
-        let varies = |step: &Step| matches!(step, Step::Index(_, index) if !is_fixed(index));
+        let varies = |step: &Projection| matches!(step, Projection::Index(_, index) if !is_fixed(index));
         let steps = &chain.rest[..chain.rest.iter().position(varies).unwrap_or(chain.rest.len())];
-        let before_field = |pair: &[Step]| matches!(pair, [Step::Index(..), Step::Field(..)]);
+        let before_field = |pair: &[Projection]| matches!(pair, [Projection::Index(..), Projection::Field(..)]);
         // The last index is that of the array itself, as in `tiles[t].cells[0].mass`.
         steps.windows(2).position(before_field).map(|first| match steps.len() < chain.rest.len() {
             true => steps.windows(2).rposition(before_field).unwrap_or(first) + 1,
@@ -102,11 +102,11 @@ impl Walk for Rewriter<'_> {
     fn mention(&mut self, mention: Mention) -> Option<Expr> {
         let Chain { place, rest } = &mention.chain;
         let count = self.fixed_steps(&mention.chain).filter(|_| mention.variable < self.outer)?;
-        let (Step::Index(_, index), after) = (&rest[count - 1], &rest[count..]) else {
+        let (Projection::Index(_, index), after) = (&rest[count - 1], &rest[count..]) else {
             return None;
         };
         if self.is_looking {
-            let is_array = after.iter().any(|step| matches!(step, Step::Index(..)))
+            let is_array = after.iter().any(|step| matches!(step, Projection::Index(..)))
                 || mention.access != Access::Assign && mention.access != Access::Update;
             self.wanted.extend((is_array && mention.assigns()).then(|| place.clone()));
             return None;

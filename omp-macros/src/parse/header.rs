@@ -6,17 +6,18 @@ use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Attribute, Block, Expr, ExprForLoop, Ident, Lifetime, Meta, Pat, Result, Stmt};
 
-use super::chain::Chain;
-use super::clauses::LoopClauses;
-use super::desugar::{find_attribute, take_attribute};
-use super::scope::{Role, Scope, simple};
-use super::walk::{Access, Mention, mentions};
-use super::{bare, macros, name_of, text};
+use crate::syntax::chain::{Chain};
+use super::clauses::{LoopClauses};
+use crate::syntax::attributes::{find_attribute, take_attribute};
+use crate::syntax::scope::{Role, Scope, simple};
+use crate::syntax::walk::{Access, Mention, mentions};
+use crate::syntax::expr::{bare, name_of, text};
+use crate::syntax::{macros};
 
 /// Where a loop's items come from.
 #[derive(Clone)]
-pub struct Source {
-    pub kind: Kind,
+pub struct IterSource {
+    pub kind: SourceKind,
     /// The range, or the slice.
     pub expr: Expr,
     /// Which of the collapsed loops it belongs to.
@@ -25,19 +26,19 @@ pub struct Source {
     pub may_be_written: bool,
 }
 
-impl Source {
+impl IterSource {
     /// The range, or the size of a slice's pieces.
     fn number(&mut self) -> Option<&mut Expr> {
         match &mut self.kind {
-            Kind::Range => Some(&mut self.expr),
-            Kind::Slice { pieces: Some((_, size)), .. } => Some(size),
+            SourceKind::Range => Some(&mut self.expr),
+            SourceKind::Slice { pieces: Some((_, size)), .. } => Some(size),
             _ => None,
         }
     }
 }
 
 #[derive(Clone)]
-pub enum Kind {
+pub enum SourceKind {
     Range,
     /// A name, which may be a range or a slice.
     Either,
@@ -67,7 +68,7 @@ pub struct Loop {
     pub attributes: Vec<Attribute>,
     pub is_teams: bool,
     pub clauses: LoopClauses,
-    pub sources: Vec<Source>,
+    pub sources: Vec<IterSource>,
     /// The collapsed loops, the outermost first.
     pub levels: Vec<(Pat, Iterable)>,
     /// The innermost one's label.
@@ -154,7 +155,7 @@ impl Loop {
     /// A name after `in` is a mutable slice if the body writes through its items.
     fn find_written_sources(&mut self) {
         let (mut scope, body) = (Scope::default(), &self.body);
-        if self.sources.iter().any(|source| matches!(source.kind, Kind::Either)) {
+        if self.sources.iter().any(|source| matches!(source.kind, SourceKind::Either)) {
             self.declare(&mut scope);
             let body = syn::ExprBlock { attrs: Vec::new(), label: None, block: body.clone() };
             let mut arguments = Arguments::default();
@@ -166,9 +167,9 @@ impl Loop {
                 let source = &mut self.sources[number];
                 let is_item = chain.rest.is_empty() && chain.place.fields.is_empty();
                 match access {
-                    _ if !matches!(source.kind, Kind::Either) => {}
+                    _ if !matches!(source.kind, SourceKind::Either) => {}
                     Access::Assign | Access::Update | Access::BorrowMut if !is_item => {
-                        source.kind = Kind::Slice { mutable: true, pieces: None };
+                        source.kind = SourceKind::Slice { mutable: true, pieces: None };
                     }
                     Access::Method(_, true) => source.may_be_written = true,
                     Access::Read if is_item => match arguments.take(&chain.place.root) {
@@ -186,14 +187,14 @@ impl Loop {
         }
     }
 
-    fn source(&mut self, kind: Kind, expr: &Expr) -> usize {
+    fn source(&mut self, kind: SourceKind, expr: &Expr) -> usize {
         let (expr, depth) = (bare(expr).clone(), self.levels.len());
-        self.sources.push(Source { kind, expr, depth, may_be_written: false });
+        self.sources.push(IterSource { kind, expr, depth, may_be_written: false });
         self.sources.len() - 1
     }
 
     fn iterable(&mut self, expr: &Expr, scope: &Scope, collapsed: bool) -> Result<Iterable> {
-        let slice = |mutable| Kind::Slice { mutable, pieces: None };
+        let slice = |mutable| SourceKind::Slice { mutable, pieces: None };
         let (kind, source) = match bare(expr) {
             Expr::MethodCall(call) => {
                 let (name, argument) = (call.method.to_string(), call.args.first());
@@ -203,7 +204,7 @@ impl Loop {
                     (cut @ ("windows" | "chunks" | "chunks_exact"), Some(size)) => {
                         let pieces =
                             Some((Ident::new(cut, call.method.span()), size.clone().into()));
-                        (Kind::Slice { mutable, pieces }, &*call.receiver)
+                        (SourceKind::Slice { mutable, pieces }, &*call.receiver)
                     }
                     ("into_iter" | "clone", None) => {
                         return self.iterable(&call.receiver, scope, collapsed);
@@ -218,7 +219,7 @@ impl Loop {
                     ("enumerate", None) if !collapsed => {
                         let inner = self.iterable(&call.receiver, scope, collapsed)?;
                         return Ok(Iterable::Enumerate(
-                            self.source(Kind::Range, &syn::parse_quote!(())),
+                            self.source(SourceKind::Range, &syn::parse_quote!(())),
                             inner.into(),
                         ));
                     }
@@ -241,7 +242,7 @@ impl Loop {
                         call.method,
                         "a parallel loop cannot run over `{name}`; use a range, `iter`, `iter_mut`, `zip`, `enumerate`, `windows` or `chunks` and do the rest in its body, or mark it `#[host]`"
                     ),
-                    _ => (Kind::Range, expr),
+                    _ => (SourceKind::Range, expr),
                 }
             }
             Expr::Call(call) if call.args.len() == 2 && is_zip(&call.func) => {
@@ -262,11 +263,11 @@ impl Loop {
                 {
                     (slice(true), expr)
                 }
-                Some(_) if !collapsed => (Kind::Either, expr),
-                _ => (Kind::Range, expr),
+                Some(_) if !collapsed => (SourceKind::Either, expr),
+                _ => (SourceKind::Range, expr),
             },
         };
-        if collapsed && !matches!(kind, Kind::Range) {
+        if collapsed && !matches!(kind, SourceKind::Range) {
             refuse!(expr, "collapsed loops run over integer ranges");
         }
         Ok(Iterable::Source(self.source(kind, source)))
@@ -290,7 +291,7 @@ impl Loop {
             first.extend(second);
             first
         }
-        let mut sources = Vec::from_iter(self.sources.iter_mut().map(Source::number));
+        let mut sources = Vec::from_iter(self.sources.iter_mut().map(IterSource::number));
         let levels = self.levels.iter_mut().flat_map(|(_, level)| gather(level, &mut sources));
         self.clauses.expressions().chain(levels).collect()
     }
@@ -333,11 +334,11 @@ impl Loop {
                 self.bind(second, inner, scope);
             }
             (&Iterable::Source(number), _, Some(name)) => match self.sources[number].kind {
-                Kind::Range | Kind::Either => scope.push(&name.ident, Role::Counter(number), false),
-                Kind::Slice { mutable: true, .. } => {
+                SourceKind::Range | SourceKind::Either => scope.push(&name.ident, Role::Counter(number), false),
+                SourceKind::Slice { mutable: true, .. } => {
                     scope.push(&name.ident, Role::Item(number), true)
                 }
-                Kind::Slice { .. } => scope.declare(pattern, false),
+                SourceKind::Slice { .. } => scope.declare(pattern, false),
             },
             _ => scope.declare(pattern, false),
         }

@@ -1,72 +1,25 @@
-//! Reading what the user wrote.
+//! The first stage: reads the clauses, the signature and the loops' headers, and brings the body
+//! into the few forms that the later stages know.
 
 mod atomic;
-pub mod chain;
 pub mod clauses;
-pub mod closures;
+mod closures;
 pub mod desugar;
 pub mod elements;
-pub mod groups;
 pub mod header;
-pub mod macros;
-pub mod scope;
-pub mod walk;
+mod hygiene;
+pub mod signature;
 
-use quote::ToTokens;
-use syn::Expr;
-use syn::visit::{self, Visit};
+use syn::{Block, Result};
 
-/// `expr` without the parentheses around it, visible or not.
-pub fn bare(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Paren(paren) => bare(&paren.expr),
-        Expr::Group(group) => bare(&group.expr),
-        _ => expr,
-    }
-}
+use self::clauses::FunctionClauses;
+use crate::syntax::scope::{Scope};
 
-/// The tokens as text, to compare them or to quote them in a message.
-pub fn text(tokens: &impl ToTokens) -> String {
-    tokens.to_token_stream().to_string()
-}
-
-/// Whether `name` is that of a primitive integer type.
-pub fn is_integer(name: &str) -> bool {
-    name.strip_prefix(['u', 'i'])
-        .is_some_and(|size| ["8", "16", "32", "64", "128", "size"].contains(&size))
-}
-
-/// The name that `expr` is, if it is only that.
-pub fn name_of(expr: &Expr) -> Option<&syn::Ident> {
-    match bare(expr) {
-        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
-        _ => None,
-    }
-}
-
-/// Whether `expr` only reads and computes, so that it may be evaluated a little earlier or later.
-pub fn is_pure(expr: &Expr) -> bool {
-    struct Purity(bool);
-    impl Visit<'_> for Purity {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 &= match expr {
-                Expr::Binary(binary) => !walk::is_compound(&binary.op),
-                Expr::Cast(_)
-                | Expr::Field(_)
-                | Expr::Group(_)
-                | Expr::Index(_)
-                | Expr::Lit(_)
-                | Expr::Paren(_)
-                | Expr::Path(_)
-                | Expr::Range(_)
-                | Expr::Unary(_)
-                | Expr::Array(_) => true,
-                _ => false,
-            };
-            visit::visit_expr(self, expr);
-        }
-    }
-    let mut purity = Purity(true);
-    purity.visit_expr(expr);
-    purity.0
+/// The normal form of the `body` of a function whose parameters are `scope`.
+pub fn normalise(mut body: Block, clauses: &FunctionClauses, scope: &Scope) -> Result<Block> {
+    desugar::desugar(&mut body)?;
+    hygiene::check(&body, scope)?;
+    closures::sink(&mut body, scope, &clauses.for_loop);
+    elements::borrow(&mut body, scope);
+    Ok(body)
 }

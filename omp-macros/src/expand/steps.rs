@@ -1,0 +1,83 @@
+//! The code for a list of steps.
+
+use std::mem::replace;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Stmt;
+
+use super::checked;
+use super::host::Host;
+use super::kernel::Launch;
+use crate::plan::kernel::Kernel;
+use crate::plan::step::{Action, Hold, Step};
+use crate::syntax::names::{numbered, own};
+use crate::syntax::walk::{Walk, declare_items, scoped};
+
+impl<'a> Host<'a> {
+    /// The statements of the block that `steps` are.
+    pub fn steps(&mut self, steps: &'a [Step]) -> TokenStream {
+        let statements = steps.iter().filter_map(|step| match &step.action {
+            Action::Host(statement) => Some(statement),
+            _ => None,
+        });
+        let outer_holds = self.kept.clone();
+        let code = scoped(self, |host| {
+            declare_items(host, statements);
+            steps.iter().map(|step| host.step(step)).collect()
+        });
+        self.kept = outer_holds;
+        code
+    }
+
+    fn step(&mut self, step: &'a Step) -> TokenStream {
+        match &step.action {
+            Action::Host(statement) => self.rewritten(statement, &[]),
+            Action::Nested { statement, blocks } => self.rewritten(statement, blocks),
+            Action::Kernel(kernel) => self.launch(kernel),
+            Action::Hold(hold) => self.keep(hold),
+            Action::Release(number) => {
+                let name = numbered("kept", *number);
+                self.kept.retain(|(.., other)| *other != name);
+                quote!(::core::mem::drop(#name);)
+            }
+        }
+    }
+
+    fn rewritten(&mut self, statement: &Stmt, blocks: &'a [Vec<Step>]) -> TokenStream {
+        let (outer, mut statement) = (replace(&mut self.blocks, blocks), statement.clone());
+        self.statement(&mut statement);
+        self.blocks = outer;
+        statement.into_token_stream()
+    }
+
+    fn launch(&mut self, kernel: &Kernel) -> TokenStream {
+        let (Launch { start, finish }, attributes) = (self.kernel(kernel), &kernel.header.attributes);
+        if finish.is_empty() {
+            return quote!(#(#attributes)* #start);
+        }
+        let [site, folds, results] = ["site", "folds", "results"].map(own);
+        let wait = self.clauses.nowait.then(|| quote!(let #results = #results.get();));
+        let store = |started| quote!(let (#site, #folds, #results) = #started; #wait #finish);
+        if kernel.is_deferred {
+            let promise = numbered("promise", self.deferred.len());
+            self.deferred.push(store(quote!(#promise)));
+            return quote!(let #promise = #start;);
+        }
+        let statements = store(start);
+        quote!(#(#attributes)* { #statements })
+    }
+
+    fn keep(&mut self, Hold { number, variable, place, is_written }: &Hold) -> TokenStream {
+        let (name, span) = (numbered("kept", *number), place.span());
+        let value = if *is_written {
+            let array = quote_spanned!(span=> #place.__omp_array_mut());
+            let array = checked(&quote!(Writable), &array, span);
+            quote!(__omp::capture::Kept(#array))
+        } else {
+            self.probe(place, &quote!(__omp_kind().keep))
+        };
+        self.kept.push((*variable, place.clone(), name.clone()));
+        quote!(let mut #name = #value;)
+    }
+}

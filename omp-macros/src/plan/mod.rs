@@ -1,0 +1,99 @@
+//! The third stage: turns a function into a list of [`Step`]s, and finds every mistake that is left.
+//!
+//! [`planner`] builds the list, and analyses each loop once. Passes then rewrite it: [`residency`]
+//! keeps arrays on the device between kernels, and [`deferral`] lets a `nowait` function return
+//! before its kernels' results are there.
+
+pub mod captures;
+mod deferral;
+pub mod inner;
+pub mod kernel;
+mod planner;
+mod residency;
+pub mod step;
+pub mod tiles;
+
+use quote::{ToTokens, quote};
+use syn::visit::Visit;
+use syn::{Block, ItemFn, Result, Stmt};
+
+use self::planner::count_kernels;
+use self::step::Step;
+use crate::parse::clauses::FunctionClauses;
+use crate::syntax::errors::Errors;
+use crate::syntax::macros;
+use crate::syntax::scope::Scope;
+
+/// What a function does.
+pub struct Plan {
+    /// For each `map` clause, whether its section depends only on parameters.
+    pub early_sections: Vec<bool>,
+    pub steps: Vec<Step>,
+    /// In a `nowait` function, the last expression, which is evaluated when the kernels have ended.
+    pub result: Option<Stmt>,
+}
+
+/// Plans `function`, whose parameters are `scope` and whose body in normal form is `body`.
+pub fn plan(
+    function: &ItemFn,
+    mut body: Block,
+    clauses: &FunctionClauses,
+    scope: &Scope,
+) -> Result<Plan> {
+    let kernels = body.stmts.iter().map(count_kernels).sum();
+    check_function(function, clauses, kernels)?;
+    let early_sections = early_sections(&body, clauses, scope);
+    let mut errors = Errors::default();
+    let result = clauses.nowait.then(|| deferral::take_result(&mut body, &mut errors)).flatten();
+    let mut steps = planner::steps(body, clauses, scope, kernels, &mut errors);
+    errors.finish()?;
+
+    residency::keep_arrays(&mut steps);
+    if clauses.nowait {
+        deferral::defer_results(&mut steps, clauses);
+    }
+    Ok(Plan { early_sections, steps, result })
+}
+
+/// Checks that the signature and the clauses fit a function with so many `kernels`.
+fn check_function(function: &ItemFn, clauses: &FunctionClauses, kernels: usize) -> Result<()> {
+    let mut errors = Errors::default();
+    if let Some(keyword) = function.sig.constness {
+        errors.report(keyword, "a `#[target]` function cannot be `const`");
+    }
+    if let Some(keyword) = function.sig.asyncness.filter(|_| clauses.nowait || clauses.fallible) {
+        let message = "remove `async`; with `nowait`, the function returns a task that can be awaited";
+        errors.report(keyword, message);
+    }
+    if kernels == 0 {
+        let message = "this function has no `for` loop to offload; write one in its body, outside \
+                       closures and macros";
+        errors.report(&function.sig.ident, message);
+    }
+    if let Some(clause) = clauses.for_loop.names.first().filter(|_| kernels > 1) {
+        let message = format!(
+            "this function has {kernels} kernels; put `{clause}` on the loop that it is for, in \
+             `#[parallel(…)]`"
+        );
+        errors.report(clause, message);
+    }
+    let words = macros::names_in(quote!(#function));
+    for map in clauses.maps.iter().filter(|map| !words.contains(&map.place.root)) {
+        errors.report(&map.place, format!("the function has no variable `{}`", map.place.root));
+    }
+    errors.finish()
+}
+
+fn early_sections(body: &Block, clauses: &FunctionClauses, scope: &Scope) -> Vec<bool> {
+    struct Locals(Vec<syn::Ident>);
+    impl Visit<'_> for Locals {
+        fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+            self.0.push(pattern.ident.clone());
+        }
+    }
+    let mut locals = Locals(Vec::new());
+    locals.visit_block(body);
+    let is_early = |word: &syn::Ident| !locals.0.contains(word) || scope.find(word).is_some();
+    let sections = clauses.maps.iter().map(|map| macros::names_in(map.section.to_token_stream()));
+    sections.map(|words| words.iter().all(is_early)).collect()
+}
