@@ -19,10 +19,12 @@
 //! assert_eq!(dot(&ones, &vec![2.0; 1000]), 2000.0);
 //! ```
 //!
-//! These pages cover the types and functions. The attributes' clauses are in `docs/reference.md` in
-//! the repository, beside a guide.
+//! These pages cover the types and functions, and [`target`] lists the clauses. The package's folder
+//! `docs` has the manual: start with `guide.md`, and look up its words in `glossary.md`.
 
-pub use omp_device::machine::thread_id::{is_initial_device, level, num_teams, num_threads, team_num, thread_num};
+pub use omp_device::machine::thread_id::{
+    is_initial_device, level, num_teams, num_threads, team_num, thread_num,
+};
 pub use omp_device::sharing::atomic::{Atomic, AtomicNumber};
 pub use omp_device::value::{Number, Value};
 pub use omp_host::api::buffer::{Borrowed, Buffer, target_data};
@@ -31,7 +33,9 @@ pub use omp_host::api::dropped_tasks::taskwait;
 pub use omp_host::api::interop::{Interop, interop};
 pub use omp_host::api::task::Task;
 pub use omp_host::base::error::{Error, ErrorKind};
-pub use omp_host::gpu::devices::{Device, default_device, memory_info, num_devices, release_memory};
+pub use omp_host::gpu::devices::{
+    Device, default_device, memory_info, num_devices, release_memory,
+};
 pub use omp_macros::{declare_variant, println, target};
 
 /// The GPU's own operations. On the host, each falls back to the ordinary one.
@@ -42,13 +46,13 @@ pub mod cuda {
 /// The traits that compile errors name when a loop cannot use a type. They say what it would take,
 /// and are not for a program to implement or to call.
 pub mod bounds {
+    pub use omp_device::glue::type_errors::{AnyKernel, Captures};
     pub use omp_device::iterations::index_math::IndexTerm;
-    pub use omp_device::value::Int;
+    pub use omp_device::iterations::range::IntRange;
     pub use omp_device::library::print::Printable;
     pub use omp_device::sharing::array_reduction::Reducible;
-    pub use omp_device::iterations::range::IntRange;
+    pub use omp_device::value::Int;
     pub use omp_device::views::subscript::Subscript;
-    pub use omp_device::glue::type_errors::{AnyKernel, Captures};
     pub use omp_host::api::array_types::{Readable, Writable};
 }
 
@@ -102,16 +106,16 @@ pub mod __private {
     /// Traits without their names, so that they cannot clash with the user's.
     pub mod methods {
         pub use omp_device::glue::iterate_vec::Unchanged as _;
-        pub use omp_device::views::capture::UnknownLength as _;
+        pub use omp_device::glue::type_errors::{Accept as _, Captures as _};
         pub use omp_device::run::inner_borrows::{
             Items as _, LendArray as _, MutableItems as _, SliceItems as _,
         };
-        pub use omp_device::views::array::Memory as _;
         pub use omp_device::sharing::sum::choices::{
             ByNothing as _, BySub as _, BySubAssign as _, FromDefault as _, FromOperand as _,
             FromZero as _, OfIntegers as _, OfNumbers as _, OfOthers as _,
         };
-        pub use omp_device::glue::type_errors::{Accept as _, Captures as _};
+        pub use omp_device::views::array::Memory as _;
+        pub use omp_device::views::capture::UnknownLength as _;
         pub use omp_host::api::capture::kinds::{
             OverArray as _, OverMutable as _, OverRange as _, ReadArray as _, ReadReference as _,
             ReadValue as _, WriteArray as _, WriteValue as _,

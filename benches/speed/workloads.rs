@@ -209,6 +209,5 @@ pub fn footprint(_: Size) -> f64 {
     let mut count = [7];
     kernels::increment(&mut count);
     assert_eq!(count, [8]);
-    omp::memory_info()
-        .map_or(0.0, |(free, total)| (total - free) as f64 / f64::from(1 << 20))
+    omp::memory_info().map_or(0.0, |(free, total)| (total - free) as f64 / f64::from(1 << 20))
 }

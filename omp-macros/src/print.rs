@@ -8,7 +8,7 @@ use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Expr, ExprLit, Lit, Token};
 
-use crate::syntax::macros::{inline_arguments};
+use crate::syntax::macros::inline_arguments;
 
 const MAX_VALUES: usize = 8;
 

@@ -49,7 +49,9 @@ pub fn expand(clauses: TokenStream, item: TokenStream, audience: ExpandFor) -> T
     let written = function.block.to_token_stream();
     let (error, block) = match (unreadable, audience) {
         // An error on the name that is being typed would keep the editor from completing it.
-        (unreadable, ExpandFor::Editor) => (quote!(), unreadable.map_or(written, |(block, _)| block)),
+        (unreadable, ExpandFor::Editor) => {
+            (quote!(), unreadable.map_or(written, |(block, _)| block))
+        }
         // rustc reports a syntax error itself, and then stops before it evaluates the constant.
         (Some((block, error)), _) => {
             let message = format!("`#[target]` cannot read this: {error}");

@@ -1,27 +1,15 @@
 //! Programs that must not compile, each with its message. `TRYBUILD=overwrite` records new ones.
 
-#[path = "../../tests/common/skip.rs"]
-mod skip;
-
-use std::process::Command;
-
-/// Whether `rustc` is the oldest release that the crate supports.
-fn is_oldest_compiler() -> bool {
-    let rustc = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
-    let version = Command::new(rustc).arg("--version").output().expect("rustc runs").stdout;
-    version.starts_with(concat!("rustc ", env!("CARGO_PKG_RUST_VERSION"), ".").as_bytes())
-}
-
 #[test]
 fn misuses_and_races_do_not_compile() {
-    let cases = trybuild::TestCases::new();
-    cases.compile_fail("tests/ui/*.rs");
-    // These are refused partly in rustc's words, which change from release to release.
-    if is_oldest_compiler() {
-        cases.compile_fail("tests/ui/compiler/*.rs");
-    } else {
-        skip::skip(concat!("rustc's own messages need Rust ", env!("CARGO_PKG_RUST_VERSION")));
-    }
+    trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
+}
+
+/// These are refused partly in rustc's words, which change from release to release.
+#[rustversion::attr(not(stable(1.95)), ignore = "needs Rust 1.95")]
+#[test]
+fn nor_do_those_that_rustc_finds() {
+    trybuild::TestCases::new().compile_fail("tests/ui/compiler/*.rs");
 }
 
 #[test]

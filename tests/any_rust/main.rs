@@ -14,7 +14,5 @@ mod layouts;
 mod miscompilations;
 mod panics;
 mod printing;
-#[path = "../common/skip.rs"]
-mod skip;
 mod support;
 mod variants;

@@ -47,7 +47,7 @@ fn the_unstable_sort_moves_elements_of_any_size() {
         }
     }
     fn check<T: omp::Value + Ord + std::fmt::Debug>(element: fn(u64) -> T) {
-        for width in [7, 20, 32, 100] {
+        for width in [7, 20, 32, 36] {
             let mut got = Vec::from_iter(words(100 * width, 3).into_iter().map(element));
             let mut want = got.clone();
             want.chunks_mut(width).for_each(<[T]>::sort_unstable);

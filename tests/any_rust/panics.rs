@@ -170,13 +170,12 @@ fn by_a_uniform_condition_in_a_divergent_branch() {
 }
 
 #[test]
+#[ignore = "needs a GPU or its emulation: the host aborts when its stack overflows"]
 fn recursion_that_is_too_deep() {
     fn descend(depth: u32) -> u32 {
         if depth == 0 { 1 } else { descend(depth - 1).rotate_left(5) ^ depth }
     }
-    if !on_gpu() {
-        return crate::skip::skip("it needs a GPU: the host aborts when its stack overflows");
-    }
+    assert!(on_gpu());
     let (file, _, message) = failure_of(|x| descend(x * 1_000_000));
     assert_eq!(file, file!());
     assert!(message.contains("overflowed its stack; OMP_STACKSIZE"), "{message}");

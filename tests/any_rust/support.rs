@@ -7,10 +7,16 @@ use omp::prelude::*;
 use rand::{RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-/// Whether kernels run as PTX. The simulated device runs the host's code.
+/// Whether kernels run the GPU's code. Without emulation, the simulated device runs the host's.
 pub fn on_gpu() -> bool {
     let is_simulated = std::env::var_os("OMP_SIMULATOR").is_some();
-    omp::default_device().is_gpu() && !is_simulated
+    omp::default_device().is_gpu() && (!is_simulated || omp_host::simulator::runs_device_code())
+}
+
+#[test]
+fn emulation_happens_where_it_is_asked_for() {
+    let is_asked_for = option_env!("CARGO_OMP_EMULATE") == Some("1");
+    assert_eq!(omp_host::simulator::runs_device_code(), is_asked_for);
 }
 
 /// `len` random words, the same for each `seed`.

@@ -1,6 +1,5 @@
 //! Runs a test again in a process of its own.
 
-use std::io::Write;
 use std::process::Command;
 
 const CHILD: &str = "IN_TEST_CHILD";
@@ -53,12 +52,9 @@ pub fn has_gpu() -> bool {
     std::env::var_os("OMP_SIMULATOR").is_none() && omp::num_devices() > 0
 }
 
-/// Runs `body` in a child if there is a GPU, and else says that it is skipped.
+/// Runs `body` in a child that has a GPU. The test is marked `ignore`, with that as its reason.
 #[track_caller]
 pub fn on_gpu(variables: &[(&str, &str)], body: impl FnOnce()) {
-    if !has_gpu() {
-        return crate::skip::skip("it needs a GPU");
-    }
-    // The child may have skipped a part.
-    std::io::stderr().write_all(passes(variables, body).as_bytes()).unwrap();
+    assert!(has_gpu(), "this test needs a GPU");
+    passes(variables, body);
 }

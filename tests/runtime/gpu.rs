@@ -85,6 +85,7 @@ fn a_full_device_refuses_buffers_and_streams_slices() {
 }
 
 #[test]
+#[ignore = "needs a GPU"]
 fn an_illegal_address_loses_the_gpu_and_says_so() {
     #[target(nowait, fallible)]
     fn wild(address: usize) {

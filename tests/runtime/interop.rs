@@ -32,17 +32,15 @@ fn a_producers_failure_passes_through() {
 }
 
 #[test]
+#[ignore = "needs a GPU and cuBLAS"]
 fn cublas_between_two_regions() {
     type Handle = *mut c_void;
     on_gpu(&[], || {
         // SAFETY: these are cuBLAS's signatures, and both arrays have `n` elements.
         unsafe {
             let names = ["libcublas.so", "libcublas.so.13", "libcublas.so.12"];
-            let Some(cublas) =
-                names.into_iter().find_map(|name| libloading::Library::new(name).ok())
-            else {
-                return crate::skip::skip("it needs cuBLAS");
-            };
+            let cublas = names.into_iter().find_map(|name| libloading::Library::new(name).ok());
+            let cublas = cublas.expect("this test needs cuBLAS");
             let create =
                 cublas.get::<unsafe extern "C" fn(*mut Handle) -> i32>(b"cublasCreate_v2").unwrap();
             let set_stream = cublas
@@ -79,6 +77,7 @@ fn cublas_between_two_regions() {
 
 #[cfg(omp_cuda)]
 #[test]
+#[ignore = "needs a GPU"]
 fn a_ptx_kernel_through_cust() {
     const TRIPLE: &str = "
         .version 7.8

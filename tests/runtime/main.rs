@@ -7,6 +7,4 @@ mod interop;
 mod kernels;
 mod neighbours;
 mod simulated;
-#[path = "../common/skip.rs"]
-mod skip;
 mod variables;

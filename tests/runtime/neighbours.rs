@@ -77,6 +77,7 @@ fn a_forked_child_is_told_that_it_has_no_gpu() {
 }
 
 #[test]
+#[ignore = "needs a GPU"]
 fn a_reset_of_the_context_is_an_error() {
     on_gpu(&[("OMP_TARGET_OFFLOAD", "mandatory")], || {
         let values = Buffer::filled(100, 1);

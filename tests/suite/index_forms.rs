@@ -1,6 +1,8 @@
 //! Affine indices in many spellings and with random sizes. A loop that is free of races gives the
 //! serial result, and any other fails.
 
+#![expect(clippy::explicit_counter_loop, reason = "that is one of the forms")]
+
 use std::collections::HashMap;
 
 use omp::prelude::*;

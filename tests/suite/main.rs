@@ -16,8 +16,6 @@ mod mapping;
 mod names;
 mod nesting;
 mod reductions;
-#[path = "../common/skip.rs"]
-mod skip;
 mod spellings;
 mod support;
 mod tasks;

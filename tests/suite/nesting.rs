@@ -291,28 +291,31 @@ fn a_panic_in_an_inner_loop_ends_the_launch() {
     }
 }
 
-#[test]
-fn team_memory_has_a_limit() {
-    #[target(fallible)]
-    fn run<const N: usize>(out: &mut [u8]) {
-        #[teams]
-        for o in out {
-            #[shared]
-            let mut tile = [1u8; N];
-            #[parallel]
-            for k in 0..N / 2 {
-                tile[2 * k + 1] = 2;
-            }
-            *o += tile[N - *o as usize - 1];
+#[target(fallible)]
+fn use_team_memory<const N: usize>(out: &mut [u8]) {
+    #[teams]
+    for o in out {
+        #[shared]
+        let mut tile = [1u8; N];
+        #[parallel]
+        for k in 0..N / 2 {
+            tile[2 * k + 1] = 2;
         }
+        *o += tile[N - *o as usize - 1];
     }
+}
+
+#[test]
+fn team_memory_may_be_large() {
     let mut out = [0, 1];
-    run::<60_000>(&mut out).unwrap();
+    use_team_memory::<60_000>(&mut out).unwrap();
     assert_eq!(out, [2, 2]);
-    if !crate::support::on_gpu() || std::env::var_os("OMP_SIMULATOR").is_some() {
-        return crate::skip::skip("only a GPU limits team memory");
-    }
-    let message = run::<300_000>(&mut out).unwrap_err().to_string();
+}
+
+#[test]
+#[ignore = "needs a GPU or its emulation"]
+fn team_memory_has_a_limit() {
+    let message = use_team_memory::<300_000>(&mut [2, 2]).unwrap_err().to_string();
     assert!(
         message.contains("needs 300000 bytes of `#[shared]` memory, but a team on GPU"),
         "{message}"

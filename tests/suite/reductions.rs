@@ -141,6 +141,7 @@ fn a_float_sum_repeats_bit_for_bit() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "needs a GPU or a release build")]
 fn more_iterations_than_32_bits_count() {
     #[target(reduction(+: count), reduction(max: last))]
     fn run(n: u64) -> (u64, u64) {
@@ -150,11 +151,6 @@ fn more_iterations_than_32_bits_count() {
             last = last.max(i);
         }
         (count, last)
-    }
-    if cfg!(debug_assertions)
-        && (!crate::support::on_gpu() || std::env::var_os("OMP_SIMULATOR").is_some())
-    {
-        return crate::skip::skip("2^32 iterations need a GPU or a release build");
     }
     assert_eq!(run((1 << 32) + 3), ((1 << 32) + 3, (1 << 32) + 2));
 }

@@ -43,6 +43,7 @@ fn a_relaxed_array_takes_compound_assignments() {
 #[test]
 fn a_task_may_choose_its_kernel_with_match() {
     #[target(nowait)]
+    #[expect(clippy::single_match, reason = "that is the spelling under test")]
     fn step(a: &mut [u32], mode: Option<u32>) {
         for x in a.iter_mut() {
             *x += 1;

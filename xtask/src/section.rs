@@ -36,9 +36,8 @@ impl Image {
 
 /// The contents of the section.
 pub fn encode<'a>(arch: Arch, images: impl IntoIterator<Item = &'a Image>) -> Result<Vec<u8>> {
-    let terminate = |image: &Image| {
-        Ok((image.header, CString::new(&*image.name)?, CString::new(&*image.ptx)?))
-    };
+    let terminate =
+        |image: &Image| Ok((image.header, CString::new(&*image.name)?, CString::new(&*image.ptx)?));
     let owned = images.into_iter().map(terminate).collect::<Result<Vec<_>>>()?;
     let images = owned.iter().map(|(header, name, ptx)| abi::Image { header: *header, name, ptx });
     Ok(abi::write_section(arch.number(), arch.driver(), &Vec::from_iter(images)))
@@ -54,7 +53,9 @@ pub fn object_file(triple: &str, contents: &[u8]) -> Result<Vec<u8>> {
     section.flags = SectionFlags::Elf { sh_flags: (elf::SHF_ALLOC | elf::SHF_GNU_RETAIN).into() };
     // A linker would define the section's bounds itself. But it takes a member out of a staticlib
     // only for a symbol, and these are the ones that the runtime asks for.
-    for (bound, value) in [(symbols::SECTION_START, 0), (symbols::SECTION_STOP, contents.len() as u64)] {
+    for (bound, value) in
+        [(symbols::SECTION_START, 0), (symbols::SECTION_STOP, contents.len() as u64)]
+    {
         file.add_symbol(Symbol {
             name: bound.into(),
             value,

@@ -37,7 +37,7 @@ pub struct Header {
     pub first: u64,
     /// One past its last iteration.
     pub end: u64,
-    /// How iterations are dealt, if [`Site::SCHEDULED`].
+    /// How iterations are dealt, if [`SCHEDULED`](super::Site::SCHEDULED).
     pub schedule: self::Schedule,
     /// Whether threads take aligned tiles of iterations.
     pub tiled: bool,

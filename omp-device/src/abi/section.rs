@@ -98,9 +98,8 @@ pub fn read_section(mut data: &[u8]) -> Result<(SectionHeader, Vec<Image<'_>>), 
     if header.version != VERSION {
         return Err(SectionError::Version);
     }
-    let image = |_| {
-        Ok(Image { header: plain(&mut data)?, name: text(&mut data)?, ptx: text(&mut data)? })
-    };
+    let image =
+        |_| Ok(Image { header: plain(&mut data)?, name: text(&mut data)?, ptx: text(&mut data)? });
     Ok((header, (0..header.kernels).map(image).collect::<Result<_, _>>()?))
 }
 

@@ -34,7 +34,7 @@ impl Site {
     pub const TEAMS: u32 = 2;
     /// The loop has a `schedule` clause.
     pub const SCHEDULED: u32 = 4;
-    /// Blocks may have up to [`MAX_THREADS`] threads.
+    /// Blocks may have up to [`MAX_THREADS`](super::MAX_THREADS) threads.
     pub const LARGE_BLOCKS: u32 = 8;
     /// Parts of the loop may run as separate launches.
     pub const DIVISIBLE: u32 = 16;

@@ -2,11 +2,11 @@
 
 use std::num::Wrapping;
 
-use crate::value::sealed::trusted;
 use super::index_math::Term;
 use super::iteration::Iteration;
 use super::space::Space;
 use crate::machine::fail::fail;
+use crate::value::sealed::trusted;
 
 /// The adaptors, under the names that `Iterator` gives them.
 pub trait Adapt: Space {
@@ -174,7 +174,9 @@ unsafe impl<S: Space> Space for Enumerate<S> {
 pub struct Copied<S>(S);
 
 // SAFETY: the items are copies, and the counters are the inner space's.
-unsafe impl<T: crate::value::Value, B: super::slices::Base> Space for Copied<super::slices::Elements<T, B, false>> {
+unsafe impl<T: crate::value::Value, B: super::slices::Base> Space
+    for Copied<super::slices::Elements<T, B, false>>
+{
     type Item<'k> = T;
     type Counters = Term;
     type Integers = ();

@@ -1,8 +1,8 @@
 //! Up to three collapsed loops as one space.
 
-use crate::value::sealed::trusted;
 use super::iteration::Iteration;
 use super::space::{Space, checked_trips};
+use crate::value::sealed::trusted;
 
 /// The counters of the nest of `A`, `B` and `C`.
 pub type Counters<A, B, C> =

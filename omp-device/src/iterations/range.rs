@@ -3,12 +3,12 @@
 use std::num::Wrapping;
 use std::ops::{Range, RangeInclusive};
 
-use crate::value::sealed::trusted;
-use crate::verdicts;
 use super::index_math::Term;
 use super::iteration::Iteration;
 use super::space::{Space, checked_trips};
 use crate::value::Int;
+use crate::value::sealed::trusted;
+use crate::verdicts;
 
 /// Consecutive integers.
 #[derive(Clone, Copy, Default)]

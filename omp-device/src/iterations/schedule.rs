@@ -3,8 +3,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::abi::Schedule;
 use super::space::MAX_TRIPS;
+use crate::abi::Schedule;
 use crate::machine::fail::fail;
 use crate::value::Int;
 

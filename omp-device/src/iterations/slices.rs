@@ -3,13 +3,13 @@
 use std::num::Wrapping;
 use std::ops::Range;
 
-use crate::value::sealed::{Trusted, trusted};
 use super::index_math::Term;
 use super::iteration::Iteration;
 use super::space::Space;
 use crate::machine::fail::fail;
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::value::Value;
+use crate::value::sealed::{Trusted, trusted};
 
 /// Finds element 0 of an array.
 pub trait Base: Copy + Trusted {

@@ -1,8 +1,8 @@
 //! The iterations of a loop, with random access: what `zip`, `chunks` and the rest become.
 
-use crate::value::sealed::Trusted;
 use super::iteration::Iteration;
 use crate::machine::fail::fail;
+use crate::value::sealed::Trusted;
 
 /// A sequence whose items can be made in any order.
 ///
@@ -12,7 +12,7 @@ use crate::machine::fail::fail;
 pub unsafe trait Space: Copy + Trusted {
     /// What the loop's pattern binds.
     type Item<'k>;
-    /// The item's shape, with each integer as a [`Term`] and each element as its index.
+    /// The item's shape, with each integer as a `Term` and each element as its index.
     type Counters: Copy;
     /// The item's shape, with its integers as they are and each element as `()`.
     type Integers;

@@ -197,10 +197,13 @@ mod tests {
     #[test]
     fn a_line_finds_its_format() {
         static TEXT: Mutex<String> = Mutex::new(String::new());
-        register_format!(symbol!(FORMATS), Format {
-            id: 7,
-            print: |values| *TEXT.lock().unwrap() += &format!("{:#x};", values[0]),
-        });
+        register_format!(
+            symbol!(FORMATS),
+            Format {
+                id: 7,
+                print: |values| *TEXT.lock().unwrap() += &format!("{:#x};", values[0]),
+            }
+        );
         for id in [0, 7, 9] {
             Line { id, values: [255u8.printed(); MAX_VALUES] }.print();
         }

@@ -9,13 +9,13 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::value::sealed::trusted;
 use crate::abi::{Header, Site, Slot};
 use crate::machine::collective::{self, WARP};
 use crate::machine::intrinsics;
 use crate::run::producers::stop_if_a_producer_failed;
 use crate::run::program::{Program, Share};
 use crate::value::Number;
+use crate::value::sealed::trusted;
 
 /// The threads in a block.
 const THREADS: u32 = 256;
@@ -174,7 +174,8 @@ impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
             for vector in values.iter_mut() {
                 let [a, b, c, d] = *vector;
                 let inclusive = warp_scan(a.sum(b).sum(c).sum(d));
-                let before = collective::shuffle(!0, inclusive, (lane as u32).wrapping_sub(1) % WARP);
+                let before =
+                    collective::shuffle(!0, inclusive, (lane as u32).wrapping_sub(1) % WARP);
                 let offset = if lane == 0 { total } else { total.sum(before) };
                 serial::<T, INCLUSIVE>(&[a, b, c, d], vector, offset);
                 total = total.sum(collective::shuffle(!0, inclusive, WARP - 1));

@@ -142,12 +142,17 @@ const fn exchange_cells<T>() -> usize {
 /// Shared memory through which warps pass values of `T`.
 #[inline(always)]
 pub(crate) fn exchange<T>() -> *mut T {
-    intrinsics::block_memory(const { exchange_cells::<T>() * size_of::<T>() }, const { align_of::<T>() })
-        .cast()
+    intrinsics::block_memory(
+        const { exchange_cells::<T>() * size_of::<T>() },
+        const { align_of::<T>() },
+    )
+    .cast()
 }
 
 /// The thread's number in its block.
 #[inline(always)]
 pub(crate) fn flat_thread() -> u32 {
-    intrinsics::thread_y().wrapping_mul(intrinsics::threads_x()).wrapping_add(intrinsics::thread_x())
+    intrinsics::thread_y()
+        .wrapping_mul(intrinsics::threads_x())
+        .wrapping_add(intrinsics::thread_x())
 }

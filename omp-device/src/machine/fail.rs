@@ -1,6 +1,5 @@
 //! How the checks in this crate fail, with the same words on both back ends.
 
-
 /// Panics with `pattern` as [`render`](crate::abi::render) fills it in.
 #[cfg(not(omp_device))]
 #[cold]

@@ -3,8 +3,8 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::abi::Control;
 use super::intrinsics;
+use crate::abi::Control;
 
 /// Takes `lock` on a GPU. If a thread has failed, perhaps while holding it, this one exits too.
 #[inline(always)]

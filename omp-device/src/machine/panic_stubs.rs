@@ -5,8 +5,8 @@ use std::fmt::Arguments;
 use std::panic::Location;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::abi::{self, Control, FaultRecord, Report, Text};
 use super::intrinsics;
+use crate::abi::{self, Control, FaultRecord, Report, Text};
 
 type Place = &'static Location<'static>;
 

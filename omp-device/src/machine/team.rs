@@ -1,8 +1,17 @@
 //! `#[teams]`: a team of GPU threads for each iteration.
 //!
-//! Every lane of a team runs the serial part, so that all have its variables in registers. For that
-//! to take effect once, the PTX step wraps each store and atomic that leaves the lane's own stack in
-//! `once_begin` and `once_end`, and lets only the first lane perform it.
+//! The *serial part* is the loop's body outside its `#[parallel]` loops. It must seem to run once.
+//! If one lane ran it, that lane would have to send its variables to the others before each inner
+//! loop. So every lane runs it, and all compute the same values in their own registers.
+//!
+//! That is harmless for arithmetic and for each lane's own stack, but not for a store or an atomic
+//! that others can see. The PTX step's pass `teams` turns each of those into:
+//!
+//! 1. `once_begin`: the team meets, so that no lane still has to read the old value.
+//! 2. The first lane alone performs the effect.
+//! 3. `once_end`: the team meets again, and the first lane hands its result to the others.
+//!
+//! All lanes thus keep seeing the same values, take the same branches and reach the same barriers.
 //!
 //! A team of 32 is a warp, several to a block. A team of any other size is a block.
 
@@ -79,10 +88,7 @@ extern "C" fn once_begin(address: *const u8, surely_serial: bool) -> bool {
 /// Shows the team the effect, and the first lane's `result` if it has one.
 #[cfg(omp_device)]
 #[unsafe(export_name = symbol!(ONCE_END))]
-unsafe extern "C" fn once_end(
-    result: *mut std::mem::MaybeUninit<[u64; 2]>,
-    has_result: bool,
-) {
+unsafe extern "C" fn once_end(result: *mut std::mem::MaybeUninit<[u64; 2]>, has_result: bool) {
     meet();
     if has_result {
         // SAFETY: the PTX step passes a stack slot of this type, in every lane.

@@ -19,14 +19,14 @@ mod polynomial;
 #[cfg(any(omp_device, test))]
 mod table;
 
-use crate::machine::intrinsics::{self, ON_GPU};
 pub use self::erf::{erf, erff};
 pub use self::exp::{exp, expf};
 pub use self::log::{log, logf};
+use crate::machine::intrinsics::{self, ON_GPU};
 
 /// `1 / x`, to about 20 bits.
 #[inline(always)]
-pub(crate) fn reciprocal_estimate(x: f64) -> f64 {
+fn reciprocal_estimate(x: f64) -> f64 {
     if ON_GPU {
         return intrinsics::reciprocal_estimate(x);
     }

@@ -3,7 +3,6 @@
 //! The functions with barriers and shuffles are `#[inline(never)]`, or rustc's jump threading would
 //! duplicate those. The PTX step inlines them once it has marked them convergent.
 
-use crate::value::sealed::{Trusted, trusted};
 use crate::abi::Schedule;
 use crate::iterations::iteration::{Iteration, IterationEnd};
 use crate::iterations::nest::{Counters, Items, Nest};
@@ -14,6 +13,7 @@ use crate::machine::intrinsics::{self, ON_GPU};
 use crate::machine::team;
 use crate::machine::thread_id::{self, Context};
 use crate::sharing::scalar_reduction::Folds;
+use crate::value::sealed::{Trusted, trusted};
 
 /// Refuses a body that shares something like a `&Cell` among its iterations.
 #[inline(always)]
@@ -87,7 +87,8 @@ pub trait InnerLoop<'k, V>: Copy + Trusted {
 
 type State<'k, V, L> = <<L as InnerLoop<'k, V>>::Folds as Folds>::State;
 
-impl<'k, V: 'k, A: Space, B: Space, C: Space, R: Folds, F> InnerLoop<'k, V> for Inner<Nest<A, B, C>, R, F>
+impl<'k, V: 'k, A: Space, B: Space, C: Space, R: Folds, F> InnerLoop<'k, V>
+    for Inner<Nest<A, B, C>, R, F>
 where
     F: for<'i> Fn(
             Iteration<'k>,
@@ -218,7 +219,8 @@ pub unsafe fn over_team<'k, V, L: InnerLoop<'k, V>>(
         team::meet();
         // SAFETY: every lane runs the serial part, so the whole team is here.
         unsafe {
-            let mut state = share(&inner, outer, 1, (intrinsics::thread_x(), intrinsics::threads_x()));
+            let mut state =
+                share(&inner, outer, 1, (intrinsics::thread_x(), intrinsics::threads_x()));
             thread_id::set_on_gpu(0, 0, 1);
             team::meet();
             if const { size_of::<State<'k, V, L>>() > 0 } {
@@ -261,7 +263,8 @@ pub fn over_warp<'k, V, L: InnerLoop<'k, V>>(
         let alone = options.writes_stack || items_on_stack;
         let together = intrinsics::ballot(intrinsics::active_lanes(), !alone);
         let mask = if alone { 1 << lane } else { together };
-        let (rank, lanes) = ((mask & collective::first_lanes(lane)).count_ones(), mask.count_ones());
+        let (rank, lanes) =
+            ((mask & collective::first_lanes(lane)).count_ones(), mask.count_ones());
         let context = intrinsics::saved_context();
         let mut result = folds.identity();
         let mut waiting = mask;

@@ -3,20 +3,20 @@
 
 use std::marker::PhantomData;
 
-use crate::value::sealed::trusted;
-use crate::iterations::index_math::Term;
+use super::producers::stop_if_a_producer_failed;
+use super::program::{Program, Share, Tiling};
+use super::results::report_result;
 use super::tiles::{TileCheck, Tiled, Untiled};
 use crate::abi::{Header, Schedule, Site, Slot};
+use crate::iterations::index_math::Term;
 use crate::iterations::iteration::{Iteration, IterationEnd};
 use crate::iterations::nest::{Counters, Items, Nest};
 use crate::iterations::space::Space;
 use crate::machine::intrinsics;
 use crate::machine::thread_id::{self, Context};
-use super::producers::stop_if_a_producer_failed;
-use super::program::{Program, Share, Tiling};
-use super::results::report_result;
 use crate::sharing::scalar_reduction::Folds;
 use crate::value::Value;
+use crate::value::sealed::trusted;
 use crate::views::capture::Capture;
 
 /// The type that the macro makes for each loop.
@@ -99,6 +99,7 @@ where
 
     /// Lets a GPU's threads take the iterations in tiles; see [`Tiled`].
     #[inline(always)]
+    #[expect(clippy::type_complexity, reason = "it is `Self`, with one parameter changed")]
     pub fn tiled<I, P, const PITCHES: usize>(
         self,
         in_bounds: I,

@@ -1,10 +1,10 @@
 //! What the runtime needs of anything that it launches.
 
-use crate::value::sealed::Trusted;
 use crate::abi::{Identity, Site};
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::machine::thread_id::Context;
 use crate::value::Value;
+use crate::value::sealed::Trusted;
 
 /// The work that one host thread takes from a launch.
 #[derive(Clone)]
@@ -31,7 +31,7 @@ pub struct Tiling {
 /// A value that is a whole launch.
 ///
 /// # Safety
-/// The type is `repr(C)`, and starts with a [`Header`] and then its [`Slot`]s.
+/// The type is `repr(C)`, and starts with a `Header` and then its `Slot`s.
 pub unsafe trait Program: Copy + 'static + Trusted {
     /// Where it is in the source.
     const SITE: &'static Site;
@@ -73,7 +73,11 @@ pub fn identify<K: Program>() -> &'static Identity {
         unsafe { __omp_program.run_on_gpu() }
     }
     if ON_GPU {
-        intrinsics::kernel(entry::<K>, const { &Identity::of::<K>(K::SITE) }, const { &{ K::SITE.file } });
+        intrinsics::kernel(
+            entry::<K>,
+            const { &Identity::of::<K>(K::SITE) },
+            const { &{ K::SITE.file } },
+        );
     }
     const { &Identity::of::<K>(K::SITE) }
 }

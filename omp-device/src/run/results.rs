@@ -47,7 +47,8 @@ pub(crate) unsafe fn report_result<R: Folds>(
             let mut block = thread;
             while block < blocks {
                 state = combine(state, partials.add(block as usize).read());
-                block = block.wrapping_add(intrinsics::threads_x().wrapping_mul(intrinsics::threads_y()));
+                block = block
+                    .wrapping_add(intrinsics::threads_x().wrapping_mul(intrinsics::threads_y()));
             }
             gathered = true;
         }

@@ -5,16 +5,16 @@
 //! batches the loads and widens them to 16 bytes. If not, the iterations run one by one and fail
 //! exactly where the serial loop would.
 
-use crate::value::sealed::{Trusted, trusted};
-use crate::iterations::index_math::Term;
+use super::kernel::{Body, Kernel, LoopSite};
+use super::program::Tiling;
 use crate::abi::Header;
+use crate::iterations::index_math::Term;
 use crate::iterations::iteration::Iteration;
 use crate::iterations::nest::{Counters, Nest};
 use crate::iterations::space::Space;
-use super::kernel::{Body, Kernel, LoopSite};
-use super::program::Tiling;
 use crate::sharing::scalar_reduction::Folds;
 use crate::value::Value;
+use crate::value::sealed::{Trusted, trusted};
 use crate::views::capture::Capture;
 
 /// What tiles need to know of a loop with the counters `N` and the captures `V`.
@@ -119,7 +119,8 @@ where
         let roomy =
             rows * columns > 1 && width >= 32 * columns && (rows == 1 || height >= 4 * rows);
         let mut is_aligned = true;
-        self.tile_check.each_pitch(&self.captures, |pitch| is_aligned &= pitch.0 as u64 & mask == 0);
+        self.tile_check
+            .each_pitch(&self.captures, |pitch| is_aligned &= pitch.0 as u64 & mask == 0);
         if !roomy || !is_aligned {
             return None;
         }

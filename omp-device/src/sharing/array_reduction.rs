@@ -6,14 +6,14 @@
 use std::marker::PhantomData;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use crate::value::sealed::{Trusted, trusted};
+use super::atomic::{self, Atomic, AtomicNumber};
+use super::scalar_reduction;
 use crate::iterations::iteration::Iteration;
 use crate::machine::collective::{self, WARP};
 use crate::machine::intrinsics::{self, ON_GPU};
-use super::atomic::{self, Atomic, AtomicNumber};
-use super::scalar_reduction;
-use crate::value::{Int, Number, Value};
 use crate::value::sealed::Sealed;
+use crate::value::sealed::{Trusted, trusted};
+use crate::value::{Int, Number, Value};
 use crate::views::array::{Array, Memory};
 use crate::views::capture::{Capture, Span};
 use crate::views::shape::Shape;
@@ -265,7 +265,8 @@ fn across_block(count: usize, mut visit: impl FnMut(usize)) {
     let mut index = collective::flat_thread() as usize;
     while index < count {
         visit(index);
-        index = index.wrapping_add(intrinsics::threads_x().wrapping_mul(intrinsics::threads_y()) as usize);
+        index = index
+            .wrapping_add(intrinsics::threads_x().wrapping_mul(intrinsics::threads_y()) as usize);
     }
 }
 

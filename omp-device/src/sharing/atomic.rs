@@ -4,12 +4,12 @@ use std::cell::UnsafeCell;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::verdicts;
 use crate::abi::LOCKS;
 use crate::machine::fail::fail;
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::machine::lock;
 use crate::value::{Int, Number};
+use crate::verdicts;
 
 /// A number that many iterations update at once; `atomic!(place)` gives a reference to one.
 ///

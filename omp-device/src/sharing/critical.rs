@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crate::abi::Control;
 use crate::iterations::iteration::Iteration;
-use crate::machine::{collective, team};
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::machine::lock::{acquire, release};
+use crate::machine::{collective, team};
 use crate::value::Value;
 use crate::views::array::Array;
 use crate::views::shape::Shape;

@@ -2,9 +2,9 @@
 
 use std::ops::Mul;
 
-use crate::value::sealed::{Trusted, trusted};
 use crate::iterations::iteration::Iteration;
 use crate::value::Value;
+use crate::value::sealed::{Trusted, trusted};
 
 /// One reduction, or a list `(first, rest)` of them.
 pub trait Folds: Value + Trusted {

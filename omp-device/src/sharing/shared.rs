@@ -45,8 +45,8 @@ impl<T: Value, const ID: usize> Shared<T, ID> {
     #[inline(never)]
     pub unsafe fn new<E: Value>(element: E, _build: impl FnOnce(E) -> T) -> Self {
         intrinsics::per_lane();
-        let value =
-            intrinsics::team_memory(const { size_of::<T>() }, const { align_of::<T>() }).cast::<T>();
+        let value = intrinsics::team_memory(const { size_of::<T>() }, const { align_of::<T>() })
+            .cast::<T>();
         meet();
         let mut index = intrinsics::thread_x() as usize;
         while index < size_of::<T>() / size_of::<E>().max(1) {

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use crate::value::sealed::{Trusted, trusted};
+use super::shape::{Linear, Shape, Single};
 use crate::abi::OUT_OF_BOUNDS;
 use crate::iterations::bounds::resolve;
 use crate::machine::fail::fail;
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::value::Value;
-use super::shape::{Linear, Shape, Single};
+use crate::value::sealed::{Trusted, trusted};
 
 /// An array that subscripts of type `Ix` lead into.
 ///

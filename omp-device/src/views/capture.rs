@@ -3,18 +3,18 @@
 use std::num::Wrapping;
 use std::ops::RangeBounds;
 
-use crate::value::sealed::{Trusted, trusted};
+use super::access::Inline;
+use super::array::Array;
+use super::shape::{Linear, Shape};
+use super::subscript::Consecutive;
 use crate::iterations::bounds::resolve;
 use crate::iterations::index_math::Term;
 use crate::iterations::iteration::Iteration;
 use crate::iterations::range::Count;
 use crate::iterations::slices::{Base, Elements};
 use crate::machine::intrinsics::{self, ON_GPU};
+use crate::value::sealed::{Trusted, trusted};
 use crate::value::{Int, Value};
-use super::access::Inline;
-use super::array::Array;
-use super::shape::{Linear, Shape};
-use super::subscript::Consecutive;
 
 /// One capture, or a list `(first, rest)` of them.
 pub trait Capture: Value + Trusted {

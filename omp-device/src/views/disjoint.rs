@@ -1,4 +1,16 @@
 //! Indices that are affine in a loop's position, and the proof that iterations do not collide.
+//!
+//! Each loop moves the index by its stride at each step. Take the loops in the order of their strides,
+//! smallest first, and keep the length that the loops so far can cover: at first one element, or one
+//! row. If the next stride is at least that length, each of its steps jumps over all that the smaller
+//! loops reach, so no two positions meet. That is why no two numbers have the same decimal digits.
+//!
+//! For `a[y * n + x]` with `x` in `0..w`, the inner loop covers `w` elements, so the proof needs
+//! `n >= w`. Strides that interleave fail this test and may still be apart; the host then solves for a
+//! collision with Euclid's algorithm.
+//!
+//! The proof is about the [`Affine`] that was measured, not about the user's expression. What ties
+//! the two together is the check at each access, in [`own_part`](super::own_part).
 
 use std::num::Wrapping;
 use std::ops::Range;

@@ -8,18 +8,18 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::value::sealed::trusted;
-use crate::iterations::iteration::Iteration;
-use crate::iterations::slices::Base;
-use crate::value::Value;
 use super::access::Writer;
-use super::array::{Array, HasElement, Handle, Memory};
+use super::array::{Array, Handle, HasElement, Memory};
 use super::capture::{Capture, InSlot};
 use super::disjoint::{FAR, along};
 use super::length::{Extent, Measured};
 use super::own_part::require;
 use super::shape::Shape;
 use super::subscript::Consecutive;
+use crate::iterations::iteration::Iteration;
+use crate::iterations::slices::Base;
+use crate::value::Value;
+use crate::value::sealed::trusted;
 
 /// How one loop of a nest divides what the loops with longer strides have left of an index.
 #[derive(Clone, Copy, Default)]
@@ -197,7 +197,8 @@ impl<T: Value, S: Shape, const LOOPS: usize> Divided<T, S, LOOPS> {
 }
 
 // SAFETY: this only narrows what the array allows, to elements that no other iteration writes.
-unsafe impl<T: Value, S: Shape, const LOOPS: usize, Ix: Consecutive> Memory<Ix> for Divided<T, S, LOOPS>
+unsafe impl<T: Value, S: Shape, const LOOPS: usize, Ix: Consecutive> Memory<Ix>
+    for Divided<T, S, LOOPS>
 where
     Array<T, S>: Memory<Ix>,
 {

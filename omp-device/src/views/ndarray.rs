@@ -2,13 +2,13 @@
 
 use ndarray::{ArrayView, ArrayViewMut, Dim, Dimension};
 
-use crate::value::sealed::trusted;
-use crate::machine::fail::fail;
-use crate::value::Value;
 use super::access::Inline;
 use super::array::{Array, Memory};
 use super::length::{Extent, Measured};
 use super::shape::{Linear, Shape};
+use crate::machine::fail::fail;
+use crate::value::Value;
+use crate::value::sealed::trusted;
 
 /// The lengths of `N` axes, in row-major order.
 #[derive(Clone, Copy)]

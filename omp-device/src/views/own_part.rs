@@ -6,13 +6,13 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::value::sealed::{Trusted, trusted};
+use super::access::Writer;
+use super::array::{Handle, HasElement, Memory};
+use super::disjoint::Columns;
 use crate::iterations::index_math::Term;
 use crate::iterations::iteration::Iteration;
 use crate::machine::fail::fail;
-use super::access::Writer;
-use super::array::{HasElement, Handle, Memory};
-use super::disjoint::Columns;
+use crate::value::sealed::{Trusted, trusted};
 
 /// A set of subscripts.
 #[diagnostic::on_unimplemented(

@@ -2,12 +2,12 @@
 
 use std::ops::{DerefMut, Range, RangeBounds};
 
-use crate::value::sealed::{Trusted, trusted};
+use super::access::{Inline, Reader, Writer};
+use super::array::Array;
 use crate::iterations::bounds::resolve;
 use crate::machine::fail::fail;
 use crate::value::Value;
-use super::access::{Inline, Reader, Writer};
-use super::array::Array;
+use crate::value::sealed::{Trusted, trusted};
 
 /// Which elements of an array exist on the device, and how the loop's body sees them.
 pub trait Shape: Value + Trusted {

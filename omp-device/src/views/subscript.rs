@@ -2,8 +2,8 @@
 
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
-use crate::value::sealed::Sealed;
 use super::shape::Shape;
+use crate::value::sealed::Sealed;
 
 /// An index into an array that a kernel writes: a `usize`, a range of them, or for an `ndarray`
 /// array a tuple or an array of them.

@@ -1,6 +1,5 @@
 //! The types that a kernel can use as arrays.
 
-use omp_device::iterations::range::IntRange;
 use omp_device::views::shape::{Shape, Whole};
 
 use super::buffer::Buffer;
@@ -61,8 +60,8 @@ arrays! {
     [T, const N: usize] Box<[T; N]>: T, Whole, |a| a[..].__omp_source(),
         [T, const N: usize] a[..].__omp_sink();
     [T: Clone] std::borrow::Cow<'_, [T]>: T, Whole, |a| a[..].__omp_source();
-    [T, S: Shape] Mapped<'_, T, S, false>: T, S, |a| a.reborrow();
-    [T, S: Shape] Mapped<'_, T, S, true>: T, S, |a| a.reborrow(), [T, S: Shape] a.reborrow_mut();
+    [T, S: Shape] Mapped<'_, T, S, false>: T, S, |a| Mapped::reborrow(a);
+    [T, S: Shape] Mapped<'_, T, S, true>: T, S, |a| Mapped::reborrow(a), [T, S: Shape] Mapped::reborrow_mut(a);
     [A: ArraySource + ?Sized] &A: A::Element, A::Shape, |a| A::__omp_source(a);
     [A: ArraySource + ?Sized] std::rc::Rc<A>: A::Element, A::Shape, |a| A::__omp_source(a);
     [A: ArraySource + ?Sized] std::sync::Arc<A>: A::Element, A::Shape, |a| A::__omp_source(a);

@@ -10,9 +10,9 @@ use omp_device::glue::type_errors::{Accept, Verdict};
 use omp_device::iterations::range::{Count, IntRange};
 use omp_device::value::Value;
 use omp_device::views::capture::Copied;
-use omp_device::views::shape::{Shape, Single};
+use omp_device::views::shape::Single;
 
-use super::array_types::{HoldOn, ArraySink, ArraySource};
+use super::array_types::{ArraySink, ArraySource, HoldOn};
 use super::capture_errors::{ToCopy, ToRead, ToWrite};
 use crate::arrays::mapped::{self, Mapped};
 use crate::arrays::usage::Use;

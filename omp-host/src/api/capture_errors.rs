@@ -1,11 +1,11 @@
-//! Whether a kernel can use what it takes hold of; see [`omp_device::verdict`].
+//! Whether a kernel can use what it takes hold of; see [`omp_device::glue::type_errors`].
 
 use omp_device::sharing::array_reduction::{Operator, Reduced};
 use omp_device::value::Value;
 use omp_device::verdicts;
 use omp_device::views::shape::Shape;
 
-use super::array_types::{HoldOn, Readable, ArraySink, ArraySource, Writable};
+use super::array_types::{ArraySink, ArraySource, HoldOn, Readable, Writable};
 use super::capture::Plain;
 use crate::arrays::mapped::Mapped;
 use crate::arrays::usage::Use;

@@ -104,7 +104,9 @@ impl Owners {
 }
 
 /// A hold on [`Owners`].
-pub struct HeldOwners<'a>(Option<crate::arrays::mapped::Mapped<'a, u64, omp_device::views::shape::Whole, true>>);
+pub struct HeldOwners<'a>(
+    Option<crate::arrays::mapped::Mapped<'a, u64, omp_device::views::shape::Whole, true>>,
+);
 
 impl HeldOwners<'_> {
     /// What the launch needs to know of the table.

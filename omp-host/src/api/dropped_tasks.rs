@@ -49,7 +49,8 @@ pub(crate) fn adopt(work: Work) {
     });
     let mut orphans = ORPHANS.lock();
     orphans.running.push((thread::current().id(), work));
-    orphans.sort_out(|work| work.submissions.iter().all(|submission| submission.outcome().is_some()));
+    orphans
+        .sort_out(|work| work.submissions.iter().all(|submission| submission.outcome().is_some()));
 }
 
 /// Waits for the tasks that this thread has dropped.

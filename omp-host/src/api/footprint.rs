@@ -21,9 +21,11 @@ enum Pick {
 /// The serial loops around an index, the outermost first.
 pub struct Steps<'a> {
     picks: &'a dyn Fn(usize) -> Pick,
-    /// For each loop so far, the counter that was taken and the number of iterations.
-    taken: SmallVec<[(Term, u64); 4]>,
+    taken: Taken,
 }
+
+/// For each serial loop so far, the counter that was taken and the number of iterations.
+type Taken = SmallVec<[(Term, u64); 4]>;
 
 impl Steps<'_> {
     fn choose(&self, count: u64) -> u64 {
@@ -80,11 +82,7 @@ pub(crate) struct Footprint {
 const INSIDE: [[u64; 3]; 2] = [[3, 11, 5], [13, 6, 10]];
 
 impl Probe<'_> {
-    fn at(
-        &self,
-        position: [u64; 3],
-        picks: impl Fn(usize) -> Pick,
-    ) -> Option<([i64; 2], SmallVec<[(Term, u64); 4]>)> {
+    fn at(&self, position: [u64; 3], picks: impl Fn(usize) -> Pick) -> Option<([i64; 2], Taken)> {
         let mut steps = Steps { picks: &picks, taken: SmallVec::new() };
         let ends = (self.evaluate)(position, &mut steps)?;
         Some((ends.map(|end| end.0 as i64), steps.taken))

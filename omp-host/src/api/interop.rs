@@ -49,7 +49,9 @@ pub fn interop<'a, R>(enqueue: impl FnOnce(&mut Interop<'a>) -> R) -> R {
     let (waits, blocks, lent) = Default::default();
     let mut interop = Interop { gpu, stream, waits, blocks, lent, invariant: PhantomData };
     let (mut enqueue, mut result) = (Some(enqueue), None);
-    gpu.context.driver.with_context(&mut || result = enqueue.take().map(|enqueue| enqueue(&mut interop)));
+    gpu.context
+        .driver
+        .with_context(&mut || result = enqueue.take().map(|enqueue| enqueue(&mut interop)));
     result.expect("the driver calls the closure")
 }
 

@@ -6,10 +6,10 @@ use omp_device::run::program::Program;
 use omp_device::value::Value;
 use omp_device::views::shape::Whole;
 
-use crate::backend::gpu::GpuLaunch;
 use super::task::{Pending, Task};
 use crate::arrays::mapped::Mapped;
 use crate::arrays::usage::Use;
+use crate::backend::gpu::GpuLaunch;
 use crate::backend::launch::{Clauses, Launch};
 use crate::backend::threads;
 use crate::base::error::{ErrorKind, Result};
@@ -103,7 +103,8 @@ impl Deferred {
     ) -> Promise<K::State> {
         let mut state = kernel.identity();
         // SAFETY: `uses` are those of the kernel's slots, in order.
-        let submission = self.start(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) });
+        let submission =
+            self.start(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) });
         Promise { state, submission }
     }
 
@@ -112,7 +113,8 @@ impl Deferred {
         let started = match (&work.error, self.gpu) {
             (Some(error), _) => Err(error.clone()),
             _ if launch.trips == 0 => Ok(None),
-            (None, Some(gpu)) => GpuLaunch::new(gpu, launch).and_then(|launch| launch.start(&mut self.stream, work.submissions.last())),
+            (None, Some(gpu)) => GpuLaunch::new(gpu, launch)
+                .and_then(|launch| launch.start(&mut self.stream, work.submissions.last())),
             (None, None) => threads::run(launch).map(|()| None),
         };
         self.has_begun |= match &started {

@@ -78,7 +78,9 @@ impl<T, Loans> Future for Task<T, Loans> {
         if !this.is_finished() {
             let sleeper = this.sleeper.get_or_insert_with(|| {
                 let submissions = this.pending.work.submissions.clone();
-                blocking::unblock(move || submissions.iter().for_each(|submission| submission.sleep()))
+                blocking::unblock(move || {
+                    submissions.iter().for_each(|submission| submission.sleep())
+                })
             });
             ready!(Pin::new(sleeper).poll(context));
         }

@@ -1,14 +1,21 @@
 //! An array's copies, which of them hold each part of it, and the tasks that still use it.
 //!
-//! Everything here counts bytes. The borrow checker keeps writers apart on the host, so the lock
-//! only ever sees several readers at once.
+//! **Coherence.** Each range of bytes has a set of *holders*: the places where it is current. A place
+//! that is to read a range copies the parts that it lacks from a holder, and joins the set. A place
+//! that writes a range becomes its only holder. So nothing moves twice, and nothing stale is read.
+//!
+//! **Order.** A `nowait` kernel may still run when the next access comes. An array remembers its last
+//! writer and the readers since then. A read must follow that writer, and a write must follow all of
+//! them. A launch on the same GPU makes its stream wait; any other access makes the host wait. If the
+//! writer has failed, the array is *poisoned*, and every later access gets that error.
+//!
+//! The borrow checker keeps writers apart on the host, so the lock only ever sees several readers.
 
 use std::alloc::Layout;
 use std::ops::Range;
 use std::sync::Arc;
 
 use omp_device::abi::ARRAY_ALIGN;
-use omp_device::views::shape::Shape;
 use parking_lot::Mutex;
 use rangemap::RangeMap;
 use smallvec::SmallVec;
@@ -217,8 +224,9 @@ impl State {
         written: bool,
         mut defer: impl FnMut((&Arc<Submission>, bool)) -> bool,
     ) -> Result {
-        let mut stays =
-            |submission: &Arc<Submission>, wrote| submission.outcome().is_none() && defer((submission, wrote));
+        let mut stays = |submission: &Arc<Submission>, wrote| {
+            submission.outcome().is_none() && defer((submission, wrote))
+        };
         if let Some(writer) = self.writer.take_if(|writer| !stays(writer, true))
             && let Err(error) = writer.wait()
         {
@@ -284,7 +292,12 @@ impl State {
                     .expect("every part has a holder");
                 // SAFETY: nothing borrows a part that is stale, and its writer has ended.
                 unsafe {
-                    copy.gpu.transfers.download(to, copy.address(part.start), part.len(), self.label)?
+                    copy.gpu.transfers.download(
+                        to,
+                        copy.address(part.start),
+                        part.len(),
+                        self.label,
+                    )?
                 };
             }
             self.holders.insert(part, set | HOST);

@@ -5,8 +5,6 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use omp_device::views::shape::Shape;
-
 use super::coherence::Storage;
 use crate::base::error::Result;
 

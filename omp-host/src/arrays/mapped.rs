@@ -10,7 +10,7 @@ use omp_device::views::capture::Span;
 use omp_device::views::shape::{Section, Shape, Single, Whole};
 
 use super::coherence::{Storage, copy_back};
-use super::erased_array::{ErasedArray, Backing};
+use super::erased_array::{Backing, ErasedArray};
 use super::usage::Use;
 use crate::base::unwind::or_raise;
 
@@ -38,8 +38,9 @@ impl<'a, T, S: Shape, const MUTABLE: bool> Mapped<'a, T, S, MUTABLE> {
         Self { array: ErasedArray::new::<T>(shape.length(), backing), shape, marker: PhantomData }
     }
 
-    pub(crate) fn reborrow(&self) -> Mapped<'_, T, S, false> {
-        Mapped::new(Backing::Held(self.array.root()), self.shape)
+    /// A shorter hold on the same array. As a method it would hide the user's of that name.
+    pub fn reborrow(this: &Self) -> Mapped<'_, T, S, false> {
+        Mapped::new(Backing::Held(this.array.root()), this.shape)
     }
 
     /// The length, which moves nothing.
@@ -74,8 +75,9 @@ impl<'a, T, S: Shape, const MUTABLE: bool> Mapped<'a, T, S, MUTABLE> {
 }
 
 impl<T, S: Shape> Mapped<'_, T, S, true> {
-    pub(crate) fn reborrow_mut(&mut self) -> Mapped<'_, T, S, true> {
-        Mapped::new(Backing::Held(self.array.root()), self.shape)
+    /// As [`reborrow`](Self::reborrow), for writing.
+    pub fn reborrow_mut(this: &mut Self) -> Mapped<'_, T, S, true> {
+        Mapped::new(Backing::Held(this.array.root()), this.shape)
     }
 
     /// Takes over the duty to copy back.

@@ -5,11 +5,9 @@ use std::ops::Range;
 use omp_device::abi::Site;
 use omp_device::sharing::array_reduction::Operator;
 use omp_device::views::disjoint::Affine;
-use omp_device::views::shape::Shape;
 
 use super::coherence::Need;
 use super::erased_array::ErasedArray;
-use super::mapped::Mapped;
 use crate::base::log::Label;
 
 /// How the host makes and joins private copies of a reduced array.
@@ -96,7 +94,12 @@ impl<'a> Use<'a> {
     }
 
     /// What those iterations need of `array`, which is this use's.
-    pub(crate) fn need(&self, array: &ErasedArray<'_>, site: &Site, part: Option<Range<u64>>) -> Need {
+    pub(crate) fn need(
+        &self,
+        array: &ErasedArray<'_>,
+        site: &Site,
+        part: Option<Range<u64>>,
+    ) -> Need {
         let size = array.element.size();
         let bytes = |range: Range<usize>| range.start * size..range.end * size;
         let reached = self.reached(part);

@@ -13,7 +13,6 @@ use smallvec::SmallVec;
 use super::gpu::GpuLaunch;
 use crate::arrays::erased_array::ErasedArray;
 use crate::arrays::usage::Use;
-use super::launch::Launch;
 use crate::base::bytes::Blob;
 use crate::base::error::Result;
 use crate::base::log::{self, Label};
@@ -111,11 +110,8 @@ impl<'a> Chunks<'a> {
                     return Ok(());
                 }
                 let first = chunk as u64 * step;
-                let state = self.run_one(
-                    &streamed,
-                    channel,
-                    first..launch.trips.min(first + step),
-                )?;
+                let state =
+                    self.run_one(&streamed, channel, first..launch.trips.min(first + step))?;
                 results.lock().push((chunk, state));
             }
         })?;
@@ -130,7 +126,12 @@ impl<'a> Chunks<'a> {
         })
     }
 
-    fn run_one(&self, streamed: &[Streamed], channel: &mut CopyChannel, trips: Range<u64>) -> Result<Blob> {
+    fn run_one(
+        &self,
+        streamed: &[Streamed],
+        channel: &mut CopyChannel,
+        trips: Range<u64>,
+    ) -> Result<Blob> {
         let GpuLaunch { gpu, launch, .. } = *self.on;
         let site = launch.site();
         let mut parts = SmallVec::<[_; 4]>::new();
@@ -154,9 +155,7 @@ impl<'a> Chunks<'a> {
                 .try_for_each(|(host, device, need, _)| {
                     channel.send(*device, *host, need.used.len(), need.label)
                 })
-                .and_then(|()| {
-                    self.on.enqueue(kernel, channel.stream(), channel.track())
-                });
+                .and_then(|()| self.on.enqueue(kernel, channel.stream(), channel.track()));
             channel.finish()?;
             let (scratch, _) = started?;
             let state = Blob::copy_of(scratch.conclude(site, false)?, kernel.vtable.state);

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use omp_device::abi::{ARRAY_ALIGN, MAX_PARAMETER_BYTES, Site};
 
-use super::geometry;
 use super::chunks::Chunks;
+use super::geometry;
 use super::launch::Launch;
 use crate::base::erased_kernel::ErasedKernel;
 use crate::base::error::{Error, Result};
@@ -15,7 +15,7 @@ use crate::gpu::Gpu;
 use crate::gpu::memory::Block;
 use crate::gpu::scratch::Scratch;
 use crate::gpu::streams::PooledStream;
-use crate::gpu::submission::{Blocks, Submission, Launched, Waits};
+use crate::gpu::submission::{Blocks, Launched, Submission, Waits};
 use crate::gpu::timeline::{self, Track};
 
 /// A launch that has iterations, on the GPU that is to run it.
@@ -174,8 +174,7 @@ impl<'a> GpuLaunch<'a> {
             let stack_bytes = function.frame_bytes + (*kernel.header()).stack_bytes as usize;
             gpu.with_room(0, || {
                 let recurses = function.frame_bytes > 0;
-                let _stack =
-                    recurses.then(|| gpu.stack.hold(stack_bytes)).transpose()?;
+                let _stack = recurses.then(|| gpu.stack.hold(stack_bytes)).transpose()?;
                 gpu.context.driver.launch(function, (kernel, on_device), geometry, stream)
             })?;
             Ok((scratch, parameter))

@@ -4,7 +4,6 @@ use std::alloc::Layout;
 
 use omp_device::abi::{Schedule, Site};
 use omp_device::run::program::{Program, Share, Tiling, identify};
-use omp_device::views::shape::Shape;
 
 use crate::arrays::erased_array::ErasedArray;
 use crate::arrays::usage::Use;
@@ -92,7 +91,9 @@ impl<'a> Launch<'a> {
     }
 
     /// Each array with its slot and use.
-    pub fn arrays(&self) -> impl Iterator<Item = (usize, &'a Use<'a>, &'a ErasedArray<'a>)> + use<'a> {
+    pub fn arrays(
+        &self,
+    ) -> impl Iterator<Item = (usize, &'a Use<'a>, &'a ErasedArray<'a>)> + use<'a> {
         let slots = self.uses.iter().enumerate();
         slots.filter_map(|(slot, usage)| Some((slot, usage, usage.array?)))
     }

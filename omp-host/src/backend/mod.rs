@@ -1,4 +1,4 @@
-//! Runs one launch: on the host's [`threads`], or on a [`gpu`].
+//! Runs one launch: on the host's threads, or on a GPU.
 
 mod chunks;
 mod geometry;

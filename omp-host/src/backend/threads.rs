@@ -6,8 +6,8 @@
 
 use std::alloc::Layout;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
 
 use omp_device::abi::{Control, MAX_THREADS, Site};
@@ -185,7 +185,8 @@ unsafe fn run_in_parallel(launch: &Launch<'_>, plan: &Plan, first: u64) -> Resul
         results.map(Some)
     };
     let jobs = first as usize..plan.jobs as usize;
-    let results: Vec<_> = thread_pool::install(|| jobs.into_par_iter().with_max_len(1).map(job).collect());
+    let results: Vec<_> =
+        thread_pool::install(|| jobs.into_par_iter().with_max_len(1).map(job).collect());
     let results = results.into_iter().collect::<Result<Vec<_>>>()?;
     catch_in_kernel(vtable.site, || {
         for Results { state, copies } in results.into_iter().flatten() {

@@ -1,7 +1,6 @@
 //! The kernels that one call has started.
 
 use std::sync::Arc;
-use std::task::Context;
 
 use crate::base::error::{Error, Result};
 use crate::gpu::submission::Submission;

@@ -4,7 +4,6 @@ use std::alloc::Layout;
 
 use omp_device::abi::{Header, Identity, Site, Slot};
 use omp_device::run::program::Share;
-use omp_device::views::shape::Shape;
 
 use super::bytes::Blob;
 

@@ -1,7 +1,6 @@
 //! What OMP_INFO logs.
 
 use std::fmt;
-use std::io::Write;
 use std::panic::Location;
 
 use omp_device::abi::Site;

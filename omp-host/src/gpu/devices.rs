@@ -3,12 +3,12 @@
 use std::fmt;
 use std::sync::{LazyLock, Once, OnceLock};
 
+use super::Gpu;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::fork::Origin;
 use crate::base::settings::{DefaultDevice, Policy, settings};
 use crate::base::unwind::or_raise;
-use crate::driver::interface::{Driver, Failure, Found, NO_PTX};
-use super::Gpu;
+use crate::driver::interface::{Failure, Found};
 
 /// The most GPUs that a process uses; an array has one bit for each.
 pub(crate) const MAX_GPUS: usize = 62;
@@ -36,7 +36,7 @@ fn find() -> Found {
     #[cfg(omp_cuda)]
     return crate::driver::cuda::find();
     #[cfg(not(omp_cuda))]
-    Err(NO_PTX.into())
+    Err(crate::driver::interface::NO_PTX.into())
 }
 
 /// Where regions run: a GPU, or the host's threads. It displays which, and why if the host.
@@ -65,7 +65,9 @@ impl Device {
 impl fmt::Display for Device {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.gpu {
-            Some(gpu) => write!(formatter, "GPU {} ({})", gpu.context.number, gpu.context.info.name),
+            Some(gpu) => {
+                write!(formatter, "GPU {} ({})", gpu.context.number, gpu.context.info.name)
+            }
             None => write!(formatter, "the host, because {}", self.reason),
         }
     }
@@ -152,7 +154,9 @@ pub(crate) fn choose(condition: bool, clause: Option<usize>) -> Result<Device> {
     };
     let open = || match origin.is_inherited() {
         true => Err(Failure::forked().text),
-        false => Gpu::open(number, gpus.len(), open(number)?).map_err(|failure| failure.unusable(number)),
+        false => {
+            Gpu::open(number, gpus.len(), open(number)?).map_err(|failure| failure.unusable(number))
+        }
     };
     let gpu = match slot.get_or_init(open) {
         Ok(gpu) => gpu,

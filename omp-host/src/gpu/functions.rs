@@ -18,7 +18,11 @@ pub(super) struct FunctionTable {
 
 impl FunctionTable {
     /// The kernel with this `key`. Only the first call for it runs `load`, unless that fails.
-    pub fn get_or_load(&self, key: Key, load: impl FnOnce() -> Result<Function>) -> Result<Function> {
+    pub fn get_or_load(
+        &self,
+        key: Key,
+        load: impl FnOnce() -> Result<Function>,
+    ) -> Result<Function> {
         if let Some(function) = self.loaded.read().get(&key) {
             return Ok(*function);
         }

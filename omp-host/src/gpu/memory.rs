@@ -2,12 +2,11 @@
 
 use std::collections::VecDeque;
 
-use parking_lot::Mutex;
 use omp_device::abi::ARRAY_ALIGN;
+use parking_lot::Mutex;
 
-use crate::driver::interface::Outcome;
 use super::context::Context;
-
+use crate::driver::interface::Outcome;
 
 /// The driver's own granularity; smaller blocks are powers of two.
 const PAGE: usize = 2 << 20;

@@ -1,7 +1,7 @@
 //! One GPU's resources, in pools. Nothing here knows of arrays or launches.
 //!
 //! Transfers are complete when they return, so only kernels are ever left running, as a
-//! [`submission`], and borrowed memory is never touched behind its owner's back.
+//! `Submission`, and borrowed memory is never touched behind its owner's back.
 
 pub(crate) mod context;
 pub mod devices;
@@ -44,7 +44,8 @@ pub(crate) struct Gpu {
 impl Gpu {
     /// GPU `number`, of `count`. It is never closed.
     pub fn open(number: usize, count: usize, driver: Box<dyn Driver>) -> Outcome<Self> {
-        let context = Context { number, count, info: driver.info()?, driver, lost: OnceLock::new() };
+        let context =
+            Context { number, count, info: driver.info()?, driver, lost: OnceLock::new() };
         let context = &*Box::leak(Box::new(context));
         let streams = &*Box::leak(Box::new(StreamPool::new(context)?));
         Ok(Self {

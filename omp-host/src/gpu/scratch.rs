@@ -92,7 +92,8 @@ impl ScratchPool {
         let host = self.zeroed_pinned(BATCH * size_of::<Pinned>())?;
         let entry = |index: usize| {
             let pinned = host + index * size_of::<Pinned>();
-            let pristine = Control { report: pinned, devices: self.context.count, ..Control::default() };
+            let pristine =
+                Control { report: pinned, devices: self.context.count, ..Control::default() };
             // SAFETY: the memory is new, aligned and zeroed, which suits a `Pinned`.
             unsafe { (*(pinned as *mut Pinned)).pristine = pristine };
             (device + index * DEVICE_BYTES, pinned, true)

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use crate::driver::interface::{Driver, GpuInfo, Function, Outcome};
+use crate::driver::interface::{Driver, Function, GpuInfo, Outcome};
 
 /// The most stack that recursion gets.
 const MOST_BYTES: u64 = 256 << 10;

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 
 use super::context::Context;
 use crate::base::error::Result;
-use crate::driver::interface::{Driver, Event, EventKind, Outcome, Stream};
+use crate::driver::interface::{Event, EventKind, Outcome, Stream};
 
 /// The driver deals its eight hardware queues to streams in turn. Made together, the first streams
 /// get one each.
@@ -41,7 +41,8 @@ pub(crate) struct PooledEvent {
 impl StreamPool {
     pub fn new(context: &'static Context) -> Outcome<Self> {
         let streams = (0..FIRST_STREAMS).map(|_| Ok((context.driver.new_stream()?, 0)));
-        Ok(Self { context,
+        Ok(Self {
+            context,
             streams: Mutex::new(streams.collect::<Outcome<_>>()?),
             idle: OnceLock::new(),
             events: Default::default(),
@@ -70,7 +71,8 @@ impl StreamPool {
     /// The point that `stream` reaches when all its present work is done.
     pub fn mark(&'static self, stream: Stream, kind: EventKind) -> Result<PooledEvent> {
         let idle = self.events[kind as usize].lock().pop();
-        let event = idle.map_or_else(|| self.context.check(self.context.driver.new_event(kind)), Ok)?;
+        let event =
+            idle.map_or_else(|| self.context.check(self.context.driver.new_event(kind)), Ok)?;
         let point = PooledEvent { pool: self, event, kind };
         self.context.check(self.context.driver.record(event, stream))?;
         Ok(point)

@@ -1,7 +1,7 @@
 //! Work that the host has not waited for, and the order among such work.
 
-use std::collections::VecDeque;
 use std::alloc::Layout;
+use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -10,12 +10,12 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::context::Context;
+use super::memory::Block;
+use super::scratch::Scratch;
+use super::streams::{PooledEvent, PooledStream, StreamPool};
 use crate::base::bytes::Blob;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::driver::interface::{EventKind, Stream};
-use super::memory::Block;
-use super::scratch::Scratch;
-use super::streams::{StreamPool, PooledStream, PooledEvent};
 
 /// With this many running, a launch waits for the oldest. That bounds every pool.
 const MOST_SUBMISSIONS: usize = 256;
@@ -87,9 +87,9 @@ impl Waits {
         for mark in &self.marks {
             mark.wait()?;
         }
-        self.producers
-            .iter()
-            .try_for_each(|submission| submission.wait().map(drop).map_err(|error| error.as_poison()))
+        self.producers.iter().try_for_each(|submission| {
+            submission.wait().map(drop).map_err(|error| error.as_poison())
+        })
     }
 
     /// `error`, or if it only says that a producer failed, that producer's failure.
@@ -102,7 +102,9 @@ impl Waits {
 
     /// Makes the later work of `stream` wait.
     pub fn impose(&mut self, context: &Context, stream: Stream) -> Result {
-        self.marks.drain(..).try_for_each(|mark| context.check(context.driver.follow(stream, mark.event)))
+        self.marks
+            .drain(..)
+            .try_for_each(|mark| context.check(context.driver.follow(stream, mark.event)))
     }
 }
 
@@ -185,7 +187,11 @@ impl Submissions {
         })?;
         let running = Running { end: end.into(), kernel, waits, _blocks: blocks, _stream: stream };
         let running = Mutex::new(Some(running));
-        let submission = Arc::new(Submission { gpu: self.streams.context.number, running, outcome: OnceLock::new() });
+        let submission = Arc::new(Submission {
+            gpu: self.streams.context.number,
+            running,
+            outcome: OnceLock::new(),
+        });
         self.running.lock().push_back(submission.clone());
         Ok(submission)
     }
@@ -195,7 +201,10 @@ impl Submissions {
         loop {
             let (oldest, full) = {
                 let mut submissions = self.running.lock();
-                while submissions.pop_front_if(|submission| submission.outcome.get().is_some()).is_some() {}
+                while submissions
+                    .pop_front_if(|submission| submission.outcome.get().is_some())
+                    .is_some()
+                {}
                 (submissions.front().cloned(), submissions.len() >= MOST_SUBMISSIONS)
             };
             match oldest {

@@ -12,12 +12,12 @@ use omp_device::abi::Site;
 use parking_lot::Mutex;
 
 use super::context::Context;
+use super::streams::{PooledEvent, StreamPool};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::fork::Origin;
 use crate::base::log::{Label, info};
-use crate::base::settings::{Settings, settings};
+use crate::base::settings::Settings;
 use crate::driver::interface::{EventKind, Stream};
-use super::streams::{PooledEvent, StreamPool};
 
 /// So many spans are kept before their timestamps are read.
 const BACKLOG: usize = 1024;
@@ -113,12 +113,7 @@ impl Trace {
             self.named.push((pid, track));
             emit(naming("thread", pid, tid, &row));
             if let Some(gpu) = gpu {
-                emit(naming(
-                    "process",
-                    pid,
-                    0,
-                    &format!("GPU {} ({})", gpu.number, gpu.info.name),
-                ));
+                emit(naming("process", pid, 0, &format!("GPU {} ({})", gpu.number, gpu.info.name)));
             }
         }
         let name = match (category, label.variable) {

@@ -8,13 +8,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::streams::StreamPool;
 use super::context::Context;
+use super::streams::StreamPool;
+use super::timeline::{self, Track};
 use crate::base::bytes::Blob;
 use crate::base::error::Result;
 use crate::base::log::{self, Label};
 use crate::driver::interface::{Event, EventKind, Stream};
-use super::timeline::{self, Track};
 
 const CHUNK: usize = 1 << 20;
 const RING: usize = 4;
@@ -69,7 +69,10 @@ impl CopyChannel {
 
     /// Waits for the channel's work.
     pub fn finish(&mut self) -> Result {
-        self.pool.context.check(self.pool.context.driver.finish(self.stream())).inspect(|()| self.turn = 0)
+        self.pool
+            .context
+            .check(self.pool.context.driver.finish(self.stream()))
+            .inspect(|()| self.turn = 0)
     }
 
     /// Starts an upload. `from` is no longer needed when this returns.
@@ -157,51 +160,53 @@ impl Transfers {
         }
     }
 
-/// Calls `work` on up to `most` threads with a channel each. Each takes numbers from the counter that
-/// it gets, which jumps beyond all work when one of them fails.
-pub fn on_channels(
-    &'static self,
-    most: usize,
-    work: impl Fn(&mut CopyChannel, &AtomicUsize) -> Result + Sync,
-) -> Result {
-    static CORES: std::sync::LazyLock<usize> =
-        std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-    let next = AtomicUsize::new(0);
-    let run = || {
-        let outcome = self.channel().and_then(|mut channel| {
-            let worked = work(&mut channel, &next);
-            worked.and(channel.finish())
+    /// Calls `work` on up to `most` threads with a channel each. Each takes numbers from the counter that
+    /// it gets, which jumps beyond all work when one of them fails.
+    pub fn on_channels(
+        &'static self,
+        most: usize,
+        work: impl Fn(&mut CopyChannel, &AtomicUsize) -> Result + Sync,
+    ) -> Result {
+        static CORES: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
+            std::thread::available_parallelism().map_or(1, usize::from)
         });
-        outcome.inspect_err(|_| _ = next.fetch_max(usize::MAX / 2, Relaxed))
-    };
-    if most <= 1 {
-        return run();
+        let next = AtomicUsize::new(0);
+        let run = || {
+            let outcome = self.channel().and_then(|mut channel| {
+                let worked = work(&mut channel, &next);
+                worked.and(channel.finish())
+            });
+            outcome.inspect_err(|_| _ = next.fetch_max(usize::MAX / 2, Relaxed))
+        };
+        if most <= 1 {
+            return run();
+        }
+        std::thread::scope(|scope| {
+            // If a thread cannot start, the others do its share.
+            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, run).ok();
+            let helpers: Vec<_> =
+                (1..most.min(MOST_CHANNELS).min(*CORES)).filter_map(spawn).collect();
+            let own = run();
+            let joined = helpers.into_iter().map(|helper| helper.join());
+            joined
+                .map(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .fold(own, Result::and)
+        })
     }
-    std::thread::scope(|scope| {
-        // If a thread cannot start, the others do its share.
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, run).ok();
-        let helpers: Vec<_> = (1..most.min(MOST_CHANNELS).min(*CORES)).filter_map(spawn).collect();
-        let own = run();
-        let joined = helpers.into_iter().map(|helper| helper.join());
-        joined
-            .map(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .fold(own, Result::and)
-    })
-}
 
-/// Calls `copy` with the offset and length of each piece of `bytes`.
-fn in_pieces(
-    &'static self,
-    bytes: usize,
-    copy: impl Fn(&mut CopyChannel, usize, usize) -> Result + Sync,
-) -> Result {
-    let pieces = bytes.div_ceil(PIECE);
-    self.on_channels(pieces, |channel, next| {
-        let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        let mut offsets = taken.take_while(|&piece| piece < pieces).map(|piece| piece * PIECE);
-        offsets.try_for_each(|offset| copy(channel, offset, PIECE.min(bytes - offset)))
-    })
-}
+    /// Calls `copy` with the offset and length of each piece of `bytes`.
+    fn in_pieces(
+        &'static self,
+        bytes: usize,
+        copy: impl Fn(&mut CopyChannel, usize, usize) -> Result + Sync,
+    ) -> Result {
+        let pieces = bytes.div_ceil(PIECE);
+        self.on_channels(pieces, |channel, next| {
+            let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            let mut offsets = taken.take_while(|&piece| piece < pieces).map(|piece| piece * PIECE);
+            offsets.try_for_each(|offset| copy(channel, offset, PIECE.min(bytes - offset)))
+        })
+    }
 
     fn channel(&'static self) -> Result<CopyChannel> {
         // A channel's pinned memory is written before the driver is called.
@@ -225,7 +230,8 @@ fn in_pieces(
         drop(channels);
         let mut channel = CopyChannel { pool: self, parts, turn: 0 };
         if parts.pinned == 0 {
-            channel.parts.pinned = self.context.check(self.context.driver.allocate(RING * CHUNK, true))?;
+            channel.parts.pinned =
+                self.context.check(self.context.driver.allocate(RING * CHUNK, true))?;
         }
         Ok(channel)
     }
@@ -287,7 +293,12 @@ fn in_pieces(
                 channel.send(to, element.start(), *size, label)?;
                 let filled = std::iter::successors(Some(*size), |done| Some(done * 2));
                 filled.take_while(|&done| done < bytes).try_for_each(|done| {
-                    self.context.check(self.context.driver.copy(to + done, to, done.min(bytes - done), stream))
+                    self.context.check(self.context.driver.copy(
+                        to + done,
+                        to,
+                        done.min(bytes - done),
+                        stream,
+                    ))
                 })
             }
         })

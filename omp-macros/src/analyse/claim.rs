@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 
 use syn::Result;
 
-use super::formula::{Formula};
-use super::index::{Index};
-use super::uses::{Findings, Occurrence};
+use super::formula::Formula;
+use super::index::Index;
 use super::stride::{self, Guess};
+use super::uses::{Findings, Occurrence};
 use super::{remedy, row, trial};
-use crate::parse::header::{Loop};
-use crate::syntax::expr::{text};
+use crate::parse::header::Loop;
+use crate::syntax::expr::text;
 
 /// The shape of an iteration's part.
 #[derive(Clone)]
@@ -80,10 +80,13 @@ impl Claimant<'_> {
         {
             return remedy::open_range(open);
         }
-        let all = |test: fn(&Occurrence) -> bool| occurrences.iter().all(|occurrence| test(occurrence));
+        let all =
+            |test: fn(&Occurrence) -> bool| occurrences.iter().all(|occurrence| test(occurrence));
         let is_arithmetic = all(Occurrence::is_arithmetic);
         let Guess { claim, is_doubtful } = match guess {
-            Err(_) if is_flat && self.may_be_apart(occurrences) => return Ok(self.general(occurrences)),
+            Err(_) if is_flat && self.may_be_apart(occurrences) => {
+                return Ok(self.general(occurrences));
+            }
             guess => guess?,
         };
         // A call that does not vary may hide any offset, which the guess has taken for 0.
@@ -108,7 +111,8 @@ impl Claimant<'_> {
 
     /// The claim that the indices' shape suggests, with no help from the launch.
     pub fn guess(self, occurrences: &[&Occurrence], least_rank: usize) -> Result<Guess> {
-        let first = occurrences.iter().find(|occurrence| occurrence.writes()).unwrap_or(&occurrences[0]);
+        let first =
+            occurrences.iter().find(|occurrence| occurrence.writes()).unwrap_or(&occurrences[0]);
         let formulas = |count: usize| first.indices.iter().take(count).map(|index| &index.formula);
         let available =
             first.indices.len().min(if first.has_subscript_list { usize::MAX } else { 3 });

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use syn::{BinOp, Expr, Type};
 
-use crate::syntax::chain::{Place};
-use crate::syntax::expr::{text};
+use crate::syntax::chain::Place;
+use crate::syntax::expr::text;
 
 /// A value that is the same in every iteration.
 #[derive(Clone)]

@@ -6,12 +6,12 @@ use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Ident, Lit, RangeLimits, Type, UnOp};
 
 use super::formula::{Formula, Leaf, SerialRange};
-use crate::syntax::chain::{Chain};
-use crate::parse::header::{SourceKind, Loop};
-use crate::syntax::scope::{Declaration, Role, Scope, simple};
-use crate::syntax::expr::{is_compound};
+use crate::parse::header::{Loop, SourceKind};
+use crate::syntax::chain::Chain;
+use crate::syntax::expr::is_compound;
 use crate::syntax::expr::{bare, is_integer, name_of, text};
-use crate::syntax::{macros};
+use crate::syntax::macros;
+use crate::syntax::scope::{Declaration, Role, Scope, simple};
 
 /// An index, or one subscript of a list.
 #[derive(Clone)]

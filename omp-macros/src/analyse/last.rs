@@ -3,9 +3,9 @@
 use syn::{Expr, Result};
 
 use super::uses::{Findings, Occurrence};
-use crate::syntax::chain::{Projection};
-use crate::syntax::walk::{Access};
+use crate::syntax::chain::Projection;
 use crate::syntax::expr::{bare, text};
+use crate::syntax::walk::Access;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Assignment {
@@ -19,10 +19,13 @@ pub enum Assignment {
 
 /// Reads the `occurrences` of one such variable.
 pub fn assignment(occurrences: &[Occurrence], findings: &Findings) -> Result<Assignment> {
-    let is_whole =
-        |it: &Occurrence| it.mention.access == Access::Assign && it.mention.chain.projections().is_empty();
+    let is_whole = |it: &Occurrence| {
+        it.mention.access == Access::Assign && it.mention.chain.projections().is_empty()
+    };
     let is_sure = |it: &Occurrence| it.is_top_level && !findings.has_continue;
-    if occurrences.iter().any(|it| is_whole(it) && is_sure(it) || it.mention.access == Access::Opaque)
+    if occurrences
+        .iter()
+        .any(|it| is_whole(it) && is_sure(it) || it.mention.access == Access::Opaque)
     {
         return Ok(Assignment::Whole);
     }
@@ -34,8 +37,7 @@ pub fn assignment(occurrences: &[Occurrence], findings: &Findings) -> Result<Ass
         let is_conditional = occurrences.iter().all(is_plain) && !findings.has_opaque_code;
         return Ok(if is_conditional { Assignment::Conditional } else { Assignment::Whole });
     }
-    let is_fixed =
-        |step: &Projection| !matches!(step, Projection::Index(_, at) if !matches!(bare(at), Expr::Lit(_)));
+    let is_fixed = |step: &Projection| !matches!(step, Projection::Index(_, at) if !matches!(bare(at), Expr::Lit(_)));
     let mut assigned = Vec::new();
     for occurrence in occurrences {
         let (chain, part) = (&occurrence.mention.chain, text(&occurrence.tokens()));

@@ -4,15 +4,15 @@ use syn::Result;
 
 use super::claim::{Claim, Claimant};
 use super::last::{self, Assignment};
-use super::{remedy};
-use super::uses::{Findings, Occurrence, scan};
+use super::remedy;
 use super::update::{Join, example};
-use crate::syntax::chain::{Chain, Place, Projection};
+use super::uses::{Findings, Occurrence, scan};
 use crate::parse::clauses::{LoopClauses, Map, Operator, Reduction};
-use crate::parse::header::{Loop};
+use crate::parse::header::Loop;
+use crate::syntax::chain::{Chain, Place, Projection};
+use crate::syntax::errors::Errors;
 use crate::syntax::scope::{Role, Scope};
 use crate::syntax::walk::{Access, Mention, mentions};
-use crate::syntax::errors::Errors;
 
 /// The launch's last lock serves 128-bit atomics.
 const MOST_CRITICAL_NAMES: usize = 15;
@@ -99,7 +99,9 @@ pub fn analyse(header: &Loop, scope: &Scope, given: &Given<'_>) -> Result<(Vec<U
     };
     let mut reductions = clauses.reductions.clone();
     for usage in parent() {
-        let (AccessMode::Fold(operator, _) | AccessMode::Reduced(operator, _)) = &usage.mode else { continue };
+        let (AccessMode::Fold(operator, _) | AccessMode::Reduced(operator, _)) = &usage.mode else {
+            continue;
+        };
         if let Some(own) = reductions
             .iter()
             .find(|own| own.place == usage.place && own.operator.name() != operator.name())
@@ -163,12 +165,16 @@ pub fn analyse(header: &Loop, scope: &Scope, given: &Given<'_>) -> Result<(Vec<U
             occurrence.mention.chain = occurrence.mention.chain.shortened(count);
             occurrence.indices.clear();
         }
-        let (place, variable) = (occurrence.mention.chain.place.clone(), occurrence.mention.variable);
+        let (place, variable) =
+            (occurrence.mention.chain.place.clone(), occurrence.mention.variable);
         match usages.iter_mut().find(|usage| usage.place == place) {
             Some(usage) => usage.occurrences.push(occurrence),
-            None => {
-                usages.push(Usage { place, variable, mode: AccessMode::Read, occurrences: vec![occurrence] })
-            }
+            None => usages.push(Usage {
+                place,
+                variable,
+                mode: AccessMode::Read,
+                occurrences: vec![occurrence],
+            }),
         }
     }
     if let Some(unused) = clauses
@@ -200,7 +206,9 @@ fn require_fixed_ranges(header: &Loop, scope: &Scope, usages: &[Usage]) -> Resul
     inner.clauses = LoopClauses::default();
     inner.levels.remove(0);
     let changes = |place: &Place| {
-        usages.iter().any(|usage| !matches!(usage.mode, AccessMode::Read) && usage.place.overlaps(place))
+        usages
+            .iter()
+            .any(|usage| !matches!(usage.mode, AccessMode::Read) && usage.place.overlaps(place))
     };
     let mentions = inner.numbers().into_iter().flat_map(|number| mentions(number, scope));
     for Mention { chain: Chain { place, .. }, access, .. } in mentions {
@@ -227,7 +235,8 @@ fn writes(occurrence: &Occurrence, scope: &Scope) -> bool {
     let mention = &occurrence.mention;
     let is_call =
         matches!(mention.access, Access::Method(_, true)) && scope.0[mention.variable].mutable;
-    occurrence.writes() || (is_call && (mention.chain.is_indexed() || occurrence.critical.is_some()))
+    occurrence.writes()
+        || (is_call && (mention.chain.is_indexed() || occurrence.critical.is_some()))
 }
 
 struct Choice<'a> {
@@ -242,11 +251,10 @@ impl<'a> Choice<'a> {
     /// Refuses the first use, other than of the length, that `fits` does not accept.
     fn require(&self, fits: impl Fn(&Occurrence) -> bool, message: String) -> Result<()> {
         let is_array = self.usage.is_indexed();
-        let wrong = self
-            .usage
-            .occurrences
-            .iter()
-            .find(|occurrence| !(fits(occurrence) || is_array && occurrence.mention.is_length()));
+        let wrong =
+            self.usage.occurrences.iter().find(|occurrence| {
+                !(fits(occurrence) || is_array && occurrence.mention.is_length())
+            });
         wrong.map_or(Ok(()), |wrong| Err(syn::Error::new_spanned(wrong.tokens(), message)))
     }
 
@@ -368,7 +376,8 @@ impl<'a> Choice<'a> {
             }
             // Reads may well leave a row or a column, and must not panic for that.
             _ => self.own(parent, Self::guessed).ok().filter(|mode| {
-                map.is_some() || matches!(mode, AccessMode::Own(Claim::Element(_) | Claim::Subscripts(_)))
+                map.is_some()
+                    || matches!(mode, AccessMode::Own(Claim::Element(_) | Claim::Subscripts(_)))
             }),
         }
     }
@@ -407,9 +416,15 @@ impl<'a> Choice<'a> {
     /// Refuses a write to all of a place.
     fn whole(&self, write: &Occurrence) -> Result<AccessMode> {
         let Usage { place, occurrences, .. } = self.usage;
-        if write.mention.chain.projections().iter().any(|step| matches!(step, Projection::Index(..)))
-            && let Some(whole) =
-                occurrences.iter().find(|occurrence| occurrence.mention.chain.projections().is_empty())
+        if write
+            .mention
+            .chain
+            .projections()
+            .iter()
+            .any(|step| matches!(step, Projection::Index(..)))
+            && let Some(whole) = occurrences
+                .iter()
+                .find(|occurrence| occurrence.mention.chain.projections().is_empty())
         {
             refuse!(
                 whole.tokens(),

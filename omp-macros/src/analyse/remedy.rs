@@ -2,10 +2,10 @@
 
 use syn::Result;
 
-use super::formula::{Formula};
+use super::formula::Formula;
 use super::uses::{Findings, Occurrence};
-use crate::parse::clauses::{LoopClauses};
-use crate::syntax::walk::{Access};
+use crate::parse::clauses::LoopClauses;
+use crate::syntax::walk::Access;
 
 /// How iterations can share what `write` does to its place.
 fn sharing(write: &Occurrence) -> String {
@@ -62,7 +62,8 @@ pub fn open_range<T>(open: &Occurrence) -> Result<T> {
 
 /// For a plain use, among `occurrences`, of a place that the loop updates atomically.
 pub fn not_atomic(occurrences: &[&Occurrence]) -> Result<()> {
-    let Some(plain) = occurrences.iter().find(|occurrence| occurrence.writes()).or(occurrences.first())
+    let Some(plain) =
+        occurrences.iter().find(|occurrence| occurrence.writes()).or(occurrences.first())
     else {
         return Ok(());
     };
@@ -96,7 +97,8 @@ pub fn require_no_steps(findings: &Findings, clauses: &LoopClauses) -> Result<()
         let any =
             |test: fn(&Formula) -> bool| write.indices.iter().any(|index| index.detail.any(&test));
         let is_whole = write.mention.calls(&["iter_mut", "chunks_mut", "chunks_exact_mut"])
-            || write.mention.access == Access::BorrowMut && write.mention.chain.projections().is_empty();
+            || write.mention.access == Access::BorrowMut
+                && write.mention.chain.projections().is_empty();
         let is_swept = any(|part| matches!(part, Formula::Serial(_)))
             && !any(|part| matches!(part, Formula::Counter(_) | Formula::Unknown));
         findings.has_for_loops && write.writes() && (is_whole || is_swept) && !is_shared(write)

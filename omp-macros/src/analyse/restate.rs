@@ -8,9 +8,9 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Expr, Ident, Item};
 
-use super::index::{Context};
-use crate::syntax::chain::{Projection};
-use crate::syntax::{macros};
+use super::index::Context;
+use crate::syntax::chain::Projection;
+use crate::syntax::macros;
 use crate::syntax::scope::{Declaration, Role};
 use crate::syntax::walk::{Access, Mention, mentions};
 
@@ -93,7 +93,8 @@ impl Cutter<'_> {
             let is_local = |index: &Expr| {
                 mentions(index, &scope).iter().any(|used| used.variable >= self.at.outer)
             };
-            let by_local = |step: &Projection| matches!(step, Projection::Index(_, index) if is_local(index));
+            let by_local =
+                |step: &Projection| matches!(step, Projection::Index(_, index) if is_local(index));
             let reads_data =
                 mention.variable < self.at.outer && mention.chain.rest.iter().any(by_local);
             (!reads_data && !mention.assigns() && mention.access != Access::Atomic).then_some(())?;

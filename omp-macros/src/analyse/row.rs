@@ -67,7 +67,8 @@ pub fn start(occurrences: &[&Occurrence], start: &Formula, findings: &Findings) 
     let is_guarded = |own: &Occurrence| {
         let terms = without_number(&own.indices[0].detail);
         let is_like = |other: &&Occurrence| without_number(&other.indices[0].detail) == terms;
-        own.is_conditional && occurrences.iter().any(|other| !other.is_conditional && is_like(other))
+        own.is_conditional
+            && occurrences.iter().any(|other| !other.is_conditional && is_like(other))
     };
     let judged = occurrences.iter().filter(|occurrence| !is_guarded(occurrence));
     let offsets = judged.flat_map(|occurrence| occurrence.indices[0].ends());

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::claim::{Claim};
+use super::claim::Claim;
 use super::formula::{Formula, Key, Polynomial};
-use super::uses::{Occurrence};
-use crate::parse::header::{Loop};
+use super::uses::Occurrence;
+use crate::parse::header::Loop;
 
 pub struct Guess {
     pub claim: Claim,
@@ -83,8 +83,9 @@ fn with_strides<'a>(
         }
         _ if is_unit => Err(odd),
         _ => {
-            let starts =
-                occurrences.iter().map(|occurrence| occurrence.indices[0].formula.up_to_last_counter());
+            let starts = occurrences
+                .iter()
+                .map(|occurrence| occurrence.indices[0].formula.up_to_last_counter());
             let known_terms = |start: &&Formula| {
                 start
                     .expand(&mut BTreeMap::new())

@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::formula::{Formula, SerialRange};
 use super::uses::{Findings, Occurrence};
-use crate::parse::header::{Loop};
+use crate::parse::header::Loop;
 
 const TRIALS: u64 = 64;
 

@@ -2,8 +2,8 @@
 
 use syn::{BinOp, Expr, Stmt};
 
-use crate::syntax::chain::{Chain};
 use crate::parse::clauses::{Operator, Reduction};
+use crate::syntax::chain::Chain;
 use crate::syntax::expr::{bare, text};
 
 /// `target = target op operand`, in any of its spellings.

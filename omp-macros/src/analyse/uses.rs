@@ -11,15 +11,17 @@ use super::formula::{Formula, SerialRange};
 use super::index::{Context, Index};
 use super::restate::{self, LocalItem, Prelude};
 use super::update::{Join, recognise};
+use crate::parse::clauses::Reduction;
+use crate::parse::header::{Loop, SourceKind, marker};
+use crate::syntax::attributes::find_attribute;
 use crate::syntax::chain::{Chain, Projection, follow};
-use crate::parse::clauses::{Reduction};
-use crate::syntax::attributes::{find_attribute};
-use crate::parse::header::{SourceKind, Loop, marker};
-use crate::syntax::scope::{Role, Scope};
-use crate::syntax::walk::{Access, Mention, Walk, declare_items, scoped, walk_expr, walk_place, walk_statement};
-use crate::syntax::{macros};
-use crate::syntax::expr::{name_of};
 use crate::syntax::errors::Errors;
+use crate::syntax::expr::name_of;
+use crate::syntax::macros;
+use crate::syntax::scope::{Role, Scope};
+use crate::syntax::walk::{
+    Access, Mention, Walk, declare_items, scoped, walk_expr, walk_place, walk_statement,
+};
 
 /// The methods of slices that write, beside those that end in `_mut`.
 const WRITERS: &str = "fill fill_with swap copy_from_slice clone_from_slice copy_within \
@@ -440,9 +442,9 @@ impl Scan<'_> {
             Expr::Continue(jump) => self.jump(jump.continue_token, &jump.label, true),
             Expr::Return(jump) => self.leave(jump.return_token),
             Expr::Try(attempt) => self.leave(attempt.question_token),
-            Expr::Await(wait) => {
-                self.errors.report(wait.await_token, "a kernel cannot `await`; do that before the loop")
-            }
+            Expr::Await(wait) => self
+                .errors
+                .report(wait.await_token, "a kernel cannot `await`; do that before the loop"),
             Expr::Call(call) => {
                 self.findings.has_calls |= name_of(&call.func).is_none_or(|name| name != "Some")
             }

@@ -122,7 +122,17 @@ impl<'a> Body<'a> {
     ) -> Self {
         let (mut scope, loops) = (scope.clone(), Vec::new());
         header.declare(&mut scope);
-        Self { header, inner, nesting, bindings, scope, loops, in_closure: false, critical: None, shared: 0 }
+        Self {
+            header,
+            inner,
+            nesting,
+            bindings,
+            scope,
+            loops,
+            in_closure: false,
+            critical: None,
+            shared: 0,
+        }
     }
 
     /// The closure that runs one iteration. `views` bind the iteration's own parts.
@@ -167,14 +177,17 @@ impl<'a> Body<'a> {
 
     fn reorder(&self, expr: &mut Expr) {
         read_operands_first(expr, &self.scope, |chain| {
-            self.find(chain).is_some_and(|(binding, _)| matches!(binding.usage.mode, AccessMode::Own(_)))
+            self.find(chain)
+                .is_some_and(|(binding, _)| matches!(binding.usage.mode, AccessMode::Own(_)))
         });
     }
 
     /// An update of a reduced variable or element, unless it can stay as it is.
     fn update(&mut self, expr: &Expr) -> Option<Expr> {
         let (binding, mut update) = self.bindings.iter().find_map(|binding| {
-            let (AccessMode::Reduced(operator, _) | AccessMode::Fold(operator, _)) = &binding.usage.mode else {
+            let (AccessMode::Reduced(operator, _) | AccessMode::Fold(operator, _)) =
+                &binding.usage.mode
+            else {
                 return None;
             };
             let place = binding.usage.place.clone();
@@ -273,10 +286,9 @@ impl<'a> Body<'a> {
         self.critical = Some(name.into());
         self.block(&mut block.block);
         self.critical = None;
-        let guarded = self
-            .bindings
-            .iter()
-            .filter(|binding| matches!(&binding.usage.mode, AccessMode::Critical(own) if own == name));
+        let guarded = self.bindings.iter().filter(
+            |binding| matches!(&binding.usage.mode, AccessMode::Critical(own) if own == name),
+        );
         let views = guarded.map(|Binding { usage, code, .. }| {
             let (alias, scope) = (alias(&usage.place), own("locked"));
             quote! {
@@ -369,7 +381,9 @@ impl Walk for Body<'_> {
                 }
                 follow(code, &steps)
             }
-            AccessMode::Unchecked | AccessMode::Fold(..) | AccessMode::Last(_) => follow(code, steps),
+            AccessMode::Unchecked | AccessMode::Fold(..) | AccessMode::Last(_) => {
+                follow(code, steps)
+            }
             mode if is_length
                 && binding.usage.is_indexed()
                 && !matches!(mode, AccessMode::Critical(name) if self.critical.as_ref() == Some(name)) =>
@@ -404,7 +418,8 @@ impl Walk for Body<'_> {
 
     fn swaps_elements(&self, array: &Chain) -> bool {
         self.find(array).is_some_and(|(binding, array)| {
-            array.projections().is_empty() && matches!(binding.usage.mode, AccessMode::Own(_) | AccessMode::Relaxed)
+            array.projections().is_empty()
+                && matches!(binding.usage.mode, AccessMode::Own(_) | AccessMode::Relaxed)
         })
     }
 

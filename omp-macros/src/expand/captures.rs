@@ -128,7 +128,8 @@ impl<'a> Slots<'a> {
                 binding.code = code;
                 binding.may_be_rebound = usage.is_opaque() && !has_section;
                 if let Some(indices) = kernel.reads().all_of(usage) {
-                    let mut runs = Vec::from_iter(indices.iter().map(|it| self.run(it, &quote!(1))));
+                    let mut runs =
+                        Vec::from_iter(indices.iter().map(|it| self.run(it, &quote!(1))));
                     if runs.is_empty() {
                         runs.push(self.run(&Formula::Number(0), &quote!(0)));
                     }
@@ -138,8 +139,10 @@ impl<'a> Slots<'a> {
             AccessMode::Own(claim) => {
                 let (header, proofs) = (&kernel.header, &mut self.proofs);
                 let leaves = &mut |it: &Leaf| leaf(it, kernel);
-                let part = Prover { header, is_on_host: true, leaves, proofs }.prove(usage, claim, slot);
-                let view = own_part::view(usage, &quote!(own_part), &binding.code, &part.claim, &lints);
+                let part =
+                    Prover { header, is_on_host: true, leaves, proofs }.prove(usage, claim, slot);
+                let view =
+                    own_part::view(usage, &quote!(own_part), &binding.code, &part.claim, &lints);
                 self.views.extend(view);
                 binding.code = quote!(#alias);
                 if let Some(run) = part.reach {
@@ -181,6 +184,7 @@ pub fn leaf(leaf: &Leaf, kernel: &Kernel) -> TokenStream {
         Leaf::Length(place) => (place, "length"),
         Leaf::Constant(constant) => return quote!(#constant),
     };
-    let (capture, method) = (capture(slot_of(place, kernel)), syn::Ident::new(method, place.span()));
+    let (capture, method) =
+        (capture(slot_of(place, kernel)), syn::Ident::new(method, place.span()));
     quote_spanned!(place.span()=> #capture.#method())
 }

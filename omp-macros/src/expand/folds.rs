@@ -6,12 +6,12 @@ use syn::spanned::Spanned;
 use syn::{BinOp, Ident};
 
 use super::{alias, nth, receiver, runtime};
-use crate::syntax::names::{located, numbered, own};
-use crate::analyse::last::{Assignment};
+use crate::analyse::last::Assignment;
+use crate::analyse::modes::{AccessMode, Usage};
 use crate::analyse::update::{Join, Operand, Spelling};
-use crate::analyse::modes::{Usage, AccessMode};
-use crate::parse::clauses::{Operator};
-use crate::parse::header::{Loop};
+use crate::parse::clauses::Operator;
+use crate::parse::header::Loop;
+use crate::syntax::names::{located, numbered, own};
 
 /// The value that stands for an operator on the elements of an array, whose update is at `span`.
 pub fn element_operator(operator: &Operator, join: &Join, span: Span) -> TokenStream {
@@ -57,7 +57,10 @@ pub fn is_bitwise(operator: &Operator) -> bool {
 
 /// Whether a thread accumulates a `Share` of the sum, and not a value of the variable's type.
 pub fn has_shares(mode: &AccessMode) -> bool {
-    matches!(mode, AccessMode::Fold(Operator::Binary(BinOp::Add(_)), Join::Plain | Join::Subtracting))
+    matches!(
+        mode,
+        AccessMode::Fold(Operator::Binary(BinOp::Add(_)), Join::Plain | Join::Subtracting)
+    )
 }
 
 /// The statements that apply `operand` to the accumulator `state`, if the user's would not do.
@@ -168,8 +171,11 @@ impl Folds {
                 quote_spanned!(span=> #rt::scalar_reduction::Fold::new(&#place, #identity, #combine))
             }
             mode => {
-                let assignment =
-                    if let AccessMode::Last(assignment) = mode { *assignment } else { Assignment::Whole };
+                let assignment = if let AccessMode::Last(assignment) = mode {
+                    *assignment
+                } else {
+                    Assignment::Whole
+                };
                 accumulator = self.last(usage, header, assignment, place);
                 let kind = if assignment == Assignment::Conditional {
                     quote!(Latest)

@@ -33,7 +33,7 @@ pub fn offloaded(
     };
     quote! {
         #(#attrs)*
-        #[allow(unused_parens, clippy::borrow_deref_ref, clippy::double_parens)]
+        #[allow(unused_parens, clippy::assign_op_pattern, clippy::borrow_deref_ref, clippy::double_parens)]
         #[allow(clippy::explicit_auto_deref, clippy::needless_range_loop, clippy::redundant_slicing)]
         #vis #sig {
             #[allow(unused_imports)]
@@ -56,7 +56,8 @@ pub fn serial(function: &ItemFn, parameters: &Parameters, block: TokenStream) ->
 /// The return type of a closure around the body, if that can be written.
 fn result_type(parameters: &Parameters) -> Option<TokenStream> {
     let result = &parameters.result;
-    (!text(result).split_whitespace().any(|word| word.ends_with("impl"))).then(|| quote!(-> #result))
+    (!text(result).split_whitespace().any(|word| word.ends_with("impl")))
+        .then(|| quote!(-> #result))
 }
 
 /// The code that takes hold of a slice parameter, and `mut` if that is for writing.
@@ -123,8 +124,11 @@ fn body(
 fn entry(host: &mut Host<'_>, function: &ItemFn) -> TokenStream {
     let (clauses, early_sections) = (host.clauses, host.early_sections);
     let mut evaluate = |expr: &Option<Expr>| expr.clone().map(|mut it| (host.expr(&mut it), it).1);
-    let condition = evaluate(&clauses.condition)
-        .map_or(quote!(true), |it| quote_spanned!(it.span()=> if (#it) { true } else { false }));
+    let holds = own("holds");
+    let condition = evaluate(&clauses.condition).map_or(
+        quote!(true),
+        |it| quote_spanned!(it.span()=> { let #holds: ::core::primitive::bool = #it; #holds }),
+    );
     let device = evaluate(&clauses.device).map_or(
         quote!(::core::option::Option::None),
         |device| quote!(::core::option::Option::Some(#device)),

@@ -113,7 +113,10 @@ impl Walk for Host<'_> {
         // Those that every reference has would take the hold.
         let slice = match (&chain.rest[..], access) {
             _ if chain.derefs() => {
-                return Some(follow(quote_spanned!(place.span()=> (**#place)), chain.projections()));
+                return Some(follow(
+                    quote_spanned!(place.span()=> (**#place)),
+                    chain.projections(),
+                ));
             }
             ([], Access::Method(..)) if mention.is_length() => return None,
             ([], Access::Method(name, _)) if variable.mutable => {

@@ -54,7 +54,8 @@ impl Body<'_> {
         header.numbers().into_iter().for_each(|number| self.expr(number));
         let numbers = iteration_space::evaluate(&mut header);
         let mut loans = Loans::default();
-        let elements = Vec::from_iter(header.sources.iter().map(|it| self.lend_source(it, &mut loans)));
+        let elements =
+            Vec::from_iter(header.sources.iter().map(|it| self.lend_source(it, &mut loans)));
         let nest = iteration_space::nest(&header, &elements);
         let (mut folds, mut bindings) = (Folds::default(), Vec::new());
         for (usage, lending) in &plan.usages {
@@ -65,11 +66,13 @@ impl Body<'_> {
         }
         let (mut fixed, mut proofs) = (Vec::new(), Proofs::default());
         let views = self.divide(plan, &mut bindings, &mut proofs, &mut fixed);
-        let is_serial = bindings.iter().any(|it| matches!(it.usage.mode, AccessMode::Own(Claim::Everything)));
+        let is_serial =
+            bindings.iter().any(|it| matches!(it.usage.mode, AccessMode::Own(Claim::Everything)));
 
         let depth = self.nesting.depth + 1;
         let (nesting, proofs) = (Nesting { depth, ..self.nesting }, proofs.code);
-        let closure = Body::new(&header, &self.scope, &plan.inner, nesting, bindings).closure(&views, &folds);
+        let closure =
+            Body::new(&header, &self.scope, &plan.inner, nesting, bindings).closure(&views, &folds);
         let [iteration, captures, nest_name, folds_name, inner, results] =
             ["iteration", "captures", "nest", "folds", "inner", "results"].map(own);
         let level = (depth + usize::from(!nesting.is_teams)) as u32;
@@ -130,7 +133,9 @@ impl Body<'_> {
                 AccessMode::Own(Claim::Guessed) => self.guess(usage, number, header, proofs),
                 AccessMode::Own(claim) => {
                     let leaves = &mut |leaf: &Leaf| self.leaf(leaf, plan, fixed);
-                    Prover { header, is_on_host: false, leaves, proofs }.prove(usage, claim, number).claim
+                    Prover { header, is_on_host: false, leaves, proofs }
+                        .prove(usage, claim, number)
+                        .claim
                 }
                 _ => continue,
             };
@@ -148,11 +153,19 @@ impl Body<'_> {
     }
 
     /// The claim of the element that the helper in `usage` seems to give each iteration.
-    fn guess(&mut self, usage: &Usage, number: usize, header: &Loop, proofs: &mut Proofs) -> TokenStream {
-        let (occurrence, prelude) = sure_index(usage).expect("a plan guesses only from a sure index");
+    fn guess(
+        &mut self,
+        usage: &Usage,
+        number: usize,
+        header: &Loop,
+        proofs: &mut Proofs,
+    ) -> TokenStream {
+        let (occurrence, prelude) =
+            sure_index(usage).expect("a plan guesses only from a sure index");
         let index = self.rewritten(probes::restated(occurrence, prelude, header));
         let [nest, integers, iteration] = ["nest", "integers", "iteration"].map(own);
-        let (found, name, span) = (numbered("claim", number), usage.place.to_string(), usage.place.span());
+        let (found, name, span) =
+            (numbered("claim", number), usage.place.to_string(), usage.place.span());
         proofs.code.extend(quote_spanned! {span=>
             #[allow(unused)]
             let #found = __omp::Affine::guess(&#nest, |#integers| #index);
@@ -219,7 +232,9 @@ impl Body<'_> {
             }
             Lending::Accumulator => Binding::new(usage, value),
             Lending::Inherited => match self.outer(place)?.clone() {
-                outer if outer.may_be_rebound => Binding { definition: TokenStream::new(), ..outer },
+                outer if outer.may_be_rebound => {
+                    Binding { definition: TokenStream::new(), ..outer }
+                }
                 outer => outer,
             },
             Lending::Part => {
@@ -232,7 +247,8 @@ impl Body<'_> {
             }
             Lending::Pointer => {
                 let Place { root, fields } = place;
-                let pointer = loans.take(&quote_spanned!(span=> #rt::inner_borrows::shared(&*#root)), depth);
+                let pointer =
+                    loans.take(&quote_spanned!(span=> #rt::inner_borrows::shared(&*#root)), depth);
                 if self.nesting.has_opaque_code && !self.in_team() {
                     loans.on_stack.push(quote!(#rt::inner_borrows::Pointer::on_stack(#pointer)));
                 }
@@ -245,7 +261,9 @@ impl Body<'_> {
             Lending::Handle => {
                 let loan = match usage.is_indexed() {
                     true => quote_spanned!(span=> #outside.__omp_lend(#name)),
-                    false => quote_spanned!(span=> #rt::inner_borrows::variable(&mut #value, #name)),
+                    false => {
+                        quote_spanned!(span=> #rt::inner_borrows::variable(&mut #value, #name))
+                    }
                 };
                 let handle = loans.take(&loan, depth);
                 loans.on_stack.push(quote!(__omp::array::Handle::on_stack(#handle)));

@@ -78,8 +78,7 @@ pub fn nest(header: &Loop, elements: &[TokenStream]) -> TokenStream {
                 let (source, elements) = (&header.sources[*number], &elements[*number]);
                 match (&source.kind, &source.expr) {
                     (SourceKind::Range, range) => {
-                        let counted =
-                            quote_spanned!(range.span()=> #rt::Counted(&(#range)));
+                        let counted = quote_spanned!(range.span()=> #rt::Counted(&(#range)));
                         checked(&quote!(IntRange), &counted, range.span())
                     }
                     (SourceKind::Slice { pieces: Some((cut, size)), .. }, _) => {
@@ -130,8 +129,7 @@ pub fn schedule(header: &Loop) -> TokenStream {
     let Some((kind, chunk)) = &header.clauses.schedule else {
         return quote!(::core::option::Option::None);
     };
-    let (path, size) =
-        (quote!(__omp::Schedule), count(chunk.as_ref(), "schedule"));
+    let (path, size) = (quote!(__omp::Schedule), count(chunk.as_ref(), "schedule"));
     let schedule = match kind.to_string().as_str() {
         "static" => quote!(#size.map_or(#path::Static, #path::Cyclic)),
         "dynamic" => quote!(#path::Dynamic(#size.unwrap_or(1))),
@@ -141,4 +139,3 @@ pub fn schedule(header: &Loop) -> TokenStream {
     };
     quote!(::core::option::Option::Some(#schedule))
 }
-

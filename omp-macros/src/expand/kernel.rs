@@ -57,7 +57,10 @@ impl Host<'_> {
             ["region", "captures", "clauses", "guard"].map(own);
         let site = site::site();
         let (enter, leave) = match self.clauses.fallible {
-            true => (quote!(let #guard = __omp::unwind::InKernel::enter(#site);), quote!(#guard.leave();)),
+            true => (
+                quote!(let #guard = __omp::unwind::InKernel::enter(#site);),
+                quote!(#guard.leave();),
+            ),
             false => Default::default(),
         };
         // Collapsed loops run over ranges, which may read what is about to be borrowed.
@@ -162,8 +165,7 @@ impl Host<'_> {
             false => quote_spanned!(span=> &#code),
         };
         let kind = probe(&quote!(#lent), span);
-        let held =
-            quote_spanned!(span=> ({ let #lent = #reference; #kind.__omp_iterable_kind().hold(#lent) }));
+        let held = quote_spanned!(span=> ({ let #lent = #reference; #kind.__omp_iterable_kind().hold(#lent) }));
         checked(&quote!(Readable), &held, span)
     }
 

@@ -41,25 +41,32 @@ impl Prover<'_> {
 
     /// Proves `claim` for `usage`, which has this `number` in its loop.
     pub fn prove(&mut self, usage: &Usage, claim: &Claim, number: usize) -> Part {
-        let (name, span) = (usage.place.to_string(), usage.occurrences[0].mention.chain.place.span());
+        let (name, span) =
+            (usage.place.to_string(), usage.occurrences[0].mention.chain.place.span());
         let (rt, found, iteration) = (runtime(span), numbered("claim", number), own("iteration"));
         let (proof, part, reach) = match claim {
             Claim::Element(index) => {
                 let (index, affine) = self.measure(index);
-                let require =
-                    if self.is_on_host { "require_distinct_elements" } else { "require_own_elements" };
+                let require = if self.is_on_host {
+                    "require_distinct_elements"
+                } else {
+                    "require_own_elements"
+                };
                 let require = Ident::new(require, span);
                 let proof = quote_spanned!(span=> #rt::Affine::#require(&#affine, #name););
                 (proof, quote!(Element(#index)), Some(quote!((#affine, 1))))
             }
             Claim::Row(start) => {
                 let (start, affine) = self.measure(start);
-                let proof = quote_spanned!(span=> let #found = #rt::Affine::own_rows(&#affine, #name););
+                let proof =
+                    quote_spanned!(span=> let #found = #rt::Affine::own_rows(&#affine, #name););
                 (proof, quote!(Row(#start, #found)), Some(quote!((#affine, #found))))
             }
             Claim::Column(start, period) => {
-                let ((_, affine), period) = (self.measure(start), formulas::value(period, self.leaves));
-                let columns = quote_spanned!(span=> #rt::Affine::own_columns(&#affine, #period, #name));
+                let ((_, affine), period) =
+                    (self.measure(start), formulas::value(period, self.leaves));
+                let columns =
+                    quote_spanned!(span=> #rt::Affine::own_columns(&#affine, #period, #name));
                 (quote!(let #found = #columns;), quote!(Column::new(#found, #iteration)), None)
             }
             Claim::Subscripts(subscripts) => {
@@ -70,8 +77,7 @@ impl Prover<'_> {
                     Some((term, _)) => quote!(::core::option::Option::Some(#term)),
                     None => quote!(::core::option::Option::None),
                 });
-                let proof =
-                    quote_spanned!(span=> #rt::Affine::require_own_subscripts(&[#(#affines),*], #name););
+                let proof = quote_spanned!(span=> #rt::Affine::require_own_subscripts(&[#(#affines),*], #name););
                 (proof, quote!(Subscripts([#(#terms),*])), None)
             }
             Claim::Everything => (quote!(), quote!(Everything), None),

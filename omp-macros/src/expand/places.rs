@@ -5,14 +5,14 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Member, parse_quote_spanned};
 
-use super::body::{Binding};
-use crate::syntax::names::{located, numbered, own};
+use super::body::Binding;
 use super::{runtime, subscript};
 use crate::syntax::chain::{Chain, Projection};
-use crate::syntax::scope::{Scope};
-use crate::syntax::expr::{is_compound};
-use crate::syntax::walk::{mentions};
+use crate::syntax::expr::is_compound;
 use crate::syntax::expr::{bare, is_pure};
+use crate::syntax::names::{located, numbered, own};
+use crate::syntax::scope::Scope;
+use crate::syntax::walk::mentions;
 
 /// `steps`, with the first `rank` indices as one.
 pub fn joined(steps: &[Projection], rank: usize) -> Vec<Projection> {

@@ -28,14 +28,16 @@ pub fn restated(occurrence: &Occurrence, prelude: &Prelude, header: &Loop) -> Ex
     let statements = prelude.statements.iter().map(|statement| match statement {
         Statement::Item(item) => item.to_token_stream(),
         Statement::Declaration(declaration) => {
-            let (pattern, value) = (&declaration.pattern, strip(declaration.value.to_token_stream()));
+            let (pattern, value) =
+                (&declaration.pattern, strip(declaration.value.to_token_stream()));
             match declaration.is_loop {
                 true => quote!(let #pattern = #steps.over(#value)?;),
                 false => quote!(let #pattern = #value;),
             }
         }
     });
-    let Some(Projection::Index(_, index)) = joined(occurrence.mention.chain.projections(), 1).into_iter().next()
+    let Some(Projection::Index(_, index)) =
+        joined(occurrence.mention.chain.projections(), 1).into_iter().next()
     else {
         unreachable!("only an indexed place has a prelude")
     };
@@ -58,11 +60,10 @@ impl Walk for Lengths<'_> {
 
     fn mention(&mut self, mention: Mention) -> Option<Expr> {
         let is_length = mention.variable < self.outer && mention.calls(&["len"]);
-        let Capture { slot, .. } = captures::find(self.captures, &mention.chain.place).filter(|_| is_length)?;
+        let Capture { slot, .. } =
+            captures::find(self.captures, &mention.chain.place).filter(|_| is_length)?;
         let (name, capture) = (numbered("length", *slot), capture(*slot));
-        self.lets.extend(
-            quote!(let #name = __omp::division::Length(#capture.__omp_length()?);),
-        );
+        self.lets.extend(quote!(let #name = __omp::division::Length(#capture.__omp_length()?);));
         Some(syn::parse_quote!(#name))
     }
 }
@@ -156,12 +157,16 @@ impl Probes<'_> {
                 matches!(usage.mode, AccessMode::Read)
                     && !usage.occurrences.iter().all(|it| it.mention.is_length())
             };
-            usages.clone().next().is_some()
-                && (mention.calls(&["len"]) || usages.all(is_read))
+            usages.clone().next().is_some() && (mention.calls(&["len"]) || usages.all(is_read))
         };
         prelude.captured.iter().all(is_readable).then_some(())?;
         let mut code = restated(occurrence, prelude, header);
-        let mut lengths = Lengths { outer: scope.len(), scope: scope.clone(), captures, lets: TokenStream::new() };
+        let mut lengths = Lengths {
+            outer: scope.len(),
+            scope: scope.clone(),
+            captures,
+            lets: TokenStream::new(),
+        };
         lengths.expr(&mut code);
         (self.on_host)(&mut code);
         let (lets, array) = (lengths.lets, capture(slot));

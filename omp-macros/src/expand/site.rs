@@ -20,7 +20,8 @@ pub fn declare(kernel: &Kernel, function: &str, fast_math: bool) -> TokenStream 
     let threads = threads.and_then(constant);
     let reduces = kernel.usages().any(|usage| matches!(usage.mode, AccessMode::Reduced(..)));
     // Each launch has its own locks, and clauses speak of the loop as a whole.
-    let shares = kernel.usages().any(|it| matches!(it.mode, AccessMode::Atomic | AccessMode::Critical(_)));
+    let shares =
+        kernel.usages().any(|it| matches!(it.mode, AccessMode::Atomic | AccessMode::Critical(_)));
     let is_divisible = header.levels.len() == 1
         && !reduces
         && !shares
@@ -56,4 +57,3 @@ fn constant(expr: &Expr) -> Option<u32> {
         _ => None,
     }
 }
-

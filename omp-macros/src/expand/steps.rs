@@ -52,7 +52,8 @@ impl<'a> Host<'a> {
     }
 
     fn launch(&mut self, kernel: &Kernel) -> TokenStream {
-        let (Launch { start, finish }, attributes) = (self.kernel(kernel), &kernel.header.attributes);
+        let (Launch { start, finish }, attributes) =
+            (self.kernel(kernel), &kernel.header.attributes);
         if finish.is_empty() {
             return quote!(#(#attributes)* #start);
         }

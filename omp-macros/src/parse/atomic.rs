@@ -6,8 +6,8 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Result, parse_quote_spanned};
 
-use crate::syntax::chain::{Chain};
-use crate::syntax::expr::{is_compound};
+use crate::syntax::chain::Chain;
+use crate::syntax::expr::is_compound;
 use crate::syntax::expr::{bare, text};
 use crate::syntax::names::{located, own};
 

@@ -10,12 +10,12 @@ use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprForLoop, Stmt};
 
-use super::clauses::{LoopClauses};
+use super::clauses::LoopClauses;
 use super::header::{Loop, is_kernel};
+use crate::syntax::expr::bare;
+use crate::syntax::macros;
 use crate::syntax::scope::{Scope, simple};
 use crate::syntax::walk::{Walk, declare_items, mentions, scoped, walk_expr};
-use crate::syntax::expr::{bare};
-use crate::syntax::{macros};
 
 struct Sinker<'a> {
     scope: Scope,

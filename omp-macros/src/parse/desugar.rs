@@ -6,10 +6,10 @@ use quote::quote_spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, Result, Stmt, parse_quote_spanned};
 
-use crate::syntax::{macros};
-use crate::syntax::expr::{text};
 use crate::syntax::attributes::{find_attribute, take_attribute};
 use crate::syntax::errors::Errors;
+use crate::syntax::expr::text;
+use crate::syntax::macros;
 use crate::syntax::names::own;
 
 const OURS: [&str; 6] = ["host", "parallel", "teams", "atomic", "critical", "shared"];

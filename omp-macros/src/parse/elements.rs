@@ -7,12 +7,12 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Block, Expr, ExprForLoop, Ident};
 
-use crate::syntax::chain::{Chain, Place, STAND_IN, Projection, follow, stand_in};
-use crate::syntax::attributes::{find_attribute};
-use super::header::{is_kernel};
-use crate::syntax::scope::{Scope};
-use crate::syntax::walk::{Access, Mention, Walk, mentions, walk_expr};
+use super::header::is_kernel;
+use crate::syntax::attributes::find_attribute;
+use crate::syntax::chain::{Chain, Place, Projection, STAND_IN, follow, stand_in};
 use crate::syntax::expr::{bare, is_pure, text};
+use crate::syntax::scope::Scope;
+use crate::syntax::walk::{Access, Mention, Walk, mentions, walk_expr};
 
 /// Does this for the kernels in `body`, which stands in `scope`.
 pub fn borrow(body: &mut Block, scope: &Scope) {
@@ -83,9 +83,11 @@ impl Rewriter<'_> {
                 && !matches!(bare(index), Expr::Range(_))
                 && mentions(index, &self.scope).iter().all(stays)
         };
-        let varies = |step: &Projection| matches!(step, Projection::Index(_, index) if !is_fixed(index));
+        let varies =
+            |step: &Projection| matches!(step, Projection::Index(_, index) if !is_fixed(index));
         let steps = &chain.rest[..chain.rest.iter().position(varies).unwrap_or(chain.rest.len())];
-        let before_field = |pair: &[Projection]| matches!(pair, [Projection::Index(..), Projection::Field(..)]);
+        let before_field =
+            |pair: &[Projection]| matches!(pair, [Projection::Index(..), Projection::Field(..)]);
         // The last index is that of the array itself, as in `tiles[t].cells[0].mass`.
         steps.windows(2).position(before_field).map(|first| match steps.len() < chain.rest.len() {
             true => steps.windows(2).rposition(before_field).unwrap_or(first) + 1,

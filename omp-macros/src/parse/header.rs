@@ -6,13 +6,13 @@ use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Attribute, Block, Expr, ExprForLoop, Ident, Lifetime, Meta, Pat, Result, Stmt};
 
-use crate::syntax::chain::{Chain};
-use super::clauses::{LoopClauses};
+use super::clauses::LoopClauses;
 use crate::syntax::attributes::{find_attribute, take_attribute};
+use crate::syntax::chain::Chain;
+use crate::syntax::expr::{bare, name_of, text};
+use crate::syntax::macros;
 use crate::syntax::scope::{Role, Scope, simple};
 use crate::syntax::walk::{Access, Mention, mentions};
-use crate::syntax::expr::{bare, name_of, text};
-use crate::syntax::{macros};
 
 /// Where a loop's items come from.
 #[derive(Clone)]
@@ -334,7 +334,9 @@ impl Loop {
                 self.bind(second, inner, scope);
             }
             (&Iterable::Source(number), _, Some(name)) => match self.sources[number].kind {
-                SourceKind::Range | SourceKind::Either => scope.push(&name.ident, Role::Counter(number), false),
+                SourceKind::Range | SourceKind::Either => {
+                    scope.push(&name.ident, Role::Counter(number), false)
+                }
                 SourceKind::Slice { mutable: true, .. } => {
                     scope.push(&name.ident, Role::Item(number), true)
                 }

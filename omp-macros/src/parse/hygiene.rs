@@ -6,7 +6,7 @@
 use proc_macro2::Span;
 use syn::{Block, Expr, Ident, Result};
 
-use crate::syntax::scope::{Scope};
+use crate::syntax::scope::Scope;
 use crate::syntax::walk::{Mention, Walk};
 
 struct Names {

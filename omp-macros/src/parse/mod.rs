@@ -13,7 +13,7 @@ pub mod signature;
 use syn::{Block, Result};
 
 use self::clauses::FunctionClauses;
-use crate::syntax::scope::{Scope};
+use crate::syntax::scope::Scope;
 
 /// The normal form of the `body` of a function whose parameters are `scope`.
 pub fn normalise(mut body: Block, clauses: &FunctionClauses, scope: &Scope) -> Result<Block> {

@@ -1,13 +1,13 @@
 //! What `#[target]` does to a function's parameters and result.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit::Visit;
 use syn::{Block, Expr, FnArg, Ident, Lifetime, ReturnType, Signature, Type, parse_quote};
 
-use super::clauses::{FunctionClauses};
-use crate::syntax::scope::{Role, Scope, Variable, simple};
+use super::clauses::FunctionClauses;
 use crate::syntax::expr::{is_integer, name_of, text};
+use crate::syntax::scope::{Role, Scope, Variable, simple};
 
 /// A slice parameter, which the function holds for the whole call.
 pub struct Held {

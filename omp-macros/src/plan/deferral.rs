@@ -15,7 +15,8 @@ use crate::syntax::macros;
 
 /// Takes the last expression off `body`, and checks that no host code follows a kernel in the rest.
 pub fn take_result(body: &mut Block, errors: &mut Errors) -> Option<Stmt> {
-    let result = body.stmts.pop_if(|it| matches!(it, Stmt::Expr(_, None)) && count_kernels(it) == 0);
+    let result =
+        body.stmts.pop_if(|it| matches!(it, Stmt::Expr(_, None)) && count_kernels(it) == 0);
     let mut later = body.stmts.iter().skip_while(|statement| count_kernels(statement) == 0);
     if let Some(late) = later.find(|statement| !only_launches(statement)) {
         let message = "a `nowait` function returns while its kernels run, so from the first one on \
@@ -49,7 +50,8 @@ fn only_launches(statement: &Stmt) -> bool {
 
 /// Marks the kernels whose results no later step needs, so that only the task waits for them.
 pub fn defer_results(steps: &mut [Step], clauses: &FunctionClauses) {
-    let mut later: TokenStream = clauses.maps.iter().map(|it| it.section.to_token_stream()).collect();
+    let mut later: TokenStream =
+        clauses.maps.iter().map(|it| it.section.to_token_stream()).collect();
     for step in steps.iter_mut().rev() {
         if let Action::Kernel(kernel) = &mut step.action {
             let words = macros::names_in(later.clone());

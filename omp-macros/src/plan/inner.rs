@@ -112,7 +112,8 @@ pub fn covering<'a>(
     scope: &Scope,
 ) -> Option<usize> {
     let variable = scope.find(&place.root)?;
-    let covering = usages.enumerate().filter(|(_, it)| it.variable == variable && it.place.contains(place));
+    let covering =
+        usages.enumerate().filter(|(_, it)| it.variable == variable && it.place.contains(place));
     covering.max_by_key(|(_, usage)| usage.place.fields.len()).map(|(position, _)| position)
 }
 
@@ -203,8 +204,7 @@ impl Finder {
                         && Some(visible.usage.variable) == root
                         && visible.usage.place == chain.place
                 };
-                self.visible.iter().any(is_part)
-                    || root.is_some_and(|root| self.is_reachable(root))
+                self.visible.iter().any(is_part) || root.is_some_and(|root| self.is_reachable(root))
             }
             _ => false,
         }
@@ -214,7 +214,8 @@ impl Finder {
     fn points_at_the_stack(&self, variable: usize) -> bool {
         let Role::Defined(value, limit) = &self.scope.0[variable].role else { return false };
         let Expr::Reference(borrow) = bare(value) else { return false };
-        let Some(chain) = Chain::of(&borrow.expr).filter(|chain| self.find(&chain.place).is_none()) else {
+        let Some(chain) = Chain::of(&borrow.expr).filter(|chain| self.find(&chain.place).is_none())
+        else {
             return false;
         };
         let root = self.scope.find_before(&chain.place.root, *limit).map(|at| &self.scope.0[at]);
@@ -264,7 +265,8 @@ fn settle_claims(usages: &mut [Usage]) -> Result<()> {
             }
         }
         let is_fixed = |it: &Mention| !written.iter().any(|w| w.place.overlaps(&it.chain.place));
-        let can_guess = sure_index(&usages[number]).is_some_and(|(_, it)| it.captured.iter().all(is_fixed));
+        let can_guess =
+            sure_index(&usages[number]).is_some_and(|(_, it)| it.captured.iter().all(is_fixed));
         if matches!(claim, Claim::Guessed) && !can_guess {
             usages[number].mode = AccessMode::Own(Claim::Everything);
         }
@@ -296,7 +298,8 @@ impl Walk for Finder {
         match expr {
             Expr::ForLoop(for_loop) if let Some(marker) = marker(for_loop) => {
                 if self.in_closure {
-                    let message = "a loop in a closure cannot be parallel; move it out, or remove this";
+                    let message =
+                        "a loop in a closure cannot be parallel; move it out, or remove this";
                     return self.errors.report(marker, message);
                 }
                 let planned = self.inner_loop(for_loop);

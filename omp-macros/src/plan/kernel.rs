@@ -121,7 +121,8 @@ impl Kernel {
             }
             self.require_mutable(place)?;
         }
-        for usage in usages.extract_if(.., |usage| slice.is_written && usage.place.overlaps(place)) {
+        for usage in usages.extract_if(.., |usage| slice.is_written && usage.place.overlaps(place))
+        {
             let is_wrong = |it: &&Occurrence| !it.mention.is_length() || usage.place != *place;
             if let Some(wrong) = usage.occurrences.iter().find(is_wrong) {
                 refuse!(
@@ -143,7 +144,9 @@ impl Kernel {
             AccessMode::Own(claim) => claim.formulas(),
             _ => Vec::new(),
         });
-        if let Some(place) = formulas.filter_map(|it| captures::unavailable(it, &self.captures)).next() {
+        if let Some(place) =
+            formulas.filter_map(|it| captures::unavailable(it, &self.captures)).next()
+        {
             errors.add(captures::changes(place));
         }
     }

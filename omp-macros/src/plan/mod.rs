@@ -62,7 +62,8 @@ fn check_function(function: &ItemFn, clauses: &FunctionClauses, kernels: usize) 
         errors.report(keyword, "a `#[target]` function cannot be `const`");
     }
     if let Some(keyword) = function.sig.asyncness.filter(|_| clauses.nowait || clauses.fallible) {
-        let message = "remove `async`; with `nowait`, the function returns a task that can be awaited";
+        let message =
+            "remove `async`; with `nowait`, the function returns a task that can be awaited";
         errors.report(keyword, message);
     }
     if kernels == 0 {

@@ -115,7 +115,8 @@ impl Planner<'_> {
 
     fn kernel(&mut self, for_loop: &ExprForLoop) -> Option<Kernel> {
         let is_alone = self.kernels == 1 && self.loops == 0;
-        let kernel = self.errors.check(Kernel::plan(for_loop, self.clauses, &self.scope, is_alone))?;
+        let kernel =
+            self.errors.check(Kernel::plan(for_loop, self.clauses, &self.scope, is_alone))?;
         let mut header = kernel.header.clone();
         let ranges = kernel.slices.iter().filter_map(|slice| slice.range.clone());
         for mut number in header.numbers().into_iter().map(|it| it.clone()).chain(ranges) {

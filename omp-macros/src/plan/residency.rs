@@ -82,7 +82,8 @@ fn add_holds(steps: &mut Vec<Step>, around: &[&Run], count: &mut usize) {
     *count += runs.len();
     for (index, mut step) in std::mem::take(steps).into_iter().enumerate() {
         for &(number, run) in runs.iter().filter(|(_, run)| run.first == index) {
-            let (variable, place, is_written) = (run.variable, run.place.clone(), run.kernel_writes);
+            let (variable, place, is_written) =
+                (run.variable, run.place.clone(), run.kernel_writes);
             steps.push(Step::added(Action::Hold(Hold { number, variable, place, is_written })));
         }
         if let Action::Nested { blocks, .. } = &mut step.action {

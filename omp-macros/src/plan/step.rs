@@ -21,7 +21,10 @@ pub enum Action {
     Kernel(Box<Kernel>),
     /// A host loop, a branch or a block that has kernels inside. In the statement, a
     /// [`placeholder`] stands for each of the blocks.
-    Nested { statement: Stmt, blocks: Vec<Vec<Step>> },
+    Nested {
+        statement: Stmt,
+        blocks: Vec<Vec<Step>>,
+    },
     /// Keeps an array on the device for the steps that follow.
     Hold(Hold),
     /// Ends the hold with this number before its block does.
@@ -52,9 +55,13 @@ pub struct Use {
 #[derive(Clone, Copy, PartialEq)]
 pub enum UseKind {
     /// By a kernel, as an array.
-    Kernel { writes: bool },
+    Kernel {
+        writes: bool,
+    },
     /// Of an element or of the length, which a hold can serve.
-    Host { writes: bool },
+    Host {
+        writes: bool,
+    },
     Other,
 }
 

@@ -29,7 +29,8 @@ pub fn plan(reads: Reads<'_>) -> Option<Tiles> {
         || findings.has_loops
         || !findings.criticals.is_empty()
         || (is_collapsed && findings.has_calls);
-    let is_count = |name: &syn::Ident| name == "schedule" || name == "num_teams" || name == "num_threads";
+    let is_count =
+        |name: &syn::Ident| name == "schedule" || name == "num_teams" || name == "num_threads";
     if is_involved
         || header.clauses.names.iter().any(is_count)
         || findings.size > MOST_EXPRESSIONS[usize::from(is_collapsed)]

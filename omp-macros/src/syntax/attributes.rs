@@ -10,4 +10,3 @@ pub fn take_attribute(attributes: &mut Vec<Attribute>, name: &str) -> Option<Att
     let position = attributes.iter().position(|attribute| attribute.path().is_ident(name))?;
     Some(attributes.remove(position))
 }
-

@@ -33,7 +33,9 @@ pub struct Chain {
 impl Chain {
     pub fn of(expr: &Expr) -> Option<Self> {
         let (inner, step) = match bare(expr) {
-            Expr::Field(field) => (&field.base, Projection::Field(field.dot_token, field.member.clone())),
+            Expr::Field(field) => {
+                (&field.base, Projection::Field(field.dot_token, field.member.clone()))
+            }
             Expr::Index(index) => {
                 (&index.expr, Projection::Index(index.bracket_token, index.index.clone()))
             }
@@ -47,7 +49,9 @@ impl Chain {
         };
         let mut chain = Self::of(inner)?;
         match step {
-            Projection::Field(_, member) if chain.rest.is_empty() => chain.place.fields.push(member),
+            Projection::Field(_, member) if chain.rest.is_empty() => {
+                chain.place.fields.push(member)
+            }
             step => chain.rest.push(step),
         }
         Some(chain)

@@ -1,8 +1,8 @@
 //! Small questions about expressions.
 
 use quote::ToTokens;
-use syn::{BinOp, Expr};
 use syn::visit::{self, Visit};
+use syn::{BinOp, Expr};
 
 /// `expr` without the parentheses around it, visible or not.
 pub fn bare(expr: &Expr) -> &Expr {
@@ -64,4 +64,3 @@ pub fn is_compound(operator: &BinOp) -> bool {
     let text = text(operator);
     text.ends_with('=') && !["==", "!=", "<=", ">="].contains(&text.as_str())
 }
-

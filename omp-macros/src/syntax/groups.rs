@@ -6,7 +6,7 @@
 use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
 use syn::Expr;
 
-use super::expr::{is_compound};
+use super::expr::is_compound;
 
 /// `tokens`, with parentheses for each invisible group that needs them.
 pub fn reveal(tokens: TokenStream) -> TokenStream {

@@ -26,4 +26,3 @@ pub fn located(code: impl ToTokens, span: Span) -> TokenStream {
 pub fn numbered(name: &str, number: usize) -> Ident {
     own(&format!("{name}_{number}"))
 }
-

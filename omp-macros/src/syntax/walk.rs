@@ -3,16 +3,16 @@
 use std::rc::Rc;
 
 use quote::ToTokens;
-use syn::visit_mut::{self, VisitMut};
 use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Ident, Item, Lifetime, Local, Macro, Pat, Stmt, parse_quote_spanned};
 
+use super::attributes::find_attribute;
 use super::chain::{Chain, Place, Projection};
-use super::attributes::{find_attribute};
 use super::expr::{bare, is_compound};
-use super::names::{own};
+use super::macros;
+use super::names::own;
 use super::scope::{Role, Scope, simple};
-use super::{macros};
 
 /// What is done with a chain.
 #[derive(Clone, PartialEq)]

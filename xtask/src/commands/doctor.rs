@@ -4,8 +4,8 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Result, ensure};
 
-use crate::arch::Arch;
 use super::cuda::{Driver, Gpu};
+use crate::arch::Arch;
 use crate::lower;
 use crate::toolchain::{Toolchain, output_of};
 

@@ -55,7 +55,7 @@ impl Machine {
         Self::create([GPU_TRIPLE, &processor, &features], level, LLVMRelocMode::LLVMRelocDefault)
     }
 
-    /// The code generator for the CPU of the target `triple`.
+    /// The code generator for this machine's CPU, which is of the target `triple`.
     pub fn for_cpu(triple: &str) -> Result<Self> {
         macro_rules! register {
             ($($function:ident)*) => {{ $(ffi!($function());)* }};
@@ -72,7 +72,9 @@ impl Machine {
             ),
         });
         let level = LLVMCodeGenOptLevel::LLVMCodeGenLevelLess;
-        Self::create([triple, "", ""], level, LLVMRelocMode::LLVMRelocPIC)
+        // `fast_math` fuses multiply and add only where the CPU has the instruction.
+        let features = take_message(ffi!(LLVMGetHostCPUFeatures()));
+        Self::create([triple, "", &features], level, LLVMRelocMode::LLVMRelocPIC)
     }
 
     fn create(

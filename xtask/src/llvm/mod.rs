@@ -8,7 +8,10 @@ use std::ffi::{CStr, CString, c_char};
 
 // Defines the API's symbols, as calls into the library that it finds at run time.
 use aya_rustc_llvm_proxy as _;
-pub use llvm_sys::{LLVMAtomicOrdering as Ordering, LLVMCallConv as Convention, LLVMIntPredicate as Predicate, LLVMLinkage as Linkage};
+pub use llvm_sys::{
+    LLVMAtomicOrdering as Ordering, LLVMCallConv as Convention, LLVMIntPredicate as Predicate,
+    LLVMLinkage as Linkage,
+};
 
 pub use self::attributes::Place;
 pub use self::builder::{Block, Builder};
@@ -39,8 +42,6 @@ mod opcode;
 pub mod space;
 mod types;
 mod value;
-
-
 
 fn c_string(text: &str) -> CString {
     CString::new(text).expect("names and pipelines have no zero byte")

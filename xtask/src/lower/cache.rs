@@ -2,8 +2,8 @@
 //!
 //! A kernel's file is named after a hash of all that its compilation reads, so none can be stale.
 
-use super::compile::Compiled;
 use super::analysis::kernel::KernelInfo;
+use super::compile::Compiled;
 use std::collections::HashSet;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -65,7 +65,8 @@ impl Cache {
         let ptx = section::encode(self.arch, [&compiled.image])?;
         for (path, data) in [(object, &compiled.emulation), (path, &ptx)] {
             if !data.is_empty() {
-                fs::write(&path, data).with_context(|| format!("cannot write {}", path.display()))?;
+                fs::write(&path, data)
+                    .with_context(|| format!("cannot write {}", path.display()))?;
             }
         }
         Ok(compiled)

@@ -1,13 +1,13 @@
 //! Makes one kernel's PTX.
 
-use super::pipeline::Pass;
-use super::passes::ptxas_workarounds::instructions;
-use super::passes::entry::Entry;
-use super::passes::Unit;
-use super::link::{gather, panics};
-use super::emulation;
-use super::analysis::names;
 use super::analysis::kernel::KernelInfo;
+use super::analysis::names;
+use super::emulation;
+use super::link::{gather, panics};
+use super::passes::Unit;
+use super::passes::entry::Entry;
+use super::passes::ptxas_workarounds::instructions;
+use super::pipeline::Pass;
 use anyhow::{Result, bail};
 use omp_device::abi::{ImageHeader, symbols};
 

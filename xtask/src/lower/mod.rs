@@ -150,4 +150,3 @@ pub fn serve(file: &Path) -> Result<ExitCode> {
         }
     }
 }
-

@@ -51,7 +51,11 @@ const PASSES: &[Pass] = &[
     Pass("stack", Needed, Run(stack::guard)),
     Pass("control", Needed, Run(thread_state::supply_control)),
     // Alignment is known only in the global address space, and accesses are widened by it.
-    Pass("address-spaces", Tuning, Llvm("function(infer-address-spaces,early-cse,infer-alignment)")),
+    Pass(
+        "address-spaces",
+        Tuning,
+        Llvm("function(infer-address-spaces,early-cse,infer-alignment)"),
+    ),
     Pass("sink-shared-stores", Tuning, Edit(sink_shared_stores::sink)),
     Pass("local-atomics", Needed, Run(local_atomics::allow)),
     // An optimisation after this point would undo the workarounds.

@@ -18,9 +18,9 @@ use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Context, Result};
 
+use self::invocation::Invocation;
 use crate::diagnostic::{Diagnostic, Level};
 use crate::platform::{self, exit_code};
-use self::invocation::Invocation;
 
 /// The variable that names the user's own wrapper, such as sccache.
 pub const INNER_VARIABLE: &str = "CARGO_OMP_RUSTC_WRAPPER";
@@ -72,6 +72,12 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
         };
     }
     call.arguments.retain(|argument| argument.name != "-Cembed-bitcode");
+    if call.value("--crate-name") == Some("cust") {
+        // Unoptimised, it would lend its instances of generic functions to the runtime. A C program's
+        // linker would take the objects around them, and then miss the driver's functions.
+        call.arguments.retain(|argument| argument.name != "-Copt-level");
+        call.push("-Copt-level=2".into());
+    }
     let libraries = libraries::record(&call)?;
     if !twin::is_needed(&call) {
         return hand_over(&call);

@@ -115,11 +115,6 @@ fn ptx_lists_the_kernels_and_keeps_no_old_file() {
     assert_has(&listing.stdout, &["vector-add\n", "add$line9$", "src/main.rs:9:5"]);
     let file = listing.stdout.lines().last().unwrap().trim();
     assert_has(&project.read(file), &[".entry add$line9$"]);
-    if listing.stderr.contains("need ptxas") {
-        crate::skip::skip("the registers need ptxas");
-    } else {
-        assert_has(&listing.stdout, &[" registers, ", " B of stack, 0 B spilled"]);
-    }
 
     project.edit("src/main.rs", "use omp::", "\nuse omp::");
     assert_has(&project.omp("ptx --out-dir=out").succeeds().stdout, &["src/main.rs:10:5"]);
@@ -135,4 +130,11 @@ fn ptx_fails_if_the_assembler_does() {
     project.script("toolkit/ptxas", "echo 'line 1; fatal' >&2; exit 255");
     let listing = project.omp("ptx").env("PATH", path_with(&project.path("toolkit"))).exits_with(1);
     assert_has(&listing.stderr, &["ptxas rejects", "line 1; fatal"]);
+}
+
+#[test]
+#[ignore = "needs ptxas"]
+fn ptx_lists_the_registers() {
+    let listing = Project::new("vector-add").omp("ptx --out-dir out").succeeds();
+    assert_has(&listing.stdout, &[" registers, ", " B of stack, 0 B spilled"]);
 }

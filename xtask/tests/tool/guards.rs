@@ -44,13 +44,16 @@ fn count(function: &str, parts: &[&str]) -> usize {
 #[test]
 fn no_kernel_has_local_memory() {
     assert_eq!(KERNELS.len(), 12);
-    for (function, Kernel { ptx, summary }) in &*KERNELS {
+    for (function, Kernel { ptx, .. }) in &*KERNELS {
         assert!(!ptx.contains("__local_depot"), "`{function}` has local memory:\n{ptx}");
-        if summary.contains("registers") {
-            assert!(summary.ends_with(" 0 B of stack, 0 B spilled"), "{summary}");
-        } else {
-            crate::skip::skip(&format!("the spills of `{function}` need ptxas"));
-        }
+    }
+}
+
+#[test]
+#[ignore = "needs ptxas"]
+fn no_kernel_spills() {
+    for Kernel { summary, .. } in KERNELS.values() {
+        assert!(summary.ends_with(" 0 B of stack, 0 B spilled"), "{summary}");
     }
 }
 

@@ -45,6 +45,7 @@ fn from_packages() {
         }
         patches += &format!("{name}.path = {:?}\n", unpacked(name));
     }
+    assert!(unpacked("omp-offload").join("docs/guide.md").is_file());
     let config = project.write(".cargo/config.toml", &patches);
     let tool = unpacked("cargo-omp");
     let source = ["--path", text(&tool), "--config", text(&config), "--locked"];

@@ -1,7 +1,7 @@
 //! `cargo omp` as a user meets it, on copies of the projects under `tests/fixtures`.
 //!
 //! No test needs a GPU: a stand-in for the driver shows which PTX a program would run. The ignored
-//! tests each build every dependency anew; `cargo test -p cargo-omp -- --ignored` runs them.
+//! tests are slow or need other tools; `cargo test -p cargo-omp -- --ignored` runs them.
 
 mod builds;
 mod commands;
@@ -13,6 +13,4 @@ mod project;
 mod refusals;
 mod running;
 mod shapes;
-#[path = "../../../tests/common/skip.rs"]
-mod skip;
 mod toolchains;

@@ -80,3 +80,16 @@ fn an_error_on_the_gpus_side_alone_says_so() {
     let errors = project.omp("build").exits_with(101).stderr;
     assert_has(&errors, &["mismatched types", "compiles for the host, but not for the GPU"]);
 }
+
+#[test]
+fn tuning_passes_can_be_skipped() {
+    let project = Project::new("vector-add");
+    let ptx = |skipped| project.ptx_loaded_by(project.omp("run").env("CARGO_OMP_SKIP", skipped));
+    assert_has(&ptx(""), &["ld.global.nc"]);
+    for skipped in ["arrays", "All"] {
+        let ptx = ptx(skipped);
+        assert!(ptx.contains("add.rn.f64") && !ptx.contains("ld.global.nc"), "{ptx}");
+    }
+    let errors = project.omp("build").env("CARGO_OMP_SKIP", "teams").outcome().stderr;
+    assert_has(&errors, &["`teams`, which is no tuning pass"]);
+}

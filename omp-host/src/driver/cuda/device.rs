@@ -3,15 +3,20 @@
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
+use cust::sys::{
+    self, CUdevice_attribute as Property, CUevent_flags, CUfunction_attribute as Attribute,
+    CUjit_option, CUlimit,
+};
 use omp_device::abi::Image;
-use cust::sys::{self, CUdevice_attribute as Property, CUevent_flags, CUfunction_attribute as Attribute, CUjit_option, CUlimit};
 
-use crate::driver::images::{self, SECTION};
-use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
-use crate::base::fork::Origin;
 use super::api;
 use super::call::{Bound, call, checked, get, receive};
-use crate::driver::interface::{Driver, Event, EventKind, GpuInfo, Failure, Function, Geometry, Outcome, Stream};
+use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
+use crate::base::fork::Origin;
+use crate::driver::images::{self, SECTION};
+use crate::driver::interface::{
+    Driver, Event, EventKind, Failure, Function, Geometry, GpuInfo, Outcome, Stream,
+};
 
 const NOT_READY: u32 = 600;
 const NO_SUCH_CONTEXT: [u32; 2] = [201, Failure::NO_CONTEXT];
@@ -218,13 +223,12 @@ impl Driver for Cuda {
                 handle: function as usize,
                 max_threads: (max_threads as u64).min(image.header.max_threads.into()),
                 fixed_bytes,
-                team_bytes: image.header.team_bytes as usize,
                 frame_bytes: match image.header.frame_bytes as usize {
                     0 => 0,
                     frame => 2 * frame + local_bytes,
                 },
                 local_bytes,
-                prints: image.header.prints != 0,
+                ..Function::described_by(&image.header)
             })
         })
     }

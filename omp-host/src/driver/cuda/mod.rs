@@ -4,8 +4,8 @@ mod api;
 mod call;
 mod device;
 
-use super::images::SECTION;
 use self::call::{call, get};
+use super::images::SECTION;
 use super::interface::Found;
 
 const NO_DEVICE: u32 = 100;

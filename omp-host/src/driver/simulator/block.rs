@@ -41,7 +41,9 @@ fn meet(warp: &mut [State], first: usize) -> bool {
         return false;
     };
     let operands = |state| match state {
-        State::Waiting(Wait(other, [same, b, c])) if (other, same) == (request, mask) => Some((b, c)),
+        State::Waiting(Wait(other, [same, b, c])) if (other, same) == (request, mask) => {
+            Some((b, c))
+        }
         _ => None,
     };
     let here = lanes_where(warp, |state| operands(state).is_some());

@@ -61,5 +61,6 @@ pub(super) unsafe fn run(
     let recursion_bytes = unsafe { (*kernel.header()).stack_bytes } as usize;
     let mut stacks = Stacks::new(function.frame_bytes + recursion_bytes);
     // SAFETY: the code is this kernel's, and each block runs once.
-    (0..geometry.blocks).try_for_each(|number| unsafe { block::run(code, geometry, number, &mut stacks) })
+    (0..geometry.blocks)
+        .try_for_each(|number| unsafe { block::run(code, geometry, number, &mut stacks) })
 }

@@ -69,7 +69,11 @@ pub(super) extern "C" fn answer(request: Request, a: u64, b: u64, c: u64) -> u64
         Request::Clock => CLOCK.fetch_add(100, Relaxed),
         Request::StackBase => lane.stack.start,
         Request::IsLocal => lane.stack.contains(&a).into(),
-        Request::Yield if !lane.chances.replace(lane.chances.get() + 1).is_multiple_of(PATIENCE) => 0,
+        Request::Yield
+            if !lane.chances.replace(lane.chances.get() + 1).is_multiple_of(PATIENCE) =>
+        {
+            0
+        }
         _ => {
             let result = lane.yielder.suspend(Wait(request, [a, b, c]));
             RUNNING.set(address);

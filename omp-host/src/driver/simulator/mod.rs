@@ -11,19 +11,21 @@ mod lane;
 
 use std::alloc::Layout;
 use std::collections::HashMap;
-use std::sync::{Arc, mpsc};
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use omp_device::abi::{ARRAY_ALIGN, EMULATED_SHARED_BYTES};
 use parking_lot::{Condvar, Mutex, RwLock};
 
+pub use self::emulations::runs_device_code;
+use super::interface::{
+    Driver, Event, EventKind, Failure, Found, Function, Geometry, GpuInfo, Outcome, Stream,
+};
 use crate::base::bytes::Blob;
 use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
 use crate::base::fork::Origin;
-pub use self::emulations::runs_device_code;
-use super::interface::{Driver, Event, EventKind, GpuInfo, Failure, Found, Function, Geometry, Outcome, Stream};
 
 /// Each device's memory.
 pub const MEMORY_BYTES: usize = 96 << 20;
@@ -255,7 +257,8 @@ impl Driver for Simulator {
             unsafe {
                 if !runs_device_code() {
                     host_code::execute(kernel, geometry);
-                } else if let Err(code) = emulations::run(&function, (kernel, on_device), geometry) {
+                } else if let Err(code) = emulations::run(&function, (kernel, on_device), geometry)
+                {
                     crashed.store(code, SeqCst);
                 }
             }

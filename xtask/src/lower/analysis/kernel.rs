@@ -5,7 +5,7 @@ use std::fmt;
 
 use anyhow::{Context, Result, ensure};
 use bytemuck::pod_read_unaligned;
-use omp_device::abi::{self, SiteFacts, Key, Site};
+use omp_device::abi::{self, Key, Site, SiteFacts};
 
 use super::{names, pointers};
 use crate::diagnostic::Location;
@@ -110,7 +110,8 @@ fn read(module: &Module, marker: Value) -> Result<(KernelInfo, Value)> {
     let [body, identity, file] = marker.arguments().try_into().ok().context(mismatch)?;
     let identity = bytes_of(module, contents(identity).context(mismatch)?);
     let (type_id, facts) = identity.split_first_chunk().context(mismatch)?;
-    let facts: SiteFacts = pod_read_unaligned(facts.get(..size_of::<SiteFacts>()).context(mismatch)?);
+    let facts: SiteFacts =
+        pod_read_unaligned(facts.get(..size_of::<SiteFacts>()).context(mismatch)?);
     ensure!(facts.version == abi::VERSION && body.is_function(), mismatch);
 
     let text = contents(file).and_then(|slice| slice.operands().find_map(contents));

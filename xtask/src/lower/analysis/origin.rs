@@ -3,7 +3,6 @@
 use omp_device::abi::symbols;
 use std::collections::HashSet;
 
-
 use crate::llvm::{Opcode, Value};
 
 /// The values that `pointer` may be an offset from.

@@ -1,12 +1,12 @@
 //! Refuses, with the way that leads there, whatever a GPU cannot do.
 
-use crate::lower::link::survey::Survey;
-use crate::lower::link::gather::Program;
-use crate::lower::analysis::pointers::Pointer;
-use crate::lower::analysis::names;
-use crate::lower::analysis::kernel::KernelInfo;
-use crate::lower::analysis::hazard::Hazard;
 use crate::lower::analysis::graph::Edge;
+use crate::lower::analysis::hazard::Hazard;
+use crate::lower::analysis::kernel::KernelInfo;
+use crate::lower::analysis::names;
+use crate::lower::analysis::pointers::Pointer;
+use crate::lower::link::gather::Program;
+use crate::lower::link::survey::Survey;
 use omp_device::abi::symbols;
 use std::path::Path;
 
@@ -32,8 +32,8 @@ const SUPPLIED_LATER: [&str; 12] = [
 /// The hazard that `symbol` is, now that everything has been linked.
 fn remaining(symbol: Value, survey: &Survey) -> Option<Hazard> {
     if !symbol.is_declaration() {
-        let is_cyclic = symbol.is_variable()
-            && survey.graph.is_on_cycle(symbol, |edge| edge.to.is_variable());
+        let is_cyclic =
+            symbol.is_variable() && survey.graph.is_on_cycle(symbol, |edge| edge.to.is_variable());
         return is_cyclic.then_some(Hazard::CyclicStatic);
     }
     let name = symbol.name();
@@ -61,10 +61,9 @@ fn explain(hazard: Hazard, name: &str) -> (String, &'static str) {
             "copy its value into a variable before the loop; to update it, use `reduction` or \
              `#[atomic]` on a variable, and store that afterwards",
         ),
-        Hazard::ThreadLocal => (
-            "use a thread-local variable".into(),
-            "copy its value into a variable before the loop",
-        ),
+        Hazard::ThreadLocal => {
+            ("use a thread-local variable".into(), "copy its value into a variable before the loop")
+        }
         Hazard::CyclicStatic => (
             format!("use the static `{name}`, which refers to itself"),
             "link its parts by indices instead of references",

@@ -51,7 +51,9 @@ fn adapt(module: &Module, instruction: Value, number: u64) {
             replace(module, instruction, operation, &instruction.arguments());
         }
         (_, Some(callee)) => match callee.name().strip_prefix("llvm.nvvm.") {
-            Some(name @ "activemask") => replace(module, instruction, name, &[word.constant(number)]),
+            Some(name @ "activemask") => {
+                replace(module, instruction, name, &[word.constant(number)])
+            }
             Some(name) => replace(module, instruction, name, &instruction.arguments()),
             None => {}
         },

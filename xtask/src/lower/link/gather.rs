@@ -1,8 +1,8 @@
 //! Links the kernels of a program, and all that they reach, into one module.
 
-use super::{panics, retarget};
-use super::survey::Survey;
 use super::libraries::{Index, Libraries};
+use super::survey::Survey;
+use super::{panics, retarget};
 use crate::lower::analysis::kernel::{self, KernelInfo};
 use std::collections::{BTreeMap, HashSet};
 
@@ -32,8 +32,10 @@ pub struct Program {
 
 /// The functions that `kernel` starts from: its body, and those that passes add calls of.
 pub fn roots(kernel: &KernelInfo) -> Vec<String> {
-    let guards = if kernel.has(Site::TEAMS) { &[symbols::ONCE_BEGIN, symbols::ONCE_END][..] } else { &[] };
-    let support = [symbols::ABORT, symbols::STACK_OVERFLOW].into_iter().chain(guards.iter().copied());
+    let guards =
+        if kernel.has(Site::TEAMS) { &[symbols::ONCE_BEGIN, symbols::ONCE_END][..] } else { &[] };
+    let support =
+        [symbols::ABORT, symbols::STACK_OVERFLOW].into_iter().chain(guards.iter().copied());
     std::iter::once(kernel.body_name()).chain(support.map(String::from)).collect()
 }
 

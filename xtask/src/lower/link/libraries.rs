@@ -9,7 +9,6 @@ use memmap2::Mmap;
 use object::read::archive::{ArchiveFile, ArchiveOffset};
 use object::{Object, ObjectSection};
 
-
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
 /// The files that a program is made of.

@@ -1,8 +1,8 @@
 //! Points library functions, and operations that NVPTX lacks or gets wrong, at omp-device's table.
 
-use omp_device::abi::symbols::{MATH, X86};
-use crate::lower::analysis::names;
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
+use crate::lower::analysis::names;
+use omp_device::abi::symbols::{MATH, X86};
 
 /// Says whether some library defines a symbol.
 pub type Exists<'a> = &'a dyn Fn(&str) -> bool;
@@ -95,9 +95,9 @@ pub fn replace_function(module: &Module, function: Value, path: &str, exists: Ex
             Some(name).filter(|name| TUNED.contains(name) || NATIVE[..4].contains(name))
         }
         None if path == "bcmp" => Some("memcmp"),
-        None if function.is_declaration() => Some(path).filter(|name| {
-            NATIVE.contains(name) || exists(&format!("{MATH}{name}"))
-        }),
+        None if function.is_declaration() => {
+            Some(path).filter(|name| NATIVE.contains(name) || exists(&format!("{MATH}{name}")))
+        }
         _ => None,
     };
     if let Some(name) = name {

@@ -1,10 +1,10 @@
 //! Cuts panics off where they enter the standard library, whose unwinding and formatting a GPU
 //! cannot afford.
 
-use omp_device::abi::symbols::{self, ABORT, RECORD_FAULT};
-use crate::lower::analysis::names;
-use crate::lower::analysis::graph::{Edge, Graph, Reach};
 use crate::llvm::{Builder, Module, Value};
+use crate::lower::analysis::graph::{Edge, Graph, Reach};
+use crate::lower::analysis::names;
+use omp_device::abi::symbols::{self, ABORT, RECORD_FAULT};
 
 /// Each entry point, and omp-device's stub for it. Other panics lead to one of these.
 const STUBS: [(&str, &str); 18] = [

@@ -1,8 +1,8 @@
 //! Removes the counters that coverage and profile-guided builds put into libraries. They are the
 //! host's statics, so what runs on a GPU is not counted.
 
-use crate::lower::analysis::graph::closure;
 use crate::llvm::{Module, Opcode, Value};
+use crate::lower::analysis::graph::closure;
 
 /// What starts the names of counters, and of the bitmaps of conditions.
 const VARIABLES: [&str; 2] = ["__profc_", "__profbm_"];

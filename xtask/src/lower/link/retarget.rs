@@ -1,8 +1,8 @@
 //! Turns code that was compiled for a CPU into code that NVPTX accepts.
 
-use crate::lower::analysis::{hazard, names};
-use super::{atomics, panics, profiling};
 use super::math::{self, Exists};
+use super::{atomics, panics, profiling};
+use crate::lower::analysis::{hazard, names};
 use anyhow::Result;
 
 use crate::llvm::{Builder, Convention, Linkage, Machine, Module, Opcode, Value};

@@ -28,4 +28,3 @@ impl Survey {
         panics::reach(&self.graph, roots, |edge| !self.hazards.contains_key(&edge.from))
     }
 }
-

@@ -1,10 +1,10 @@
 //! Decides what must be inlined, and inlines it.
 
-use crate::lower::link::panics;
-use crate::lower::analysis::graph::{self, Edge, Graph};
 use super::{Unit, thread_state};
-use omp_device::abi::{Site, symbols};
+use crate::lower::analysis::graph::{self, Edge, Graph};
+use crate::lower::link::panics;
 use anyhow::Result;
+use omp_device::abi::{Site, symbols};
 
 use crate::llvm::{Machine, Module, Value};
 
@@ -21,8 +21,13 @@ const PIPELINE: &str = "cgscc(devirt<2>(inline,function(sroa,early-cse,simplifyc
 const THREADING: &str = "function(jump-threading,simplifycfg,sroa)";
 
 /// The operations in which a thread depends on others being at the same place.
-const COLLECTIVE: [&str; 5] =
-    [symbols::BARRIER, symbols::SYNC_WARP, symbols::BALLOT, symbols::SHUFFLE, symbols::ACTIVE_LANES];
+const COLLECTIVE: [&str; 5] = [
+    symbols::BARRIER,
+    symbols::SYNC_WARP,
+    symbols::BALLOT,
+    symbols::SHUFFLE,
+    symbols::ACTIVE_LANES,
+];
 
 /// The functions that must keep their bounds until a team's guards are in place.
 pub fn skeletons(module: &Module) -> Vec<Value> {
@@ -42,7 +47,8 @@ fn plan(module: &Module) {
     graph::with_callers(named(&COLLECTIVE)).into_iter().for_each(Value::share_parameters);
 
     // These work best, or only, where the entry's variables can be seen.
-    let markers = [symbols::ARRAY, symbols::IS_LOCAL, symbols::DYNAMIC_MEMORY, symbols::SET_CONTEXT];
+    let markers =
+        [symbols::ARRAY, symbols::IS_LOCAL, symbols::DYNAMIC_MEMORY, symbols::SET_CONTEXT];
     let runtime = graph::with_callers(named(&[&markers[..], &COLLECTIVE].concat()));
     let (graph, record) = (Graph::of(module), module.function(symbols::RECORD_FAULT));
     let recording = graph.reach(record, Edge::is_call);

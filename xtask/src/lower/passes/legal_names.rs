@@ -17,4 +17,3 @@ pub fn legalise(module: &Module) {
         symbol.set_name(&format!("{name}${number}"));
     }
 }
-

@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use crate::llvm::{Block, Builder, Linkage, Machine, Module, Value, space};
 
-
 /// An empty function that takes the operands of `atomic`, and gives its result.
 fn shell(module: &Module, atomic: Value) -> Value {
     let operands: Vec<_> = atomic.operands().map(Value::ty).collect();

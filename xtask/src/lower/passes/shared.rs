@@ -1,11 +1,10 @@
 //! Lays out shared memory. Each call that asks for some gets its own.
 
-use omp_device::abi::symbols::{BLOCK_MEMORY, DYNAMIC_MEMORY, TEAM_MEMORY};
 use super::Unit;
 use anyhow::{Context, Result};
+use omp_device::abi::symbols::{BLOCK_MEMORY, DYNAMIC_MEMORY, TEAM_MEMORY};
 
 use crate::llvm::{Builder, Module, Type, Value, space};
-
 
 /// The variable whose size the runtime chooses.
 pub const DYNAMIC: &str = "dynamic_memory";

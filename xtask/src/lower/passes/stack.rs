@@ -1,13 +1,13 @@
 //! Turns a stack that grows too deep into a panic; left alone, it would end the use of the device.
 
-use omp_device::abi::symbols::{CHECK_STACK, LIMIT_STACK, STACK_OVERFLOW};
-use crate::lower::analysis::graph::{self, Graph};
 use super::Unit;
+use crate::lower::analysis::graph::{self, Graph};
+use omp_device::abi::symbols::{CHECK_STACK, LIMIT_STACK, STACK_OVERFLOW};
 use std::cell::LazyCell;
 
 use anyhow::Result;
 
-use crate::llvm::{Builder, Machine, Module, Opcode, Value};
+use crate::llvm::{Builder, Module, Opcode, Value};
 
 /// Room for the registers that a frame saves and spills, which only the driver's assembler knows.
 const REGISTER_BYTES: u64 = 2048;

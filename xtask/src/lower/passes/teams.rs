@@ -3,12 +3,12 @@
 //! The first lane alone performs each effect that leaves its stack, and each read whose result
 //! could differ between lanes; the team meets before and after, and shares the result.
 
-use crate::lower::analysis::origin;
-use crate::lower::analysis::graph::{self, Graph};
-use super::{Unit, inlining, thread_state};
 use super::shared::coordinate;
-use omp_device::abi::{Site, symbols};
+use super::{Unit, inlining, thread_state};
+use crate::lower::analysis::graph::{self, Graph};
+use crate::lower::analysis::origin;
 use anyhow::Result;
+use omp_device::abi::{Site, symbols};
 use std::collections::HashSet;
 
 use crate::llvm::{Block, Builder, Linkage, Module, Opcode, Predicate, Value};
@@ -97,7 +97,8 @@ fn guard(module: &Module) {
     let per_lane = marked(module, symbols::PER_LANE);
     let exempt: HashSet<_> =
         per_lane.iter().copied().chain(module.function(symbols::RECORD_FAULT)).collect();
-    let serial = graph.reach(marked(module, symbols::TEAM_SERIAL), |edge| !exempt.contains(&edge.to));
+    let serial =
+        graph.reach(marked(module, symbols::TEAM_SERIAL), |edge| !exempt.contains(&edge.to));
     // A function whose address is taken can be called from anywhere.
     let is_indirect = |&symbol: &Value| graph::mentions(symbol).iter().any(|edge| !edge.is_call());
     let indirect = serial.symbols.iter().copied().filter(is_indirect);
@@ -121,7 +122,10 @@ fn guard(module: &Module) {
     }
     let guards = GUARDS.into_iter().filter_map(|name| module.function(name));
     inlining::skeletons(module).into_iter().chain(guards).for_each(Value::force_inline);
-    [symbols::TEAM_SERIAL, symbols::PER_LANE].into_iter().flat_map(|name| module.calls_of(name)).for_each(Value::erase);
+    [symbols::TEAM_SERIAL, symbols::PER_LANE]
+        .into_iter()
+        .flat_map(|name| module.calls_of(name))
+        .for_each(Value::erase);
 }
 
 /// Guards the serial part, if the kernel has teams, and inlines the guards.

@@ -2,11 +2,11 @@
 //!
 //! In the entry both are in registers. A function that was not inlined finds them in shared memory.
 
-use omp_device::abi::symbols::{CONTEXT, CONTROL, SAVED_CONTEXT, SET_CONTEXT};
-use super::shared::{self, coordinate};
 use super::Unit;
-use anyhow::Result;
+use super::shared::{self, coordinate};
 use crate::llvm::{Builder, Module, Opcode, Value};
+use anyhow::Result;
+use omp_device::abi::symbols::{CONTEXT, CONTROL, SAVED_CONTEXT, SET_CONTEXT};
 
 /// Stops keeping the context, if nothing asks for it.
 pub fn drop_unread_context(module: &Module) {

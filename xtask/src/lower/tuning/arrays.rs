@@ -1,16 +1,15 @@
 //! Tells the optimiser what Rust knows of mapped arrays: they are in global memory, aligned and
 //! disjoint, and those that the loop only reads do not change.
 
-use omp_device::abi::symbols::ARRAY;
-use crate::lower::passes::Unit;
 use crate::lower::analysis::origin;
+use crate::lower::passes::Unit;
 use anyhow::Result;
+use omp_device::abi::symbols::ARRAY;
 use std::collections::{BTreeMap, HashSet};
 
 use omp_device::abi::ARRAY_ALIGN;
 
 use crate::llvm::{Builder, Context, Opcode, Value, space};
-
 
 /// The loads and stores whose address may come from `roots`.
 fn accesses_from(roots: &[Value]) -> Vec<Value> {

@@ -1,9 +1,9 @@
 //! Splits the copy of a small element into loads and stores. Only those can be marked read-only,
 //! batched and widened.
 
+use crate::llvm::{Builder, Module, Value};
 use crate::lower::analysis::origin;
 use omp_device::abi::symbols;
-use crate::llvm::{Builder, Module, Value};
 
 /// A larger copy would need too many registers.
 const MOST_WORDS: u64 = 16;

@@ -1,10 +1,10 @@
 //! `fast_math`: fused multiply-add, and approximate division and roots.
 
-use crate::lower::passes::Unit;
 use crate::lower::analysis::graph::Graph;
-use omp_device::abi::{Site, symbols};
+use crate::lower::passes::Unit;
 use anyhow::Result;
 use llvm_sys::{LLVMFastMathAllowContract, LLVMFastMathAllowReciprocal, LLVMFastMathApproxFunc};
+use omp_device::abi::{Site, symbols};
 
 use crate::llvm::{Builder, Module, Opcode, Value};
 

@@ -3,8 +3,8 @@
 //! Left alone, it takes as few registers as let the most blocks share a multiprocessor, and gives up
 //! where that would spill. Two kinds of kernel are better off with another choice.
 
-use crate::lower::passes::Unit;
 use crate::lower::analysis::origin::reads_constant_memory;
+use crate::lower::passes::Unit;
 use anyhow::Result;
 use omp_device::abi::{self, Site};
 

@@ -1,0 +1,23 @@
+; What leads to a barrier is inlined, even against its wish. The recorder of panics never is.
+
+declare i32 @__omp_barrier()
+
+; check: define void @kernel
+; nextln: @__omp_barrier()
+; nextln: @__omp_record_fault(
+; not: @meet
+define void @kernel(ptr %fault) {
+  call void @meet()
+  call void @__omp_record_fault(ptr %fault)
+  ret void
+}
+
+define internal void @meet() noinline {
+  call i32 @__omp_barrier()
+  ret void
+}
+
+define void @__omp_record_fault(ptr %fault) {
+  store volatile i32 1, ptr %fault
+  ret void
+}

@@ -1,0 +1,27 @@
+; The entry notes the limit, and a recursive function checks it. Another function does not.
+
+; check: define void @kernel
+; check: ptr addrspace(3) @lowest_stack_address
+define void @kernel(ptr %value) {
+  call void @recursive()
+  ret void
+}
+
+; check: define void @recursive
+; check: load i64, ptr addrspace(3) @lowest_stack_address
+; check: call void @__omp_stack_overflow()
+define void @recursive() {
+  call void @recursive()
+  call void @leaf()
+  ret void
+}
+
+; check: define void @leaf
+; nextln: ret void
+define void @leaf() {
+  ret void
+}
+
+define void @__omp_stack_overflow() {
+  unreachable
+}
