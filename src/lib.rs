@@ -82,7 +82,7 @@ pub mod __private {
     pub use omp_device::iterations::adaptors::Adapt;
     pub use omp_device::iterations::iteration::IterationEnd;
     pub use omp_device::iterations::nest::Nest;
-    pub use omp_device::iterations::range::Counted;
+    pub use omp_device::iterations::range::{Counted, Hull};
     pub use omp_device::iterations::{index_math, schedule};
     pub use omp_device::library::print;
     pub use omp_device::run::kernel::{Kernel, LoopSite};

@@ -7,7 +7,7 @@
 //! runs on a GPU, so the constant `ON_GPU` tells the two sides apart at no cost.
 //!
 //! Each module imports only from those before it: [`value`], [`glue`], [`abi`], [`machine`],
-//! [`math`], [`iterations`], [`views`], [`sharing`], [`run`], [`library`].
+//! `math`, [`iterations`], [`views`], [`sharing`], [`run`], [`library`].
 
 // The GPU's pointers have 64 bits, and both sides must lay every type out alike.
 #[cfg(not(target_pointer_width = "64"))]
@@ -19,7 +19,8 @@ pub mod glue;
 pub mod iterations;
 pub mod library;
 pub mod machine;
-pub mod math;
+#[cfg(any(omp_device, test))]
+mod math;
 pub mod run;
 pub mod sharing;
 pub mod value;

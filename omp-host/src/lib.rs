@@ -3,7 +3,7 @@
 //! Applications depend on `omp-offload`, which re-exports the public part. Everything else here is
 //! the target of macro expansions and may change in any release.
 //!
-//! Each module imports only from those before it: [`base`], `driver`, [`gpu`], [`arrays`],
+//! Each module imports only from those before it: [`base`], `proof`, `driver`, [`gpu`], [`arrays`],
 //! [`backend`], [`api`].
 
 // Without CUDA, parts of the GPU back end are never used.
@@ -15,6 +15,7 @@ pub mod backend;
 pub mod base;
 mod driver;
 pub mod gpu;
+mod proof;
 
 #[cfg(feature = "simulator")]
 pub use self::driver::simulator;

@@ -49,7 +49,7 @@ use crate::syntax::groups::reveal;
 ///
 /// | clause | meaning |
 /// |---|---|
-/// | `collapse(n)` | `n` nested loops are one parallel loop |
+/// | `collapse(n)` | `n` nested loops, up to 6, are one parallel loop |
 /// | `reduction(op: a, b)` | join the iterations' updates by `+`, `*`, `&`, `\|`, `^`, `&&`, `\|\|`, `min` or `max` |
 /// | `reduction(function: a = identity)` | join them by a function of your own |
 /// | `lastprivate(a)` | keep the value that the serial loop would leave |

@@ -14,9 +14,9 @@ fn serial(a1: &[i16], a2: &[u16], out3: &mut [i16], n: usize, m: usize, k: usize
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<i16>(p.seed + 0, n + 9 + 1);
-    let mut a2 = elements::<u16>(p.seed + 1, n + 9 + 1);
-    let mut out3 = elements::<i16>(p.seed + 2, n + 9 + 1);
+    let mut a1 = elements::<i16>(p.seed + 0, p.length(0, n + 9) + 1);
+    let mut a2 = elements::<u16>(p.seed + 1, p.length(1, n + 9) + 1);
+    let mut out3 = elements::<i16>(p.seed + 2, p.length(2, n + 9) + 1);
     let results = if offload {
         let results = parallel(&a1[1..], &a2[0..], &mut out3[0..], n, m, k, s, p);
         results
@@ -41,9 +41,9 @@ fn serial(a1: &[i16], a2: &[i16], out3: &mut [bool], n: usize, m: usize, k: usiz
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<i16>(p.seed + 0, n + 9 + 1);
-    let mut a2 = elements::<i16>(p.seed + 1, n + 9 + 1);
-    let mut out3 = elements::<bool>(p.seed + 2, n + 9 + 1);
+    let mut a1 = elements::<i16>(p.seed + 0, p.length(0, n + 9) + 1);
+    let mut a2 = elements::<i16>(p.seed + 1, p.length(1, n + 9) + 1);
+    let mut out3 = elements::<bool>(p.seed + 2, p.length(2, n + 9) + 1);
     let results = if offload {
         let mut a1 = omp::target_data(&mut a1[0..]); let mut a2 = omp::target_data(&mut a2[1..]); let results = parallel(&a1, &a2, &mut out3[0..], n, m, k, s, p).wait();
         results
@@ -68,9 +68,9 @@ fn serial(a1: &[i16], a2: &[i32], out3: &mut [Triple], n: usize, m: usize, k: us
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<i16>(p.seed + 0, n + 9 + 1);
-    let mut a2 = elements::<i32>(p.seed + 1, n + 9 + 1);
-    let mut out3 = elements::<Triple>(p.seed + 2, n + 9 + 1);
+    let mut a1 = elements::<i16>(p.seed + 0, p.length(0, n + 9) + 1);
+    let mut a2 = elements::<i32>(p.seed + 1, p.length(1, n + 9) + 1);
+    let mut out3 = elements::<Triple>(p.seed + 2, p.length(2, n + 9) + 1);
     let results = if offload {
         let results = parallel(&a1[0..], &a2[0..], &mut out3[0..], n, m, k, s, p);
         results
@@ -95,9 +95,9 @@ fn serial(a1: &[u16], a2: &[u16], out3: &mut [Facet], n: usize, m: usize, k: usi
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<u16>(p.seed + 0, n + 9 + 1);
-    let mut a2 = elements::<u16>(p.seed + 1, n + 9 + 1);
-    let mut out3 = elements::<Facet>(p.seed + 2, n + 9 + 1);
+    let mut a1 = elements::<u16>(p.seed + 0, p.length(0, n + 9) + 1);
+    let mut a2 = elements::<u16>(p.seed + 1, p.length(1, n + 9) + 1);
+    let mut out3 = elements::<Facet>(p.seed + 2, p.length(2, n + 9) + 1);
     let results = if offload {
         let mut out3 = omp::target_data(&mut out3[1..]); let results = parallel(&a1[1..], &a2[1..], &mut out3, n, m, k, s, p).wait();
         results
@@ -144,8 +144,8 @@ fn serial(a1: &[u8], out2: &mut [i32], n: usize, m: usize, k: usize, s: usize, p
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<u8>(p.seed + 0, n * k.max(2) + 16 + 1);
-    let mut out2 = elements::<i32>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
+    let mut a1 = elements::<u8>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
+    let mut out2 = elements::<i32>(p.seed + 1, p.length(1, (n + 1) * (m + 1) + 8) + 1);
     let results = if offload {
         let mut a1 = omp::target_data(&mut a1[1..]); let mut out2 = omp::target_data(&mut out2[0..]); let results = parallel(&a1, &mut out2, n, m, k, s, p);
         results
@@ -204,15 +204,15 @@ fn serial(out2: &mut [i64], a4: &[Aligned], out6: &mut [u128], out7: &mut [f32],
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut out2 = elements::<i64>(p.seed + 0, n + 9 + 1);
-    let mut a4 = elements::<Aligned>(p.seed + 1, n * k + s + 1 + 1);
-    let mut out6 = elements::<u128>(p.seed + 2, n * k + s + 1 + 1);
-    let mut out7 = small_numbers::<f32>(p.seed + 3, p.bins + 1);
-    let mut a9 = elements::<u8>(p.seed + 4, n * k.max(2) + 16 + 1);
-    let mut out10 = elements::<Aligned>(p.seed + 5, (n + 1) * (m + 1) + 8 + 1);
-    let mut a11 = elements::<f32>(p.seed + 6, n * k.max(2) + 16 + 1);
-    let mut out12 = elements::<i8>(p.seed + 7, n * k.max(2) + 16 + 1);
-    let mut out13 = elements::<f32>(p.seed + 8, p.bins + 1);
+    let mut out2 = elements::<i64>(p.seed + 0, p.length(0, n + 9) + 1);
+    let mut a4 = elements::<Aligned>(p.seed + 1, p.length(1, n * k + s + 1) + 1);
+    let mut out6 = elements::<u128>(p.seed + 2, p.length(2, n * k + s + 1) + 1);
+    let mut out7 = small_numbers::<f32>(p.seed + 3, p.length(3, p.bins) + 1);
+    let mut a9 = elements::<u8>(p.seed + 4, p.length(4, n * k.max(2) + 16) + 1);
+    let mut out10 = elements::<Aligned>(p.seed + 5, p.length(5, (n + 1) * (m + 1) + 8) + 1);
+    let mut a11 = elements::<f32>(p.seed + 6, p.length(6, n * k.max(2) + 16) + 1);
+    let mut out12 = elements::<i8>(p.seed + 7, p.length(7, n * k.max(2) + 16) + 1);
+    let mut out13 = elements::<f32>(p.seed + 8, p.length(8, p.bins) + 1);
     let results = if offload {
         let mut out7 = omp::target_data(&mut out7[1..]); let mut a11 = omp::target_data(&mut a11[1..]); let results = parallel(&mut out2[0..], &a4[0..], &mut out6[0..], &mut out7, &a9[0..], &mut out10[1..], &a11, &mut out12[0..], &mut out13[0..], n, m, k, s, p).wait();
         results
@@ -251,9 +251,9 @@ fn serial(a1: &[i8], out2: &mut [Facet], out3: &mut [i16], n: usize, m: usize, k
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<i8>(p.seed + 0, n * k.max(2) + 16 + 1);
-    let mut out2 = elements::<Facet>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
-    let mut out3 = elements::<i16>(p.seed + 2, p.bins + 1);
+    let mut a1 = elements::<i8>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
+    let mut out2 = elements::<Facet>(p.seed + 1, p.length(1, (n + 1) * (m + 1) + 8) + 1);
+    let mut out3 = elements::<i16>(p.seed + 2, p.length(2, p.bins) + 1);
     let results = if offload {
         let results = parallel(&a1[1..], &mut out2[1..], &mut out3[1..], n, m, k, s, p);
         results
@@ -300,11 +300,11 @@ fn serial(a1: &[i128], out2: &mut [Niche], a3: &[Packed], out4: &mut [Pair], out
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<i128>(p.seed + 0, n * k.max(2) + 16 + 1);
-    let mut out2 = elements::<Niche>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
-    let mut a3 = elements::<Packed>(p.seed + 2, n * k.max(2) + 16 + 1);
-    let mut out4 = elements::<Pair>(p.seed + 3, n * k.max(2) + 16 + 1);
-    let mut out6 = elements::<i16>(p.seed + 4, p.bins + 1);
+    let mut a1 = elements::<i128>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
+    let mut out2 = elements::<Niche>(p.seed + 1, p.length(1, (n + 1) * (m + 1) + 8) + 1);
+    let mut a3 = elements::<Packed>(p.seed + 2, p.length(2, n * k.max(2) + 16) + 1);
+    let mut out4 = elements::<Pair>(p.seed + 3, p.length(3, n * k.max(2) + 16) + 1);
+    let mut out6 = elements::<i16>(p.seed + 4, p.length(4, p.bins) + 1);
     let results = if offload {
         let mut out4 = omp::target_data(&mut out4[0..]); let mut out6 = omp::target_data(&mut out6[0..]); let results = parallel(&a1[1..], &mut out2[1..], &a3[1..], &mut out4, &mut out6, n, m, k, s, p);
         results
@@ -335,8 +335,8 @@ fn serial(a1: &[i16], out2: &mut [u32], n: usize, m: usize, k: usize, s: usize, 
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<i16>(p.seed + 0, n * k.max(2) + 16 + 1);
-    let mut out2 = elements::<u32>(p.seed + 1, n * k.max(2) + 16 + 1);
+    let mut a1 = elements::<i16>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
+    let mut out2 = elements::<u32>(p.seed + 1, p.length(1, n * k.max(2) + 16) + 1);
     let results = if offload {
         let results = parallel(&a1[1..], &mut out2[0..], n, m, k, s, p);
         results
@@ -377,10 +377,10 @@ fn serial(a1: &[u32], out2: &mut [Facet], out3: &mut [i8], out4: &mut [u64], n: 
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<u32>(p.seed + 0, n * k.max(2) + 16 + 1);
-    let mut out2 = elements::<Facet>(p.seed + 1, n * k.max(2) + 16 + 1);
-    let mut out3 = elements::<i8>(p.seed + 2, p.bins + 1);
-    let mut out4 = elements::<u64>(p.seed + 3, p.bins + 1);
+    let mut a1 = elements::<u32>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
+    let mut out2 = elements::<Facet>(p.seed + 1, p.length(1, n * k.max(2) + 16) + 1);
+    let mut out3 = elements::<i8>(p.seed + 2, p.length(2, p.bins) + 1);
+    let mut out4 = elements::<u64>(p.seed + 3, p.length(3, p.bins) + 1);
     let results = if offload {
         let mut out3 = omp::target_data(&mut out3[1..]); let results = parallel(&a1[0..], &mut out2[0..], &mut out3, &mut out4[1..], n, m, k, s, p).wait();
         results
@@ -417,10 +417,10 @@ fn serial(a1: &[i16], out2: &mut [u8], out3: &mut [u8], out4: &mut [i64], n: usi
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<i16>(p.seed + 0, (n + 1) * (m + 2) * 4 + 1);
-    let mut out2 = elements::<u8>(p.seed + 1, (n + 1) * (m + 2) * 4 + 1);
-    let mut out3 = elements::<u8>(p.seed + 2, p.bins + 1);
-    let mut out4 = elements::<i64>(p.seed + 3, p.bins + 1);
+    let mut a1 = elements::<i16>(p.seed + 0, p.length(0, (n + 1) * (m + 2) * 4) + 1);
+    let mut out2 = elements::<u8>(p.seed + 1, p.length(1, (n + 1) * (m + 2) * 4) + 1);
+    let mut out3 = elements::<u8>(p.seed + 2, p.length(2, p.bins) + 1);
+    let mut out4 = elements::<i64>(p.seed + 3, p.length(3, p.bins) + 1);
     let results = if offload {
         let mut out3 = omp::target_data(&mut out3[0..]); let results = parallel(&a1[0..], &mut out2[0..], &mut out3, &mut out4[0..], n, m, k, s, p);
         results
@@ -451,8 +451,8 @@ fn serial(a1: &[Pair], out2: &mut [Aligned], n: usize, m: usize, k: usize, s: us
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<Pair>(p.seed + 0, n * k.max(2) + 16 + 1);
-    let mut out2 = elements::<Aligned>(p.seed + 1, n * k.max(2) + 16 + 1);
+    let mut a1 = elements::<Pair>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
+    let mut out2 = elements::<Aligned>(p.seed + 1, p.length(1, n * k.max(2) + 16) + 1);
     let results = if offload {
         let mut a1 = omp::target_data(&mut a1[0..]); let results = parallel(&a1, &mut out2[1..], n, m, k, s, p);
         results
@@ -493,8 +493,8 @@ fn serial(a1: &[bool], out2: &mut [f32], n: usize, m: usize, k: usize, s: usize,
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<bool>(p.seed + 0, n * k.max(2) + 16 + 1);
-    let mut out2 = elements::<f32>(p.seed + 1, n * k.max(2) + 16 + 1);
+    let mut a1 = elements::<bool>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
+    let mut out2 = elements::<f32>(p.seed + 1, p.length(1, n * k.max(2) + 16) + 1);
     let results = if offload {
         let results = parallel(&a1[1..], &mut out2[0..], n, m, k, s, p);
         results
@@ -519,9 +519,9 @@ fn serial(a1: &[u16], a2: &[u16], out3: &mut [Pair], n: usize, m: usize, k: usiz
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<u16>(p.seed + 0, n + 9 + 1);
-    let mut a2 = elements::<u16>(p.seed + 1, n + 9 + 1);
-    let mut out3 = elements::<Pair>(p.seed + 2, n + 9 + 1);
+    let mut a1 = elements::<u16>(p.seed + 0, p.length(0, n + 9) + 1);
+    let mut a2 = elements::<u16>(p.seed + 1, p.length(1, n + 9) + 1);
+    let mut out3 = elements::<Pair>(p.seed + 2, p.length(2, n + 9) + 1);
     let results = if offload {
         let results = parallel(&a1[1..], &a2[0..], &mut out3[0..], n, m, k, s, p).wait();
         results
@@ -560,8 +560,8 @@ fn serial(out2: &mut [u64], a4: &[i8], n: usize, m: usize, k: usize, s: usize, p
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut out2 = elements::<u64>(p.seed + 0, n + 6 + 1);
-    let mut a4 = elements::<i8>(p.seed + 1, n + 9 + 1);
+    let mut out2 = elements::<u64>(p.seed + 0, p.length(0, n + 6) + 1);
+    let mut a4 = elements::<i8>(p.seed + 1, p.length(1, n + 9) + 1);
     let results = if offload {
         let results = parallel(&mut out2[1..], &a4[0..], n, m, k, s, p);
         results
@@ -586,9 +586,9 @@ fn serial(a1: &[i32], a2: &[i8], out3: &mut [u16], n: usize, m: usize, k: usize,
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<i32>(p.seed + 0, n + 9 + 1);
-    let mut a2 = elements::<i8>(p.seed + 1, n + 9 + 1);
-    let mut out3 = elements::<u16>(p.seed + 2, n + 9 + 1);
+    let mut a1 = elements::<i32>(p.seed + 0, p.length(0, n + 9) + 1);
+    let mut a2 = elements::<i8>(p.seed + 1, p.length(1, n + 9) + 1);
+    let mut out3 = elements::<u16>(p.seed + 2, p.length(2, n + 9) + 1);
     let results = if offload {
         let results = parallel(&a1[1..], &a2[0..], &mut out3[0..], n, m, k, s, p);
         results
@@ -633,8 +633,8 @@ fn serial(a1: &[i128], out2: &mut [Aligned], n: usize, m: usize, k: usize, s: us
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<i128>(p.seed + 0, n * k.max(2) + 16 + 1);
-    let mut out2 = elements::<Aligned>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
+    let mut a1 = elements::<i128>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
+    let mut out2 = elements::<Aligned>(p.seed + 1, p.length(1, (n + 1) * (m + 1) + 8) + 1);
     let results = if offload {
         let mut a1 = omp::target_data(&mut a1[0..]); let results = parallel(&a1, &mut out2[1..], n, m, k, s, p);
         results
@@ -683,10 +683,10 @@ fn serial(a1: &[i8], out2: &mut [f32], a3: &[Triple], out4: &mut [i64], n: usize
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<i8>(p.seed + 0, n * k.max(2) + 16 + 1);
-    let mut out2 = elements::<f32>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
-    let mut a3 = elements::<Triple>(p.seed + 2, n * k.max(2) + 16 + 1);
-    let mut out4 = elements::<i64>(p.seed + 3, n * k.max(2) + 16 + 1);
+    let mut a1 = elements::<i8>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
+    let mut out2 = elements::<f32>(p.seed + 1, p.length(1, (n + 1) * (m + 1) + 8) + 1);
+    let mut a3 = elements::<Triple>(p.seed + 2, p.length(2, n * k.max(2) + 16) + 1);
+    let mut out4 = elements::<i64>(p.seed + 3, p.length(3, n * k.max(2) + 16) + 1);
     let results = if offload {
         let mut a1 = omp::target_data(&mut a1[0..]); let mut out4 = omp::target_data(&mut out4[1..]); let results = parallel(&a1, &mut out2[0..], &a3[1..], &mut out4, n, m, k, s, p);
         results
@@ -735,9 +735,9 @@ fn serial(a1: &[Facet], out2: &mut [f32], out5: &mut [u128], n: usize, m: usize,
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<Facet>(p.seed + 0, n * k.max(2) + 16 + 1);
-    let mut out2 = elements::<f32>(p.seed + 1, (n + 1) * (m + 1) + 8 + 1);
-    let mut out5 = small_numbers::<u128>(p.seed + 2, p.bins + 1);
+    let mut a1 = elements::<Facet>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
+    let mut out2 = elements::<f32>(p.seed + 1, p.length(1, (n + 1) * (m + 1) + 8) + 1);
+    let mut out5 = small_numbers::<u128>(p.seed + 2, p.length(2, p.bins) + 1);
     let results = if offload {
         let mut out2 = omp::target_data(&mut out2[1..]); let results = parallel(&a1[1..], &mut out2, &mut out5[0..], n, m, k, s, p);
         results
@@ -770,9 +770,9 @@ fn serial(a1: &[u64], out2: &mut [Facet], out3: &mut [i64], n: usize, m: usize, 
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
-    let mut a1 = elements::<u64>(p.seed + 0, n * k.max(2) + 16 + 1);
-    let mut out2 = elements::<Facet>(p.seed + 1, n * k.max(2) + 16 + 1);
-    let mut out3 = small_numbers::<i64>(p.seed + 2, p.bins + 1);
+    let mut a1 = elements::<u64>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
+    let mut out2 = elements::<Facet>(p.seed + 1, p.length(1, n * k.max(2) + 16) + 1);
+    let mut out3 = small_numbers::<i64>(p.seed + 2, p.length(2, p.bins) + 1);
     let results = if offload {
         let mut a1 = omp::target_data(&mut a1[1..]); let results = parallel(&a1, &mut out2[1..], &mut out3[0..], n, m, k, s, p);
         results

@@ -22,7 +22,16 @@ pub struct Shape {
     pub bins: usize,
     /// The iteration that may panic.
     pub fatal: usize,
+    /// The number of an array that may be too short, and its length.
+    pub short: Option<(usize, usize)>,
     pub seed: u64,
+}
+
+impl Shape {
+    /// The length of the array with this `number`, which is safe with `enough` elements.
+    pub fn length(&self, number: usize, enough: usize) -> usize {
+        self.short.filter(|(short, _)| *short == number).map_or(enough, |(_, len)| len.min(enough))
+    }
 }
 
 /// A `#[target]` function, and the same without its attributes.
@@ -81,6 +90,10 @@ impl Twins {
             chunk: pick(&[1, 2, 3, 32, 1000, 1 << 40]),
             bins: pick(&[1, 2, 7, 64, 1000, 20_000]),
             fatal: if trial % 4 == 3 { fatal } else { usize::MAX },
+            short: (trial % 4 == 2).then(|| {
+                let len = pick(&[n / 2, n, n, n * m, n * m]) + pick(&[0, 1, 2, 3]);
+                (pick(&[0, 0, 1, 1, 2, 3]), len.saturating_sub(2))
+            }),
             seed,
         }
     }
@@ -96,6 +109,8 @@ impl Twins {
                 })
             });
             let is_alike = match (&got, &want) {
+                // Many iterations may fail, and the device may report any of them.
+                (Err(_), Err(_)) if shape.short.is_some() => true,
                 (Err(got), Err(want)) => want == "fatal" && got.contains("fatal"),
                 _ => got == want,
             };

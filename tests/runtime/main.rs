@@ -8,3 +8,4 @@ mod kernels;
 mod neighbours;
 mod simulated;
 mod variables;
+mod variants;

@@ -195,6 +195,8 @@ fn the_trace_has_a_lane_for_each_stream() {
     passes(&[&with_device()[..], &[("OMP_TRACE", path.to_str().unwrap())]].concat(), || {
         let (from, mut to) = (Buffer::from(vec![1; 64]), Buffer::zeroed(64));
         let mut other = Buffer::zeroed(64);
+        // Loading a kernel may wait for those that run.
+        increment(&from, &mut to).wait().unwrap();
         // The first task is still running when the second starts, so it still has its stream.
         let held = omp_host::simulator::GATE.write();
         let tasks =
@@ -208,11 +210,11 @@ fn the_trace_has_a_lane_for_each_stream() {
     let named = |name: &'static str| events.iter().filter(move |event| event["name"] == name);
     assert_eq!(
         [named("upload from").count(), named("increment").count(), named("sum").count()],
-        [1, 1, 1500]
+        [1, 2, 1500]
     );
     let sums = Vec::from_iter(named("sum").map(|event| event["ts"].as_f64().unwrap()));
     assert!(sums[0] > 0.0 && sums[0] < sums[700] && sums[700] < sums[1499]);
-    let tasks = ["delay", "increment"].map(|name| named(name).next().unwrap());
+    let tasks = ["delay", "increment"].map(|name| named(name).next_back().unwrap());
     assert_ne!(tasks[0]["tid"], tasks[1]["tid"]);
     for kernel in tasks {
         let lane = named("thread_name")

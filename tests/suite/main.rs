@@ -15,6 +15,8 @@ mod loops;
 mod mapping;
 mod names;
 mod nesting;
+mod nests;
+mod proofs;
 mod reductions;
 mod spellings;
 mod support;

@@ -14,7 +14,7 @@ use omp_device::abi::{self, ImageHeader, SectionHeader, symbols};
 use crate::arch::Arch;
 use crate::platform;
 
-/// One kernel's PTX.
+/// The PTX of one variant of a kernel.
 pub struct Image {
     /// What the runtime needs to know of it.
     pub header: ImageHeader,
@@ -22,6 +22,8 @@ pub struct Image {
     pub name: String,
     /// Its module.
     pub ptx: String,
+    /// For the checked variant, the nodes that the others depend on.
+    pub conditions: Vec<u8>,
 }
 
 /// What starts the first line of a module; the kernel's place in the source follows.
@@ -37,9 +39,14 @@ impl Image {
 /// The contents of the section.
 pub fn encode<'a>(arch: Arch, images: impl IntoIterator<Item = &'a Image>) -> Result<Vec<u8>> {
     let terminate =
-        |image: &Image| Ok((image.header, CString::new(&*image.name)?, CString::new(&*image.ptx)?));
+        |image: &'a Image| Ok((image, CString::new(&*image.name)?, CString::new(&*image.ptx)?));
     let owned = images.into_iter().map(terminate).collect::<Result<Vec<_>>>()?;
-    let images = owned.iter().map(|(header, name, ptx)| abi::Image { header: *header, name, ptx });
+    let images = owned.iter().map(|(Image { header, conditions, .. }, name, ptx)| abi::Image {
+        header: *header,
+        name,
+        ptx,
+        conditions,
+    });
     Ok(abi::write_section(arch.number(), arch.driver(), &Vec::from_iter(images)))
 }
 
@@ -87,8 +94,13 @@ pub fn read(program: &[u8]) -> Result<Option<(SectionHeader, Vec<Image>)>> {
 /// The reverse of [`encode`].
 pub fn decode(data: &[u8]) -> Result<(SectionHeader, Vec<Image>)> {
     let (section, images) = abi::read_section(data)?;
-    let own = |abi::Image { header, name, ptx }| {
-        Ok(Image { header, name: name.to_str()?.into(), ptx: ptx.to_str()?.into() })
+    let own = |abi::Image { header, name, ptx, conditions }| {
+        Ok(Image {
+            header,
+            name: name.to_str()?.into(),
+            ptx: ptx.to_str()?.into(),
+            conditions: conditions.into(),
+        })
     };
     Ok((section, images.into_iter().map(own).collect::<Result<_>>()?))
 }
@@ -100,11 +112,12 @@ mod tests {
     #[test]
     fn kernels_come_back_out_of_an_object_file() {
         let ptx = format!("{SOURCE_COMMENT}a b.rs:1:2\n.version 7.8\n");
-        let image = Image { header: bytemuck::Zeroable::zeroed(), name: "add".into(), ptx };
+        let header = ImageHeader::new(bytemuck::Zeroable::zeroed(), abi::Variant::Checked, 256);
+        let image = Image { header, name: "add".into(), ptx, conditions: Vec::new() };
         let contents = encode("sm_90".parse().unwrap(), [&image]).unwrap();
         let file = object_file("x86_64-unknown-linux-gnu", &contents).unwrap();
         let (header, images) = read(&file).unwrap().unwrap();
-        assert_eq!((header.arch, header.kernels), (90, 1));
+        assert_eq!((header.arch, header.images), (90, 1));
         assert_eq!((images[0].name.as_str(), images[0].source()), ("add", "a b.rs:1:2"));
     }
 }

@@ -4,6 +4,7 @@
 
 use std::sync::atomic::AtomicPtr;
 
+use super::conditions::Variant;
 use super::site::Key;
 
 /// One kernel in the section [`EMULATIONS`](super::symbols::EMULATIONS).
@@ -11,6 +12,8 @@ use super::site::Key;
 pub struct Emulation {
     /// Which kernel this is.
     pub key: Key,
+    /// Which of its forms.
+    pub variant: Variant,
     /// Runs one lane, given the kernel's value.
     pub entry: unsafe extern "C" fn(*const u8),
     /// Where the simulator puts its [`Answer`] before it calls `entry`.
@@ -56,6 +59,8 @@ requests! {
     Lane,
     /// A count that rises.
     Clock,
+    /// The mask of the checks that the runtime has proved.
+    ProvedChecks,
     /// The address at which the lane's stack starts.
     StackBase,
     /// Whether the operand is an address on the lane's stack.

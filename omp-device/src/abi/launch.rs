@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
+use super::conditions::Reciprocal;
 use super::fault::FaultRecord;
+use super::grid::Grid;
 
 /// The largest kernel passed as a parameter; a larger one is passed by pointer.
 pub const MAX_PARAMETER_BYTES: usize = 4000;
@@ -18,6 +20,9 @@ pub const LOCKS: usize = 16;
 
 /// How many unfinished producers a launch can watch for failure.
 pub const PRODUCERS: usize = 4;
+
+/// How many divisors a kernel can turn into multiplications.
+pub const DIVISORS: usize = 4;
 
 /// The most threads in a block, on every CUDA device.
 pub const MAX_THREADS: u32 = 1024;
@@ -39,10 +44,10 @@ pub struct Header {
     pub end: u64,
     /// How iterations are dealt, if [`SCHEDULED`](super::Site::SCHEDULED).
     pub schedule: self::Schedule,
-    /// Whether threads take aligned tiles of iterations.
-    pub tiled: bool,
-    /// How far into a tile iteration 0 falls.
-    pub lead: u8,
+    /// For the fast variants, the same iterations in 32 bits.
+    pub grid: Grid,
+    /// For those too, the reciprocals of divisors that are the same in all iterations.
+    pub reciprocals: [Reciprocal; DIVISORS],
     /// How many of `producers` are in use.
     pub producer_count: u8,
     /// The scratch of launches whose output this one reads.
@@ -57,8 +62,8 @@ impl Header {
         first: 0,
         end: 0,
         schedule: self::Schedule::Auto,
-        tiled: false,
-        lead: 0,
+        grid: Grid::BLANK,
+        reciprocals: [Reciprocal { multiplier: 0, shift: 0 }; DIVISORS],
         producer_count: 0,
         producers: [std::ptr::null(); PRODUCERS],
     };

@@ -1,11 +1,13 @@
-//! The linker section that carries a program's PTX: a [`SectionHeader`], then for each kernel an
-//! [`ImageHeader`], its entry's name and its PTX, with no padding.
+//! The linker section that carries a program's PTX: a [`SectionHeader`], then for each variant of
+//! each kernel an [`ImageHeader`], its entry's name, its PTX and its conditions, with no padding.
 
 use std::ffi::CStr;
 use std::fmt;
 
-use bytemuck::{Pod, Zeroable, bytes_of, pod_read_unaligned};
+use bytemuck::checked::try_pod_read_unaligned;
+use bytemuck::{CheckedBitPattern, NoUninit, Pod, Zeroable, bytes_of};
 
+use super::conditions::{Node, Variant};
 use super::site::{Key, VERSION};
 
 /// Starts the section, even in a program with no kernels.
@@ -18,16 +20,18 @@ pub struct SectionHeader {
     pub arch: u32,
     /// The oldest driver that reads it, as `cuDriverGetVersion` counts: 11080 for CUDA 11.8.
     pub driver: u32,
-    /// How many kernels follow.
-    pub kernels: u32,
+    /// How many images follow.
+    pub images: u32,
 }
 
-/// What the runtime needs to know of a kernel, beside its PTX.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+/// What the runtime needs to know of a kernel, apart from its PTX.
+#[derive(Clone, Copy, Debug, NoUninit, CheckedBitPattern)]
 #[repr(C)]
 pub struct ImageHeader {
     /// Which kernel this is.
     pub key: Key,
+    /// Which of its forms.
+    pub variant: Variant,
     /// The size of a team's `#[shared]` variables.
     pub team_bytes: u32,
     /// If the kernel recurses or calls through pointers, a bound on its largest frame; else 0.
@@ -38,7 +42,14 @@ pub struct ImageHeader {
     pub max_threads: u32,
 }
 
-/// One kernel in the section.
+impl ImageHeader {
+    /// The header of a kernel that needs nothing.
+    pub fn new(key: Key, variant: Variant, max_threads: u32) -> Self {
+        Self { key, variant, team_bytes: 0, frame_bytes: 0, prints: 0, max_threads }
+    }
+}
+
+/// One variant of a kernel in the section.
 #[derive(Clone, Copy)]
 pub struct Image<'a> {
     /// What is known of it.
@@ -47,6 +58,16 @@ pub struct Image<'a> {
     pub name: &'a CStr,
     /// Its module.
     pub ptx: &'a CStr,
+    /// The bytes of the [`Node`]s that the kernel's other variants depend on, if this is the checked one.
+    pub conditions: &'a [u8],
+}
+
+impl Image<'_> {
+    /// Those nodes.
+    pub fn nodes(&self) -> Result<Vec<Node>, SectionError> {
+        let mut data = self.conditions;
+        (0..data.len() / size_of::<Node>()).map(|_| plain(&mut data)).collect()
+    }
 }
 
 /// Why a section cannot be read.
@@ -72,35 +93,43 @@ impl std::error::Error for SectionError {}
 /// The section for `images`, whose PTX needs this [`arch`](SectionHeader::arch) and
 /// [`driver`](SectionHeader::driver).
 pub fn write_section(arch: u32, driver: u32, images: &[Image<'_>]) -> Vec<u8> {
-    let header = SectionHeader { version: VERSION, arch, driver, kernels: images.len() as u32 };
+    let header = SectionHeader { version: VERSION, arch, driver, images: images.len() as u32 };
     let mut data = bytes_of(&header).to_vec();
-    for Image { header, name, ptx } in images {
+    for &Image { ref header, name, ptx, conditions } in images {
         data.extend(bytes_of(header));
-        for text in [name, ptx].map(|text| text.to_bytes_with_nul()) {
-            data.extend((text.len() as u32).to_ne_bytes());
-            data.extend(text);
+        for bytes in [name.to_bytes_with_nul(), ptx.to_bytes_with_nul(), conditions] {
+            data.extend((bytes.len() as u32).to_ne_bytes());
+            data.extend(bytes);
         }
     }
     data
 }
 
+fn plain<T: CheckedBitPattern>(data: &mut &[u8]) -> Result<T, SectionError> {
+    let bytes = data.split_off(..size_of::<T>()).ok_or(SectionError::CutShort)?;
+    try_pod_read_unaligned(bytes).map_err(|_| SectionError::Version)
+}
+
+fn counted<'a>(data: &mut &'a [u8]) -> Result<&'a [u8], SectionError> {
+    let len = plain::<u32>(data)? as usize;
+    data.split_off(..len).ok_or(SectionError::CutShort)
+}
+
+fn text<'a>(data: &mut &'a [u8]) -> Result<&'a CStr, SectionError> {
+    CStr::from_bytes_until_nul(counted(data)?).map_err(|_| SectionError::CutShort)
+}
+
 /// The reverse of [`write_section`].
 pub fn read_section(mut data: &[u8]) -> Result<(SectionHeader, Vec<Image<'_>>), SectionError> {
-    fn plain<T: Pod>(data: &mut &[u8]) -> Result<T, SectionError> {
-        data.split_off(..size_of::<T>()).map(pod_read_unaligned).ok_or(SectionError::CutShort)
-    }
-    fn text<'a>(data: &mut &'a [u8]) -> Result<&'a CStr, SectionError> {
-        let len = plain::<u32>(data)? as usize;
-        let text = data.split_off(..len).map(CStr::from_bytes_until_nul);
-        text.and_then(Result::ok).ok_or(SectionError::CutShort)
-    }
     let header: SectionHeader = plain(&mut data)?;
     if header.version != VERSION {
         return Err(SectionError::Version);
     }
-    let image =
-        |_| Ok(Image { header: plain(&mut data)?, name: text(&mut data)?, ptx: text(&mut data)? });
-    Ok((header, (0..header.kernels).map(image).collect::<Result<_, _>>()?))
+    let image = |_| {
+        let (header, name, ptx) = (plain(&mut data)?, text(&mut data)?, text(&mut data)?);
+        Ok(Image { header, name, ptx, conditions: counted(&mut data)? })
+    };
+    Ok((header, (0..header.images).map(image).collect::<Result<_, _>>()?))
 }
 
 #[cfg(test)]
@@ -109,10 +138,12 @@ mod tests {
 
     #[test]
     fn only_a_whole_section_of_this_version_is_read() {
-        let image = Image { header: Zeroable::zeroed(), name: c"add", ptx: c".version 7.8" };
+        let header = ImageHeader::new(Zeroable::zeroed(), Variant::Tiled, 256);
+        let image = Image { header, name: c"add", ptx: c".version 7.8", conditions: &[0; 28] };
         let mut data = write_section(90, 11080, &[image; 2]);
         let (header, images) = read_section(&data).unwrap();
         assert_eq!((header.arch, images[1].name, images[1].ptx), (90, image.name, image.ptx));
+        assert_eq!(images[1].nodes().unwrap().len(), 1);
         for len in 0..data.len() {
             assert_eq!(read_section(&data[..len]).err(), Some(SectionError::CutShort));
         }

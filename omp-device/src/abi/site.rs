@@ -44,6 +44,8 @@ impl Site {
     pub const OWN_RESULT: u32 = 64;
     /// Blocks wait for each other, so registers must leave room for [`WAITING_BLOCKS`] of them.
     pub const WAITS: u32 = 128;
+    /// The launch may have fewer threads than iterations, for a reduction's sake or a clause's.
+    pub const FEW_THREADS: u32 = 256;
 
     /// The site of a loop in `function`, at a file, a line and a column.
     pub const fn new(

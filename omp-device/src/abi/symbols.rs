@@ -62,6 +62,20 @@ symbols! {
     TEAM_SERIAL = "__omp_team_serial";
     /// Marks a function that each lane runs for itself.
     PER_LANE = "__omp_per_lane";
+    /// Marks the function that runs one iteration.
+    ITERATION = "__omp_iteration";
+    /// The [`Variant`](super::Variant) that is being compiled.
+    VARIANT = "__omp_variant";
+    /// Gives its operand in the variant with tiles, and else 0.
+    TILE_MASK = "__omp_tile_mask";
+    /// Takes a number and a range that it is in, and gives the number.
+    WITHIN = "__omp_within";
+    /// Takes a number and a plainer way to compute it, and gives the number.
+    SAME_AS = "__omp_same_as";
+    /// Marks a path that the fast variants leave out.
+    RARE_PATH = "__omp_rare_path";
+    /// Says that a number is a multiple of a power of two.
+    MULTIPLE_OF = "__omp_multiple_of";
     /// The launch's scratch.
     CONTROL = "__omp_control";
     /// The thread's level, number and count.
@@ -91,6 +105,9 @@ symbols! {
     ATOMIC_ADD_F32 = "__omp_atomic_add_f32";
     ATOMIC_ADD_F64 = "__omp_atomic_add_f64";
     RECIPROCAL_ESTIMATE = "__omp_reciprocal_estimate";
+    RSQRT_ESTIMATE = "__omp_rsqrt_estimate";
+    RECIPROCAL_F32 = "__omp_reciprocal_f32";
+    SATURATE = "__omp_saturate";
     RSQRT_F32 = "__omp_rsqrt_f32";
     RSQRT_F64 = "__omp_rsqrt_f64";
     FAST_EXP2 = "__omp_fast_exp2";

@@ -2,7 +2,10 @@
 
 use std::marker::PhantomData;
 
-use crate::abi::{Control, Slot};
+use crate::abi::{Control, MAX_DEPTH, Slot};
+
+/// How many steps an iteration is into each loop of its nest, the outermost first, and then zeros.
+pub type Position = [u64; MAX_DEPTH];
 
 /// The token that a body yields. Only generated code makes one, so a `return` hidden in a macro
 /// does not compile.
@@ -13,7 +16,9 @@ pub struct IterationEnd(());
 pub struct Iteration<'k> {
     pub(crate) slots: &'k [Slot],
     pub(crate) control: &'k Control,
-    pub(crate) position: [u64; 3],
+    pub(crate) position: Position,
+    /// How many iterations the serial loops would have run before it.
+    pub(crate) number: u64,
     pub(crate) last: bool,
     /// On the host, the logical size of this iteration's team.
     pub(crate) team_threads: u64,

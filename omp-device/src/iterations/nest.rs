@@ -1,147 +1,204 @@
-//! Up to three collapsed loops as one space.
+//! Collapsed loops as one space.
 
-use super::iteration::Iteration;
+use super::iteration::{Iteration, Position};
 use super::space::{Space, checked_trips};
-use crate::value::sealed::trusted;
+use crate::abi::MAX_DEPTH;
+use crate::value::sealed::{Trusted, trusted};
 
-/// The counters of the nest of `A`, `B` and `C`.
-pub type Counters<A, B, C> =
-    (<A as Space>::Counters, <B as Space>::Counters, <C as Space>::Counters);
+/// A tuple of nested loops, the outermost first.
+pub trait Loops: Copy + Trusted {
+    /// The tuple of their counters.
+    type Counters: Copy;
+    /// That of their integers.
+    type Integers;
+    /// That of their items.
+    type Items<'k>;
+    /// The innermost loop.
+    type Inner: Space;
+    /// How many loops there are.
+    const DEPTH: usize;
 
-/// Their items.
-pub type Items<'k, A, B, C> =
-    (<A as Space>::Item<'k>, <B as Space>::Item<'k>, <C as Space>::Item<'k>);
+    /// Each loop's trip count, and then ones.
+    fn extents(&self) -> Position;
 
-/// A loop of one iteration, which fills the place of a loop that is not there.
-#[derive(Clone, Copy, Default)]
-pub struct Unit;
+    /// The counters at `position`.
+    fn counters(&self, position: Position) -> Self::Counters;
 
-// SAFETY: there is nothing in an item.
-unsafe impl Space for Unit {
-    type Item<'k> = ();
-    type Counters = ();
-    type Integers = ();
-    const PRESENT: bool = false;
+    /// The integers at `position`.
+    fn integers(&self, position: Position) -> Self::Integers;
 
-    #[inline(always)]
-    fn count(&self) -> u64 {
-        1
-    }
+    /// The items at `position`.
+    ///
+    /// # Safety
+    /// Each loop has that position, and the nest is not asked for it twice.
+    unsafe fn items<'k>(&self, position: Position, iteration: Iteration<'k>) -> Self::Items<'k>;
 
-    #[inline(always)]
-    unsafe fn item(&self, _: u64, _: Iteration<'_>) {}
+    /// The innermost loop.
+    fn inner(&mut self) -> &mut Self::Inner;
 
-    #[inline(always)]
-    fn integers(&self, _: u64) {}
-
-    #[inline(always)]
-    fn counters(&self, _: u64) {}
+    /// The position that has `digit(d)` for each loop `d`, asked from the innermost loop out.
+    fn gather(digit: impl FnMut(usize) -> u64) -> Position;
 }
 
-/// Three nested loops, the outermost first.
+/// Nested loops.
 #[derive(Clone, Copy)]
-pub struct Nest<A, B, C>(pub(crate) A, pub(crate) B, pub(crate) C);
+pub struct Nest<L>(pub L);
 
-impl<C: Space> Nest<Unit, Unit, C> {
+impl<A: Space> Nest<(A,)> {
     /// A single loop.
     #[inline(always)]
-    pub fn new(space: C) -> Self {
-        Self(Unit, Unit, space)
+    pub fn new(space: A) -> Self {
+        Self((space,))
     }
 }
 
-impl<B: Space, C: Space> Nest<Unit, B, C> {
-    /// Adds a loop inside. As in serial code, its range is not evaluated if it is never reached.
-    /// Only integer ranges have a `Default`, so no `&mut` item can be handed out twice.
-    #[inline(always)]
-    #[track_caller]
-    pub fn collapse<D>(self, inner: impl FnOnce() -> D) -> Nest<B, C, D>
-    where
-        C: Default,
-        D: Space + Default,
-    {
-        let trips = self.trips();
-        let inner = if trips == 0 { D::default() } else { inner() };
-        checked_trips(trips.checked_mul(inner.count()));
-        Nest(self.1, self.2, inner)
-    }
+/// Implements [`Loops`] for the tuple of the outer loops, which are listed from the inside out too,
+/// and the inner one.
+macro_rules! loops {
+    ([$($outer:ident $at:tt),*] [$($back:tt)*] $inner:ident $last:tt) => {
+        impl<$($outer: Space,)* $inner: Space> Loops for ($($outer,)* $inner,) {
+            type Counters = ($($outer::Counters,)* $inner::Counters,);
+            type Integers = ($($outer::Integers,)* $inner::Integers,);
+            type Items<'k> = ($($outer::Item<'k>,)* $inner::Item<'k>,);
+            type Inner = $inner;
+            const DEPTH: usize = $last + 1;
+
+            #[inline(always)]
+            fn extents(&self) -> Position {
+                let mut extents = [1; MAX_DEPTH];
+                $(extents[$at] = self.$at.count();)*
+                extents[$last] = self.$last.count();
+                extents
+            }
+
+            #[inline(always)]
+            fn counters(&self, at: Position) -> Self::Counters {
+                ($(self.$at.counters(at[$at]),)* self.$last.counters(at[$last]),)
+            }
+
+            #[inline(always)]
+            fn integers(&self, at: Position) -> Self::Integers {
+                ($(self.$at.integers(at[$at]),)* self.$last.integers(at[$last]),)
+            }
+
+            #[inline(always)]
+            unsafe fn items<'k>(&self, at: Position, iteration: Iteration<'k>) -> Self::Items<'k> {
+                // SAFETY: each position is below its loop's count, and the iteration is asked for
+                // once. With more than one loop, the items are integers.
+                unsafe { ($(self.$at.item(at[$at], iteration),)* self.$last.item(at[$last], iteration),) }
+            }
+
+            #[inline(always)]
+            fn inner(&mut self) -> &mut $inner {
+                &mut self.$last
+            }
+
+            #[inline(always)]
+            fn gather(mut digit: impl FnMut(usize) -> u64) -> Position {
+                let mut position = [0; MAX_DEPTH];
+                position[$last] = digit($last);
+                $(position[$back] = digit($back);)*
+                position
+            }
+        }
+
+        loops!(@collapse [$($outer $at),*] $inner);
+    };
+    (@collapse [] $inner:ident) => {};
+    (@collapse [$($outer:ident $at:tt),+] $inner:ident) => {
+        impl<$($outer: Space),+> Nest<($($outer,)+)> {
+            /// Adds a loop inside. As in serial code, its range is not evaluated if it is never
+            /// reached. Only integer ranges have a `Default`, so no `&mut` item is handed out twice.
+            #[inline(always)]
+            #[track_caller]
+            pub fn collapse<$inner>(self, inner: impl FnOnce() -> $inner) -> Nest<($($outer,)+ $inner)>
+            where
+                $($outer: Default,)+
+                $inner: Space + Default,
+            {
+                let trips = self.trips();
+                let inner = if trips == 0 { $inner::default() } else { inner() };
+                checked_trips(trips.checked_mul(inner.count()));
+                Nest(($(self.0.$at,)+ inner))
+            }
+        }
+    };
 }
+loops!([] [] A 0);
+loops!([A 0] [0] B 1);
+loops!([A 0, B 1] [1 0] C 2);
+loops!([A 0, B 1, C 2] [2 1 0] D 3);
+loops!([A 0, B 1, C 2, D 3] [3 2 1 0] E 4);
+loops!([A 0, B 1, C 2, D 3, E 4] [4 3 2 1 0] F 5);
 
-impl<A: Space, B: Space, C: Space> Nest<A, B, C> {
-    /// Each loop's trip count.
-    #[inline(always)]
-    pub fn extents(&self) -> [u64; 3] {
-        [self.0.count(), self.1.count(), self.2.count()]
-    }
-
+impl<L: Loops> Nest<L> {
     /// The number of iterations.
     #[inline(always)]
     pub fn trips(&self) -> u64 {
-        self.0.count().wrapping_mul(self.1.count()).wrapping_mul(self.2.count())
+        let [a, b, c, d, e, f] = self.0.extents();
+        a.wrapping_mul(b).wrapping_mul(c).wrapping_mul(d).wrapping_mul(e).wrapping_mul(f)
     }
 
-    /// The counters at `position`.
+    /// The innermost loop.
     #[inline(always)]
-    pub fn counters(&self, [a, b, c]: [u64; 3]) -> (A::Counters, B::Counters, C::Counters) {
-        (self.0.counters(a), self.1.counters(b), self.2.counters(c))
+    pub(crate) fn inner(&self) -> L::Inner {
+        *{ self.0 }.inner()
     }
 
-    /// The integers at `position`.
+    /// The position of iteration number `number` in each loop.
     #[inline(always)]
-    pub fn integers(&self, [a, b, c]: [u64; 3]) -> (A::Integers, B::Integers, C::Integers) {
-        (self.0.integers(a), self.1.integers(b), self.2.integers(c))
+    pub(crate) fn position(&self, mut number: u64) -> Position {
+        let extents = self.0.extents();
+        L::gather(
+            #[inline(always)]
+            |depth| match depth {
+                0 => number,
+                _ => {
+                    let (extent, whole) = (extents[depth].max(1), number);
+                    number = whole / extent;
+                    whole % extent
+                }
+            },
+        )
     }
 
-    /// # Safety
-    /// As for [`Space::item`].
+    /// `launch`, as the iteration at `position` sees it.
     #[inline(always)]
-    pub(crate) unsafe fn items<'k>(
-        &self,
-        [a, b, c]: [u64; 3],
-        iteration: Iteration<'k>,
-    ) -> (A::Item<'k>, B::Item<'k>, C::Item<'k>) {
-        // SAFETY: each position is below its loop's count, and the iteration is asked for once.
-        // With more than one loop, the items are integers.
-        unsafe { (self.0.item(a, iteration), self.1.item(b, iteration), self.2.item(c, iteration)) }
-    }
-
-    /// The position of iteration number `flat` in each loop.
-    #[inline(always)]
-    pub(crate) fn position(&self, flat: u64) -> [u64; 3] {
-        Self::split(flat, self.extents())
-    }
-
-    /// The digits of `flat` in the mixed radix `extents`.
-    #[inline(always)]
-    pub(crate) fn split(flat: u64, extents: [u64; 3]) -> [u64; 3] {
-        let divide = |n: u64, by: u64| {
-            let quotient = n / by.max(1);
-            (quotient, n.wrapping_sub(quotient.wrapping_mul(by)))
-        };
-        let (rest, c) = if B::PRESENT { divide(flat, extents[2]) } else { (0, flat) };
-        let (a, b) = if A::PRESENT { divide(rest, extents[1]) } else { (0, rest) };
-        [a, b, c]
+    pub(crate) fn place<'k>(&self, launch: Iteration<'k>, position: Position) -> Iteration<'k> {
+        let (extents, mut number, mut stride) = (self.0.extents(), 0u64, 1u64);
+        let mut last = true;
+        L::gather(
+            #[inline(always)]
+            |depth| {
+                number = number.wrapping_add(position[depth].wrapping_mul(stride));
+                stride = stride.wrapping_mul(extents[depth]);
+                last &= position[depth].wrapping_add(1) == extents[depth];
+                0
+            },
+        );
+        Iteration { position, number, last, ..launch }
     }
 
     /// Visits the positions of iterations `first..end` in order, a row at a time.
     #[inline(always)]
-    pub(crate) fn walk(&self, mut first: u64, end: u64, mut visit: impl FnMut([u64; 3])) {
+    pub(crate) fn walk(&self, mut first: u64, end: u64, mut visit: impl FnMut(Position)) {
         while first < end {
-            let [a, b, start] = self.position(first);
-            let run = end.wrapping_sub(first).min(self.2.count().wrapping_sub(start));
-            for c in start..start.wrapping_add(run) {
-                visit([a, b, c]);
+            let mut position = self.position(first);
+            let start = position[L::DEPTH - 1];
+            let run = end.wrapping_sub(first).min(self.inner().count().wrapping_sub(start));
+            for column in start..start.wrapping_add(run) {
+                position[L::DEPTH - 1] = column;
+                visit(position);
             }
             first = first.wrapping_add(run);
         }
     }
-
-    /// Whether `position` is that of the last iteration.
-    #[inline(always)]
-    pub(crate) fn is_last(&self, [a, b, c]: [u64; 3]) -> bool {
-        let [x, y, z] = self.extents();
-        (a.wrapping_add(1) == x) & (b.wrapping_add(1) == y) & (c.wrapping_add(1) == z)
-    }
 }
 
-trusted!([] Unit);
+trusted! {
+    [A] (A,);
+    [A, B, C] (A, B, C);
+    [A, B, C, D] (A, B, C, D);
+    [A, B, C, D, E] (A, B, C, D, E);
+    [A, B, C, D, E, F] (A, B, C, D, E, F);
+}

@@ -95,6 +95,32 @@ impl<I: Int> IntRange for RangeInclusive<I> {
     }
 }
 
+/// The first and the last integer of all the ranges so far.
+pub struct Hull<I>(Option<(I, I)>);
+
+impl<I: Int> Hull<I> {
+    /// That of no ranges.
+    pub const EMPTY: Self = Self(None);
+
+    /// Adds `range`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn cover(&mut self, range: &impl IntRange<Int = I>) {
+        let Count { start, count } = range.space();
+        if let Some(steps) = count.checked_sub(1) {
+            let (first, last) = self.0.unwrap_or((start, start));
+            self.0 = Some((first.min(start), last.max(start.plus(steps))));
+        }
+    }
+
+    /// The least range that holds them all.
+    #[inline(always)]
+    pub fn range(self) -> RangeInclusive<I> {
+        let (first, last) = self.0.unwrap_or((I::default().plus(1), I::default()));
+        first..=last
+    }
+}
+
 /// What a loop runs over, if that has to be a range.
 pub struct Counted<'a, R>(pub &'a R);
 

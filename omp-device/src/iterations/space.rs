@@ -18,8 +18,6 @@ pub unsafe trait Space: Copy + Trusted {
     type Integers;
     /// Whether neighbouring positions are neighbours in memory.
     const CONTIGUOUS: bool = false;
-    /// Whether this stands for a loop in the source.
-    const PRESENT: bool = true;
 
     /// How many items there are.
     fn count(&self) -> u64;

@@ -94,12 +94,17 @@ pub(crate) fn meet_quietly(mask: u32) {
     }
 }
 
-/// Combines the values of a block of one row in a fixed order, into its thread 0.
+/// Combines the values of a block of one row in a fixed order, into its thread 0. No other
+/// thread is then still reading the [`exchange`].
 ///
 /// # Safety
-/// Every thread of the block makes this call.
+/// Every thread of the block makes this call. If it `has_met`, it has not used the exchange since.
 #[inline(always)]
-pub(crate) unsafe fn reduce_block<T: Copy>(value: T, combine: &impl Fn(T, T) -> T) -> T {
+pub(crate) unsafe fn reduce_block<T: Copy>(
+    value: T,
+    has_met: bool,
+    combine: &impl Fn(T, T) -> T,
+) -> T {
     let threads = intrinsics::threads_x().wrapping_mul(intrinsics::threads_y());
     let thread = flat_thread();
     let warp = thread / WARP;
@@ -116,7 +121,9 @@ pub(crate) unsafe fn reduce_block<T: Copy>(value: T, combine: &impl Fn(T, T) -> 
         let room = const { exchange_cells::<T>() } as u32;
         let mut start = 1;
         while start < warps {
-            meet_block();
+            if start > 1 || !has_met {
+                meet_block();
+            }
             if thread.is_multiple_of(WARP) && warp.wrapping_sub(start) < room {
                 cells.add(warp.wrapping_sub(start) as usize).write(value);
             }
@@ -126,6 +133,7 @@ pub(crate) unsafe fn reduce_block<T: Copy>(value: T, combine: &impl Fn(T, T) -> 
                 if thread.wrapping_sub(1) < filled {
                     value = cells.add(thread.wrapping_sub(1) as usize).read();
                 }
+                intrinsics::sync_warp(!0);
                 value = reduce_lanes(!0, filled.wrapping_add(1), value, combine);
             }
             start = start.wrapping_add(room);

@@ -38,6 +38,22 @@ primitives! {
     safe fn team_serial() = TEAM_SERIAL;
     /// Marks the calling function as one that every lane of a team runs for itself.
     safe fn per_lane() = PER_LANE;
+    /// Marks the calling function as the one that runs an iteration. Its first parameter is the
+    /// kernel, which is final from byte `fixed_from` on when the runtime chooses a variant. A tile has
+    /// `tile_size` iterations. The arguments must be constants.
+    safe fn iteration(fixed_from: usize, tile_size: u32) = ITERATION;
+    /// The number of the variant that is being compiled.
+    safe fn variant() -> u32 = VARIANT;
+    /// `mask` in the variant with tiles, and else 0.
+    safe fn tile_mask(mask: u64) -> u64 = TILE_MASK;
+    /// `value`, which must be in `start..end`. The proof of the kernel's checks starts from this.
+    unsafe fn within(value: u64, start: u64, end: u64) -> u64 = WITHIN;
+    /// `value`, which must equal `model`. The proof reads that, and the kernel does not compute it.
+    unsafe fn same_as(value: u64, model: u64) -> u64 = SAME_AS;
+    /// Starts a path that the fast variants leave out, as they do a panic's, if it is never taken.
+    safe fn rare_path() = RARE_PATH;
+    /// Says that `value`, which is the same in all threads, is a multiple of the constant `power` of two.
+    unsafe fn multiple_of(value: usize, power: u32) = MULTIPLE_OF;
     /// Tells the optimiser that `base` is array number `slot`, in global memory and aligned.
     safe fn array(base: *mut u8, slot: u32, read_only: bool) -> *mut u8 = ARRAY;
     /// Shared memory of this call's own. The arguments must be constants.
@@ -81,6 +97,9 @@ primitives! {
     unsafe fn atomic_add_f32(at: *mut f32, value: f32) -> f32 = ATOMIC_ADD_F32;
     unsafe fn atomic_add_f64(at: *mut f64, value: f64) -> f64 = ATOMIC_ADD_F64;
     safe fn reciprocal_estimate(x: f64) -> f64 = RECIPROCAL_ESTIMATE;
+    safe fn rsqrt_estimate(x: f64) -> f64 = RSQRT_ESTIMATE;
+    safe fn reciprocal_f32(x: f32) -> f32 = RECIPROCAL_F32;
+    safe fn saturate(x: f32) -> f32 = SATURATE;
     safe fn rsqrt_f32(x: f32) -> f32 = RSQRT_F32;
     safe fn rsqrt_f64(x: f64) -> f64 = RSQRT_F64;
     safe fn fast_exp2(x: f32) -> f32 = FAST_EXP2;

@@ -58,18 +58,26 @@ pub(crate) unsafe fn broadcast<T: Copy>(value: T) -> T {
     }
 }
 
-/// Combines the team's values, and gives every lane the result.
+/// Waits for the team, combines its values, and gives every lane the result.
 ///
 /// # Safety
-/// The whole team makes this call.
+/// The whole team makes this call, and has neither broadcast nor reduced since it last met.
 #[inline(always)]
 pub(crate) unsafe fn reduce<T: Copy>(value: T, combine: &impl Fn(T, T) -> T) -> T {
-    // SAFETY: the whole team is here, and is either one warp or the whole block.
+    // SAFETY: the whole team is here, and is either one warp or the whole block. Nothing reads the
+    // cell while it is written, and a barrier separates that from the reads.
     unsafe {
-        broadcast(match intrinsics::threads_x() {
-            WARP => collective::reduce_lanes(!0, WARP, value, combine),
-            _ => collective::reduce_block(value, combine),
-        })
+        if intrinsics::threads_x() == WARP {
+            collective::meet(!0);
+            return broadcast(collective::reduce_lanes(!0, WARP, value, combine));
+        }
+        let (value, cell) =
+            (collective::reduce_block(value, true, combine), collective::exchange::<T>());
+        if intrinsics::thread_x() == 0 {
+            cell.write(value);
+        }
+        collective::meet_block();
+        cell.read()
     }
 }
 

@@ -1,4 +1,4 @@
-//! The natural logarithm, without branches, tables or division.
+//! The logarithms, without branches, tables or division.
 //!
 //! With `x = 2ⁿ (1 + f)` and `1 + f` in `[√½, √2)`, `log x = n ln 2 + log(1 + f)`.
 //!
@@ -11,90 +11,142 @@
 //! `(log(1 + f) - f) / f²` on `[√½ - 1, √2 - 1]` with weight `f² / |log(1 + f)|`, its coefficients
 //! rounded to nearest. The weighted error is 2^-27.5.
 
-use super::exp::{LN_2_LOW, power_of_two, power_of_twof};
-use super::polynomial::{horner, hornerf};
-use super::reciprocal_estimate;
-use core::{f32, f64};
+use super::constants::{LN_2, LOG2_E, LOG10_2, LOG10_E};
+use super::estimates;
+use super::float::{Fit, Float};
 
 /// Coefficients of `L`, lowest degree first.
-const L: [f64; 7] = [
-    0.08333333333333419,
-    0.012499999999815763,
-    0.0022321428705683465,
-    0.0004340273141597358,
-    8.878695723336863e-05,
-    1.8693769049144485e-05,
-    4.515717043418972e-06,
-];
-/// Coefficients of the single-precision `L`.
-const L_F32: [f32; 9] = [
-    -0.49999988,
-    0.33333325,
-    -0.25001583,
-    0.20001975,
-    -0.16609083,
-    0.14181821,
-    -0.13242981,
-    0.12904453,
-    -0.07621819,
-];
+const L: Fit = Fit {
+    double: &[
+        0.08333333333333419,
+        0.012499999999815763,
+        0.0022321428705683465,
+        0.0004340273141597358,
+        8.878695723336863e-05,
+        1.8693769049144485e-05,
+        4.515717043418972e-06,
+    ],
+    single: &[
+        -0.49999988,
+        0.33333325,
+        -0.25001583,
+        0.20001975,
+        -0.16609083,
+        0.14181821,
+        -0.13242981,
+        0.12904453,
+        -0.07621819,
+    ],
+};
+
+/// Whether `x` is above zero, and finite.
+#[inline(always)]
+pub(super) fn is_ordinary<F: Float>(x: F) -> bool {
+    let infinite = F::of(f64::INFINITY).high();
+    match F::IS_SINGLE {
+        true => (x.high().wrapping_sub(1) as u32) < (infinite - 1) as u32,
+        false => (x.high() as u32) < infinite as u32 && (x.high() | x.low()) != 0,
+    }
+}
+
+/// `result`, or any logarithm of `x` if that is not ordinary.
+#[inline(always)]
+fn or_special<F: Float>(result: F, x: F) -> F {
+    let special = match F::IS_SINGLE {
+        // The GPU's instruction would take a negative subnormal number for zero.
+        true => F::of(estimates::log2_f32(x.widened() as f32 * 16_777_216.0).into()),
+        false if x.high().wrapping_shl(1) | x.low() == 0 => F::of(f64::NEG_INFINITY),
+        false if x.high() < 0 => F::of(f64::NAN),
+        false => x,
+    };
+    if is_ordinary(x) { result } else { special }
+}
+
+/// What to take from the high word of `x`, which is normal, to bring it into `[√½, √2)`.
+#[inline(always)]
+fn excess<F: Float>(x: F) -> i32 {
+    x.high().wrapping_sub(F::of(std::f64::consts::FRAC_1_SQRT_2).high()) & (-1 << F::HIGH_FRACTION)
+}
+
+/// The exponent that `excess` stands for.
+#[inline(always)]
+fn exponent<F: Float>(excess: i32, more: F) -> F {
+    let excess = if F::IS_SINGLE { F::of((excess as f32).into()) } else { F::of(excess.into()) };
+    excess.fma(F::power_of_two(-(F::HIGH_FRACTION as i32)), more)
+}
+
+/// `n` and `f`, for an ordinary `x`.
+#[inline(always)]
+pub(super) fn split<F: Float>(x: F) -> (F, F) {
+    let is_subnormal = x.high() < 1 << F::HIGH_FRACTION;
+    let normal = if is_subnormal { x * F::power_of_two(54) } else { x };
+    let excess = excess(normal);
+    let n = exponent(excess, F::of(if is_subnormal { -54.0 } else { 0.0 }));
+    (n, normal.with_high(normal.high().wrapping_sub(excess)) - F::of(1.0))
+}
+
+/// `ln(1 + f)` as a head, plus the product of two numbers, plus a small rest.
+#[inline(always)]
+fn near_one<F: Float>(f: F) -> (F, [F; 2], Option<F>) {
+    if F::IS_SINGLE {
+        return (f, [f.polynomial(F::pick(&L)) * f, f], None);
+    }
+    let half = F::of(0.5) * f;
+    let reciprocal = (F::of(1.0) + half).reciprocal();
+    let u = f * reciprocal;
+    // `f - u` is exact, so the remainder recovers what rounding the divisor and `u` lost.
+    let (remainder, v) = (u.fma(-half, f - u), u * u);
+    (u, [u * v, v.polynomial(F::pick(&L))], Some(remainder * reciprocal))
+}
+
+/// `n ln 2 + ln(1 + f)`.
+#[inline(always)]
+fn natural<F: Float>(n: F, f: F) -> F {
+    let ([high, low], (head, [a, b], rest)) = (F::parts(&LN_2), near_one(f));
+    let Some(rest) = rest else { return n.fma(high, a.fma(b, head)) };
+    // The rounding error of `sum` joins the small terms.
+    let sum = n.fma(high, head);
+    sum + a.fma(b, n.fma(low, n.fma(high, -sum) + head) + rest)
+}
 
 /// The natural logarithm of `x`, within 1 ulp.
 #[inline]
-pub fn log(x: f64) -> f64 {
-    // Subnormals are scaled into the normal range. Tests and arithmetic on the high word keep
-    // work off the GPU's double-precision units.
-    let subnormal = high_word(x) < high_word(f64::MIN_POSITIVE);
-    let scale = if subnormal { 54 } else { 0 };
-    let normal = x * power_of_two(scale);
-    let exponent = high_word(normal).wrapping_sub(high_word(f64::consts::FRAC_1_SQRT_2)) >> 20;
-    let f = f64::from_bits(normal.to_bits().wrapping_sub((exponent as u64) << 52)) - 1.0;
-    let n = f64::from(exponent.wrapping_sub(scale));
-
-    // One third-order Newton step takes the reciprocal from about 20 bits to full precision.
-    let half_f = 0.5 * f;
-    let divisor = 1.0 + half_f;
-    let estimate = reciprocal_estimate(divisor);
-    let error = estimate.mul_add(-divisor, 1.0);
-    let reciprocal = estimate.mul_add(error.mul_add(error, error), estimate);
-    let u = f * reciprocal;
-    // `f - u` is exact, so the remainder recovers what rounding the divisor and `u` lost.
-    let remainder = u.mul_add(-half_f, f - u);
-
-    // `n ln 2 + u` is split into `head` and its rounding error, which joins the small terms.
-    let head = n.mul_add(f64::consts::LN_2, u);
-    let tail = n.mul_add(f64::consts::LN_2, -head) + u;
-    let tail = remainder.mul_add(reciprocal, n.mul_add(LN_2_LOW, tail));
-    let v = u * u;
-    let result = head + (u * v).mul_add(horner(v, &L), tail);
-
-    let bits = x.to_bits();
-    let positive_finite = bits.wrapping_sub(1) < f64::MAX.to_bits();
-    let special = if bits == f64::INFINITY.to_bits() { f64::INFINITY } else { f64::NAN };
-    let special = if bits << 1 == 0 { f64::NEG_INFINITY } else { special };
-    if positive_finite { result } else { special }
+pub fn log<F: Float>(x: F) -> F {
+    let (n, f) = split(x);
+    or_special(natural(n, f), x)
 }
 
-/// [`log`] in single precision, within 1 ulp.
-#[inline]
-pub fn logf(x: f32) -> f32 {
-    let scale = if x < f32::MIN_POSITIVE { 24 } else { 0 };
-    let normal = (x * power_of_twof(scale)).to_bits();
-    let exponent = normal.wrapping_sub(f32::consts::FRAC_1_SQRT_2.to_bits()) as i32 >> 23;
-    let f = f32::from_bits(normal.wrapping_sub((exponent as u32) << 23)) - 1.0;
-    let n = exponent.wrapping_sub(scale) as f32;
-
-    let log_1p = (hornerf(f, &L_F32) * f).mul_add(f, f);
-    let result = n.mul_add(f32::consts::LN_2, log_1p);
-
-    let positive_finite = x.to_bits().wrapping_sub(1) < f32::MAX.to_bits();
-    let special = if x == f32::INFINITY { f32::INFINITY } else { f32::NAN };
-    let special = if x == 0.0 { f32::NEG_INFINITY } else { special };
-    if positive_finite { result } else { special }
-}
-
-/// The sign, the exponent and the top 20 bits of the significand.
+/// The logarithm of `x`, as its exponent, and the rest in the base in which `e` has this logarithm.
 #[inline(always)]
-fn high_word(x: f64) -> i32 {
-    (x.to_bits() >> 32) as i32
+fn in_base<F: Float>(x: F, [high, low]: [F; 2], small: impl Fn(F) -> F) -> (F, F) {
+    let (n, f) = split(x);
+    let (head, [a, b], rest) = near_one(f);
+    let tail = rest.map_or(a * b, |rest| a.fma(b, rest));
+    (n, head.fma(high, tail.fma(high, head.fma(low, small(n)))))
+}
+
+/// The logarithm of `x` to base 2.
+#[inline]
+pub fn log2<F: Float>(x: F) -> F {
+    let (n, rest) = in_base(x, F::parts(&LOG2_E), |_| F::of(0.0));
+    or_special(n + rest, x)
+}
+
+/// That to base 10.
+#[inline]
+pub fn log10<F: Float>(x: F) -> F {
+    let [high, low] = F::parts(&LOG10_2);
+    let (n, rest) = in_base(x, F::parts(&LOG10_E), |n| n * low);
+    or_special(n.fma(high, rest), x)
+}
+
+/// `ln(1 + x)`.
+#[inline]
+pub fn log1p<F: Float>(x: F) -> F {
+    // The rounded sum only chooses `n`. Then `f = x / 2ⁿ + (1 / 2ⁿ - 1)`, where `4 / 2ⁿ` is normal.
+    let (sum, four) = (F::of(1.0) + x, F::of(4.0));
+    let excess = excess(sum);
+    let [x_part, four] = [x, four].map(|it| it.with_high(it.high().wrapping_sub(excess)));
+    let f = x_part + four.fma(F::of(0.25), F::of(-1.0));
+    or_special(natural(exponent(excess, F::of(0.0)), f).copysign(x), sum)
 }

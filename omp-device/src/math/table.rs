@@ -1,16 +1,16 @@
 //! The one list of library functions that a kernel can call. The PTX step finds them by name.
 
-use super::edges;
-
+/// Exports each function under C's two names. The second is also that of its own version for `f32`,
+/// unless a `=` says that one function is generic.
 macro_rules! export {
-    ($($module:ident $arguments:tt: $($double:ident $single:ident),*;)*) => {$($(
-        export!(@one $module $double f64 $arguments);
-        export!(@one $module $single f32 $arguments);
+    ($($module:ident $arguments:tt: $($double:ident $single:ident $(= $generic:ident)?),*;)*) => {$($(
+        export!(@one $module $double f64 $arguments $double);
+        export!(@one $module $single f32 $arguments $($generic)? $single);
     )*)*};
-    (@one $module:ident $name:ident $float:ident ($($argument:ident),*)) => {
+    (@one $module:ident $name:ident $float:ident ($($argument:ident),*) $function:ident $($unused:ident)?) => {
         #[unsafe(export_name = concat!(symbol!(MATH), stringify!($name)))]
-        extern "C" fn $name($($argument: $float),*) -> $float {
-            $module::$name($($argument),*)
+        pub(super) extern "C" fn $name($($argument: $float),*) -> $float {
+            super::$module::$function($($argument),*)
         }
         #[cfg(all(test, target_os = "linux", target_env = "gnu"))]
         super::domains::compare!($name $float ($($argument),*));
@@ -18,13 +18,26 @@ macro_rules! export {
 }
 
 export! {
-    super (x): exp expf, log logf, erf erff;
-    edges (x): acosh acoshf;
-    edges (x, y): hypot hypotf;
-    libm (x): sin sinf, cos cosf, tan tanf, asin asinf, acos acosf, atan atanf, sinh sinhf,
-        cosh coshf, tanh tanhf, asinh asinhf, atanh atanhf, exp2 exp2f, exp10 exp10f,
-        expm1 expm1f, log2 log2f, log10 log10f, log1p log1pf, cbrt cbrtf, erfc erfcf, tgamma tgammaf;
-    libm (x, y): pow powf, atan2 atan2f, fdim fdimf, fmod fmodf;
+    exp (x): exp expf, exp2 exp2f, expm1 expm1f = expm1;
+    log (x): log logf = log, log2 log2f = log2, log10 log10f = log10, log1p log1pf = log1p;
+    pow (x, y): pow powf = pow;
+    trig (x): sin sinf = sin, cos cosf = cos, tan tanf = tan;
+    inverse_trig (x): asin asinf = asin, acos acosf = acos, atan atanf = atan;
+    inverse_trig (y, x): atan2 atan2f = atan2;
+    hyperbolic (x): sinh sinhf, cosh coshf, tanh tanhf, asinh asinhf = asinh, acosh acoshf = acosh,
+        atanh atanhf = atanh;
+    roots (x): cbrt cbrtf;
+    roots (x, y): hypot hypotf = hypot;
+    remainder (x, y): fmod fmodf = fmod;
+    erf (x): erf erff = erf;
+    borrowed (x): exp10 exp10f, erfc erfcf, tgamma tgammaf;
+    borrowed (x, y): fdim fdimf;
+}
+
+/// What stands in for `libm::expf`, and is within 1 ulp of it.
+#[unsafe(export_name = concat!(symbol!(MATH), "close_expf"))]
+pub(super) extern "C" fn close_expf(x: f32) -> f32 {
+    super::exp::exp(x)
 }
 
 /// The host's algorithm for `powi`, so that the bits agree.

@@ -5,7 +5,7 @@
 
 use crate::abi::Schedule;
 use crate::iterations::iteration::{Iteration, IterationEnd};
-use crate::iterations::nest::{Counters, Items, Nest};
+use crate::iterations::nest::{Loops, Nest};
 use crate::iterations::space::Space;
 use crate::machine::collective::{self, WARP};
 use crate::machine::fail::fail;
@@ -47,22 +47,22 @@ pub struct Inner<S, R, F> {
     body: F,
 }
 
-impl<A: Space, B: Space, C: Space, R: Folds, F: Copy> Inner<Nest<A, B, C>, R, F> {
+impl<L: Loops, R: Folds, F: Copy> Inner<Nest<L>, R, F> {
     /// Puts the parts of a loop together. The body may run on another lane, so it is `Copy` and
     /// holds no reference shorter than `'k`.
     #[inline(always)]
     pub fn new<'k, V: 'k>(
         _: (Iteration<'k>, &'k V),
         options: Options,
-        nest: Nest<A, B, C>,
+        nest: Nest<L>,
         folds: R,
         body: F,
     ) -> Self
     where
         F: for<'i> Fn(
                 Iteration<'k>,
-                Counters<A, B, C>,
-                Items<'i, A, B, C>,
+                L::Counters,
+                L::Items<'i>,
                 &'k V,
                 &mut R::State,
                 &'i (),
@@ -87,13 +87,12 @@ pub trait InnerLoop<'k, V>: Copy + Trusted {
 
 type State<'k, V, L> = <<L as InnerLoop<'k, V>>::Folds as Folds>::State;
 
-impl<'k, V: 'k, A: Space, B: Space, C: Space, R: Folds, F> InnerLoop<'k, V>
-    for Inner<Nest<A, B, C>, R, F>
+impl<'k, V: 'k, L: Loops, R: Folds, F> InnerLoop<'k, V> for Inner<Nest<L>, R, F>
 where
     F: for<'i> Fn(
             Iteration<'k>,
-            Counters<A, B, C>,
-            Items<'i, A, B, C>,
+            L::Counters,
+            L::Items<'i>,
             &'k V,
             &mut R::State,
             &'i (),
@@ -104,7 +103,7 @@ where
 
     #[inline(always)]
     fn parts(&self) -> (Options, u64, &R, (bool, bool)) {
-        (self.options, self.nest.trips(), &self.folds, self.nest.2.on_stack())
+        (self.options, self.nest.trips(), &self.folds, self.nest.inner().on_stack())
     }
 
     #[inline(always)]
@@ -115,11 +114,11 @@ where
         state: &mut R::State,
     ) {
         let position = self.nest.position(flat);
-        let iteration = Iteration { position, last: self.nest.is_last(position), ..outer };
+        let iteration = self.nest.place(outer, position);
         // SAFETY: the iteration exists and runs once. The body takes items of any lifetime, so it
         // keeps none.
-        let items = unsafe { self.nest.items(position, iteration) };
-        (self.body)(iteration, self.nest.counters(position), items, captures, state, &());
+        let items = unsafe { self.nest.0.items(position, iteration) };
+        (self.body)(iteration, self.nest.0.counters(position), items, captures, state, &());
     }
 }
 
@@ -222,9 +221,10 @@ pub unsafe fn over_team<'k, V, L: InnerLoop<'k, V>>(
             let mut state =
                 share(&inner, outer, 1, (intrinsics::thread_x(), intrinsics::threads_x()));
             thread_id::set_on_gpu(0, 0, 1);
-            team::meet();
             if const { size_of::<State<'k, V, L>>() > 0 } {
                 state = team::reduce(state, &|a, b| inner.parts().2.combine(a, b));
+            } else {
+                team::meet();
             }
             state
         }

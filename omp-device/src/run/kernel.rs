@@ -2,15 +2,16 @@
 //! runs it.
 
 use std::marker::PhantomData;
+use std::mem::offset_of;
 
 use super::producers::stop_if_a_producer_failed;
-use super::program::{Program, Share, Tiling};
+use super::program::{Outline, Program, Share};
 use super::results::report_result;
-use super::tiles::{TileCheck, Tiled, Untiled};
-use crate::abi::{Header, Schedule, Site, Slot};
+use super::tiles::{Tiled, Tiles, Untiled};
+use crate::abi::{Header, MAX_DEPTH, Schedule, Site, Slot, Variant};
 use crate::iterations::index_math::Term;
-use crate::iterations::iteration::{Iteration, IterationEnd};
-use crate::iterations::nest::{Counters, Items, Nest};
+use crate::iterations::iteration::{Iteration, IterationEnd, Position};
+use crate::iterations::nest::{Loops, Nest};
 use crate::iterations::space::Space;
 use crate::machine::intrinsics;
 use crate::machine::thread_id::{self, Context};
@@ -28,101 +29,77 @@ pub unsafe trait LoopSite: 'static {
     const SITE: &'static Site;
 }
 
-/// The closure that runs one iteration of the loops `A`, `B` and `C`, with the captures `V` and the
-/// reductions `R`.
-pub trait Body<A: Space, B: Space, C: Space, V, R: Folds>:
-    for<'k> Fn(
-        Iteration<'k>,
-        Counters<A, B, C>,
-        Items<'k, A, B, C>,
-        &'k V,
-        &mut R::State,
-    ) -> IterationEnd
-    + Value
+/// The closure that runs one iteration of the loops `L`, with the captures `V` and the reductions `R`.
+pub trait Body<L: Loops, V, R: Folds>:
+    for<'k> Fn(Iteration<'k>, L::Counters, L::Items<'k>, &'k V, &mut R::State) -> IterationEnd + Value
 {
 }
 
-impl<A: Space, B: Space, C: Space, V, R: Folds, F> Body<A, B, C, V, R> for F where
-    F: for<'k> Fn(
-            Iteration<'k>,
-            Counters<A, B, C>,
-            Items<'k, A, B, C>,
-            &'k V,
-            &mut R::State,
-        ) -> IterationEnd
+impl<L: Loops, V, R: Folds, F> Body<L, V, R> for F where
+    F: for<'k> Fn(Iteration<'k>, L::Counters, L::Items<'k>, &'k V, &mut R::State) -> IterationEnd
         + Value
 {
 }
 
-/// A loop, ready to run: its site, its number of slots, its nest, captures, reductions, tiles and body.
+/// A loop, ready to run: its site, its number of slots, its loops, captures, reductions, tiles and body.
 #[repr(C)]
-pub struct Kernel<D, const N: usize, S, V, R, Q, F> {
+pub struct Kernel<D, const N: usize, L, V, R, Q, F> {
     pub(super) header: Header,
     slots: [Slot; N],
-    pub(super) nest: S,
+    /// How far into its tile the innermost loop's first iteration falls.
+    pub(super) lead: u64,
+    pub(super) nest: Nest<L>,
     pub(super) captures: V,
     folds: R,
-    pub(super) tile_check: Q,
+    pub(super) tiles: Q,
     body: F,
     site: PhantomData<D>,
 }
 
-impl<D, const N: usize, S: Copy, V: Copy, R: Copy, Q: Copy, F: Copy> Clone
-    for Kernel<D, N, S, V, R, Q, F>
+impl<D, const N: usize, L: Copy, V: Copy, R: Copy, Q: Copy, F: Copy> Clone
+    for Kernel<D, N, L, V, R, Q, F>
 {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<D, const N: usize, S: Copy, V: Copy, R: Copy, Q: Copy, F: Copy> Copy
-    for Kernel<D, N, S, V, R, Q, F>
+impl<D, const N: usize, L: Copy, V: Copy, R: Copy, Q: Copy, F: Copy> Copy
+    for Kernel<D, N, L, V, R, Q, F>
 {
 }
 
-impl<D, const N: usize, A, B, C, V, R, F> Kernel<D, N, Nest<A, B, C>, V, R, Untiled, F>
-where
-    A: Space,
-    B: Space,
-    C: Space,
-    R: Folds,
-{
+impl<D, const N: usize, L: Loops, V, R: Folds, F> Kernel<D, N, L, V, R, Untiled, F> {
     /// Puts the parts of a loop together.
     #[inline(always)]
-    pub fn new(_: (D, [(); N]), nest: Nest<A, B, C>, captures: V, folds: R, body: F) -> Self
+    pub fn new(_: (D, [(); N]), nest: Nest<L>, captures: V, folds: R, body: F) -> Self
     where
-        F: Body<A, B, C, V, R>,
+        F: Body<L, V, R>,
     {
         let (header, slots) = (Header { end: nest.trips(), ..Header::BLANK }, [Slot::BLANK; N]);
-        Self { header, slots, nest, captures, folds, tile_check: Untiled, body, site: PhantomData }
+        let (lead, tiles, site) = (0, Untiled, PhantomData);
+        Self { header, slots, lead, nest, captures, folds, tiles, body, site }
     }
 
     /// Lets a GPU's threads take the iterations in tiles; see [`Tiled`].
     #[inline(always)]
-    #[expect(clippy::type_complexity, reason = "it is `Self`, with one parameter changed")]
-    pub fn tiled<I, P, const PITCHES: usize>(
+    pub fn tiled<P: Fn(&V) -> [Term; PITCHES], const PITCHES: usize>(
         self,
-        in_bounds: I,
         pitches: P,
-    ) -> Kernel<D, N, Nest<A, B, C>, V, R, Tiled<I, P>, F>
-    where
-        I: Fn(Counters<A, B, C>, &V) -> bool,
-        P: Fn(&V) -> [Term; PITCHES],
-    {
-        let Self { header, slots, nest, captures, folds, body, site, .. } = self;
-        let tile_check = Tiled { in_bounds, pitches };
-        Kernel { header, slots, nest, captures, folds, tile_check, body, site }
+    ) -> Kernel<D, N, L, V, R, Tiled<P>, F> {
+        let Self { header, slots, lead, nest, captures, folds, body, site, .. } = self;
+        Kernel { header, slots, lead, nest, captures, folds, tiles: Tiled(pitches), body, site }
     }
 }
 
-impl<D, const N: usize, A, B, C, V, R, Q, F> Kernel<D, N, Nest<A, B, C>, V, R, Q, F>
+impl<D, const N: usize, L, V, R, Q, F> Kernel<D, N, L, V, R, Q, F>
 where
     D: LoopSite,
-    A: Space,
-    B: Space,
-    C: Space,
+    L: Loops,
+    V: Capture,
     R: Folds,
-    F: Body<A, B, C, V, R>,
+    Q: Tiles<V>,
+    F: Body<L, V, R>,
 {
     /// # Safety
     /// The runtime has filled the header.
@@ -133,29 +110,58 @@ where
         Iteration {
             slots: &self.slots,
             control,
-            position: [0; 3],
+            position: [0; MAX_DEPTH],
+            number: 0,
             last: false,
             team_threads,
             brand: PhantomData,
         }
     }
 
-    /// Runs the iteration at `position`, which `nest` calls `at`.
+    /// Runs `iteration`, which `loops` has at the position `at`.
     ///
     /// # Safety
     /// The iteration exists, and runs only once.
     #[inline(always)]
-    pub(crate) unsafe fn iterate<'k>(
+    unsafe fn iterate<'k>(
         &'k self,
-        launch: Iteration<'k>,
-        position: [u64; 3],
-        (nest, at): (&Nest<A, B, C>, [u64; 3]),
+        iteration: Iteration<'k>,
+        loops: &L,
+        at: Position,
         state: &mut R::State,
     ) {
-        let iteration = Iteration { position, last: self.nest.is_last(position), ..launch };
         // SAFETY: the iteration exists, and its items are made only here.
-        let items = unsafe { nest.items(at, iteration) };
-        (self.body)(iteration, nest.counters(at), items, &self.captures, state);
+        let items = unsafe { loops.items(at, iteration) };
+        (self.body)(iteration, loops.counters(at), items, &self.captures, state);
+    }
+
+    /// Runs the iteration at `at`. With tiles, its last part counts from the start of the first tile.
+    ///
+    /// The PTX step keeps this function apart until it has found what can be proved of its checks.
+    ///
+    /// # Safety
+    /// The runtime has filled the header. The iteration exists, and runs only once.
+    #[inline(never)]
+    pub(super) unsafe fn iterate_on_gpu(&self, at: Position, state: &mut R::State) {
+        intrinsics::iteration(
+            const { offset_of!(Self, lead) },
+            const { Self::TILE[0] * Self::TILE[1] },
+        );
+        let mask = intrinsics::tile_mask(const { Self::TILE[1] as u64 - 1 });
+        let (lead, extents, mut aligned) = (self.lead & mask, self.nest.0.extents(), self.nest.0);
+        *aligned.inner() = self.nest.inner().aligned(mask);
+        let at = L::gather(
+            #[inline(always)]
+            |depth| {
+                let start = if depth == L::DEPTH - 1 { lead } else { 0 };
+                // SAFETY: the iteration exists.
+                unsafe { intrinsics::within(at[depth], start, start.wrapping_add(extents[depth])) }
+            },
+        );
+        let mut position = at;
+        position[L::DEPTH - 1] = at[L::DEPTH - 1].wrapping_sub(lead);
+        // SAFETY: the header is filled, and `aligned` has this iteration at `at`.
+        unsafe { self.iterate(self.nest.place(self.launch(0), position), &aligned, at, state) };
     }
 
     /// The host's inner loop. Out of line, `self` is known not to change, so it stays in registers.
@@ -178,17 +184,22 @@ where
                 end,
                 #[inline(always)]
                 |position| {
-                    self.iterate(launch, position, (&self.nest, position), &mut state);
+                    self.iterate(
+                        self.nest.place(launch, position),
+                        &self.nest.0,
+                        position,
+                        &mut state,
+                    );
                 },
             );
         }
         state
     }
 
-    /// Runs the iterations that the schedule gives to `worker`, of so many.
+    /// Runs the iterations that the schedule gives to the GPU's `worker`, of so many.
     ///
     /// # Safety
-    /// Each worker makes this call once.
+    /// Each worker makes this call once, in a variant without tiles.
     #[inline(always)]
     unsafe fn work<'k>(&'k self, launch: Iteration<'k>, worker: (u64, u64), state: &mut R::State) {
         let Header { first, end, schedule, .. } = self.header;
@@ -203,7 +214,7 @@ where
                         first.wrapping_add(stop),
                         |position| {
                             // SAFETY: the schedule deals each iteration once.
-                            unsafe { self.iterate(launch, position, (&self.nest, position), state) }
+                            unsafe { self.iterate_on_gpu(position, state) }
                         },
                     );
                 },
@@ -214,24 +225,21 @@ where
         while flat < end {
             let position = self.nest.position(flat);
             // SAFETY: workers differ modulo their number.
-            unsafe { self.iterate(launch, position, (&self.nest, position), state) };
+            unsafe { self.iterate_on_gpu(position, state) };
             flat = flat.wrapping_add(worker.1);
         }
     }
 }
 
 // SAFETY: `Kernel` is `repr(C)`, and starts with its header and its slots.
-unsafe impl<D, const N: usize, A, B, C, V, R, Q, F> Program
-    for Kernel<D, N, Nest<A, B, C>, V, R, Q, F>
+unsafe impl<D, const N: usize, L, V, R, Q, F> Program for Kernel<D, N, L, V, R, Q, F>
 where
     D: LoopSite,
-    A: Space + 'static,
-    B: Space + 'static,
-    C: Space + 'static,
+    L: Loops + 'static,
     V: Capture,
     R: Folds,
-    Q: TileCheck<Counters<A, B, C>, V>,
-    F: Body<A, B, C, V, R>,
+    Q: Tiles<V>,
+    F: Body<L, V, R>,
 {
     const SITE: &'static Site = D::SITE;
     type State = R::State;
@@ -244,8 +252,8 @@ where
         self.folds.combine(a, b)
     }
 
-    fn tiling(&self) -> Option<Tiling> {
-        self.tiles()
+    fn outline(&mut self) -> Option<Outline> {
+        Some(self.describe())
     }
 
     #[inline(always)]
@@ -270,8 +278,8 @@ where
                     .wrapping_mul(threads.into())
                     .wrapping_add(intrinsics::thread_x().into());
                 let worker = (thread, u64::from(intrinsics::blocks()).wrapping_mul(threads.into()));
-                if const { Self::TILE[0] * Self::TILE[1] > 1 } && self.header.tiled {
-                    self.work_in_tiles(launch, worker, &mut state);
+                if Self::HAS_GRID && intrinsics::variant() != Variant::Checked as u32 {
+                    self.work_on_grid(&mut state);
                 } else {
                     self.work(launch, worker, &mut state);
                 }
@@ -322,4 +330,4 @@ where
     }
 }
 
-trusted!([D, const N: usize, S, V, R, Q, F] Kernel<D, N, S, V, R, Q, F>);
+trusted!([D, const N: usize, L, V, R, Q, F] Kernel<D, N, L, V, R, Q, F>);

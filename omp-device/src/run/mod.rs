@@ -1,5 +1,6 @@
 //! Running a loop: as a kernel, or inside one.
 
+mod grid;
 pub mod inner_borrows;
 pub mod inner_loop;
 pub mod kernel;

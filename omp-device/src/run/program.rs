@@ -1,6 +1,7 @@
 //! What the runtime needs of anything that it launches.
 
 use crate::abi::{Identity, Site};
+use crate::iterations::iteration::Position;
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::machine::thread_id::Context;
 use crate::value::Value;
@@ -17,15 +18,19 @@ pub struct Share {
     pub logical: bool,
 }
 
-/// How tiles of iterations cover a loop.
+/// What the runtime needs in order to fill a loop's [`Grid`](crate::abi::Grid).
 #[derive(Clone, Copy)]
-pub struct Tiling {
-    /// The iterations in a tile.
-    pub size: u64,
-    /// The tiles in the loop.
-    pub count: u64,
-    /// How far into its tile iteration 0 falls.
-    pub lead: u8,
+pub struct Outline {
+    /// How many loops the nest has.
+    pub depth: usize,
+    /// Their trip counts.
+    pub extents: Position,
+    /// The rows and columns of a tile, if the arrays' rows are aligned for tiles.
+    pub tile: Option<[u64; 2]>,
+    /// How far into its tile the innermost loop's first iteration falls.
+    pub lead: u64,
+    /// Whether the fast variants run just one unit of the grid in each thread.
+    pub needs_all_threads: bool,
 }
 
 /// A value that is a whole launch.
@@ -44,8 +49,8 @@ pub unsafe trait Program: Copy + 'static + Trusted {
     /// Joins the results of two parts.
     fn combine(&self, a: Self::State, b: Self::State) -> Self::State;
 
-    /// How tiles cover the loop, if GPU threads can take its iterations that way.
-    fn tiling(&self) -> Option<Tiling> {
+    /// The shape of its loops, if it has any.
+    fn outline(&mut self) -> Option<Outline> {
         None
     }
 

@@ -25,7 +25,7 @@ pub(crate) unsafe fn report_result<R: Folds>(
     // SAFETY: fences and the counter order each block's write before the last block's reads.
     unsafe {
         loop {
-            state = collective::reduce_block(state, &combine);
+            state = collective::reduce_block(state, false, &combine);
             if gathered {
                 break;
             }

@@ -8,6 +8,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use super::atomic::{self, Atomic, AtomicNumber};
 use super::scalar_reduction;
+use crate::abi::Variant;
 use crate::iterations::iteration::Iteration;
 use crate::machine::collective::{self, WARP};
 use crate::machine::intrinsics::{self, ON_GPU};
@@ -247,7 +248,10 @@ impl<T: Value, S: Shape, O: Operator<T>, const SLOT: usize> Reduced<T, S, O, SLO
             }
             let [start, len] = self.window;
             match self.copies(iteration) {
-                (_, 0) => O::apply(element, value),
+                // The runtime chooses tiles only with copies. Without this branch, their loads widen.
+                (_, 0) if intrinsics::variant() != Variant::Tiled as u32 => {
+                    O::apply(element, value)
+                }
                 (copies, count) => {
                     let copy = (collective::flat_thread() / WARP) as usize & count.wrapping_sub(1);
                     let first = copies.add(copy.wrapping_mul(len)).wrapping_sub(start);

@@ -155,8 +155,8 @@ impl<T: Value> Folds for Last<T> {
 #[derive(Clone, Copy)]
 pub struct Latest<T>([T; 0]);
 
-/// A value, and the position of the iteration that assigned it.
-pub type Assigned<T> = Option<([u64; 3], T)>;
+/// A value, and the number of the iteration that assigned it.
+pub type Assigned<T> = Option<(u64, T)>;
 
 impl<T: Value> Latest<T> {
     /// `_variable` gives the type.
@@ -168,7 +168,7 @@ impl<T: Value> Latest<T> {
     /// Notes that `iteration` has assigned `value`.
     #[inline(always)]
     pub fn record(state: &mut Assigned<T>, iteration: Iteration<'_>, value: T) {
-        *state = Self([]).combine(*state, Some((iteration.position, value)));
+        *state = Self([]).combine(*state, Some((iteration.number, value)));
     }
 
     /// Stores the latest value.
@@ -188,7 +188,7 @@ impl<T: Value> Folds for Latest<T> {
 
     #[inline(always)]
     fn combine(&self, a: Assigned<T>, b: Assigned<T>) -> Assigned<T> {
-        let order = |state: Assigned<T>| state.map(|([z, y, x], _)| (z, y, x));
+        let order = |state: Assigned<T>| state.map(|(number, _)| number);
         if order(b) >= order(a) { b } else { a }
     }
 }

@@ -79,12 +79,6 @@ impl<T: Value, const REFERENCE: bool> Copied<T, REFERENCE> {
     pub fn value(&self) -> T {
         self.captured
     }
-
-    /// Values have no bounds that a tile could check ahead.
-    #[inline(always)]
-    pub fn holds(&self, _index: Term) -> bool {
-        true
-    }
 }
 
 impl<T: Value, const N: usize, const REFERENCE: bool> Copied<[T; N], REFERENCE> {
@@ -197,13 +191,6 @@ impl<T: Value, S: Shape, const SLOT: usize, const WRITTEN: bool> Span<T, S, SLOT
     #[track_caller]
     pub fn items(&self, name: &'static str) -> Elements<T, InSlot<SLOT, WRITTEN>, WRITTEN> {
         self.elements(name)
-    }
-
-    /// Whether `index` will pass its bounds check.
-    #[inline(always)]
-    pub fn holds(&self, Wrapping(index): Term) -> bool {
-        let window = self.shape.window();
-        (index < self.shape.length()) & (index >= window.start) & (index < window.end)
     }
 
     /// The raw handle.

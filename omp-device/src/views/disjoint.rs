@@ -17,65 +17,92 @@ use std::ops::Range;
 
 use num_integer::Integer;
 
+use crate::abi::MAX_DEPTH;
 use crate::iterations::index_math::Term;
-use crate::iterations::iteration::Iteration;
-use crate::iterations::nest::Nest;
-use crate::iterations::space::Space;
+use crate::iterations::iteration::{Iteration, Position};
+use crate::iterations::nest::{Loops, Nest};
 use crate::machine::fail::fail;
 
-/// `base + Σ strides[d] * position[d]`, for positions below `extents`.
+/// `base + Σ strides[d] * position[d]`, for positions below `extents` in a nest of `DEPTH` loops.
 #[derive(Clone, Copy, Debug)]
-pub struct Affine {
+pub struct Affine<const DEPTH: usize> {
     base: usize,
-    strides: [isize; 3],
-    extents: [u64; 3],
+    strides: Strides,
+    extents: Position,
 }
+
+/// How far an index moves with a step of each loop. They wrap, so a large one goes backwards.
+pub(crate) type Strides = [usize; MAX_DEPTH];
 
 /// More than any array has elements, and far from overflow.
 pub(crate) const FAR: u64 = 1 << 62;
 
-impl Affine {
+/// The most combinations of steps that the exact proof tries.
+const MOST_TRIES: i128 = 1 << 26;
+
+/// Runs `$body` for each `$loop` below `DEPTH`, in straight-line code. A team proves its inner loops'
+/// indices on the GPU, where the proof folds away only if it has no loop of its own.
+macro_rules! for_each_loop {
+    (|$loop:ident| $body:block) => { for_each_loop!(@ $loop $body 0 1 2 3 4 5) };
+    (@ $loop:ident $body:block $($number:literal)*) => {
+        $(if $number < DEPTH {
+            let $loop: usize = $number;
+            $body
+        })*
+    };
+}
+
+impl<const DEPTH: usize> Affine<DEPTH> {
+    /// The index that is `base` at the first position, and has the `stride` of each position next to it.
+    #[inline(always)]
+    fn new<L: Loops>(
+        nest: &Nest<L>,
+        base: usize,
+        stride: impl Fn(usize, Position) -> usize,
+    ) -> Self {
+        const { assert!(L::DEPTH == DEPTH) };
+        let [a, b, c, d, e, f] = L::gather(
+            #[inline(always)]
+            |depth| {
+                let mut position = [0; MAX_DEPTH];
+                position[depth] = 1;
+                stride(depth, position) as u64
+            },
+        );
+        let strides = [a as _, b as _, c as _, d as _, e as _, f as _];
+        Self { base, strides, extents: nest.0.extents() }
+    }
+
     /// Measures `formula`, which is affine in the counters of `nest`.
     #[inline(always)]
-    pub fn of<A: Space, B: Space, C: Space>(
-        nest: &Nest<A, B, C>,
-        formula: impl Fn((A::Counters, B::Counters, C::Counters)) -> Term,
-    ) -> Self {
-        let base = formula(nest.counters([0; 3]));
-        let stride = |position| (formula(nest.counters(position)) - base).0 as isize;
-        let strides = [stride([1, 0, 0]), stride([0, 1, 0]), stride([0, 0, 1])];
-        Self { base: base.0, strides, extents: nest.extents() }
+    pub fn of<L: Loops>(nest: &Nest<L>, formula: impl Fn(L::Counters) -> Term) -> Self {
+        let base = formula(nest.0.counters([0; MAX_DEPTH]));
+        Self::new(nest, base.0, |_, next| (formula(nest.0.counters(next)) - base).0)
     }
 
     /// Measures an index of the user's, which may or may not be affine. It is evaluated only for
     /// iterations that exist.
     #[inline(always)]
-    pub fn guess<A: Space, B: Space, C: Space>(
-        nest: &Nest<A, B, C>,
-        index: impl Fn((A::Integers, B::Integers, C::Integers)) -> usize,
-    ) -> Self {
-        let extents @ [a, b, c] = nest.extents();
-        let at = |position| if nest.trips() == 0 { 0 } else { index(nest.integers(position)) };
-        let base = at([0; 3]);
-        let stride = |extent, position| match extent {
+    pub fn guess<L: Loops>(nest: &Nest<L>, index: impl Fn(L::Integers) -> usize) -> Self {
+        let at = |position| if nest.trips() == 0 { 0 } else { index(nest.0.integers(position)) };
+        let base = at([0; MAX_DEPTH]);
+        Self::new(nest, base, |depth, next| match nest.0.extents()[depth] {
             0 | 1 => 0,
-            _ => at(position).wrapping_sub(base) as isize,
-        };
-        let strides = [stride(a, [1, 0, 0]), stride(b, [0, 1, 0]), stride(c, [0, 0, 1])];
-        Self { base, strides, extents }
+            _ => at(next).wrapping_sub(base),
+        })
     }
 
     /// The index of `iteration`.
     #[inline(always)]
     pub fn at(&self, iteration: Iteration<'_>) -> Term {
-        Wrapping(along(self.base, self.strides.map(isize::cast_unsigned), iteration.position))
+        Wrapping(along(self.base, self.strides, iteration.position))
     }
 
     /// The size of each loop's stride and its number of steps, or `None` if it takes no step.
     #[inline(always)]
     fn step(&self, dimension: usize) -> Option<(u64, u64)> {
         let extent = self.extents[dimension];
-        (extent > 1).then(|| (self.strides[dimension].unsigned_abs() as u64, extent - 1))
+        (extent > 1).then(|| (size(self.strides[dimension]), extent - 1))
     }
 
     /// The length that runs of `width` cover over the loops that `chosen` accepts, if no two
@@ -83,43 +110,58 @@ impl Affine {
     #[inline(always)]
     fn span(&self, width: u64, chosen: impl Fn(u64) -> bool) -> Option<u64> {
         let step = |dimension| self.step(dimension).filter(|&(stride, _)| chosen(stride));
-        let ordered = |a, b| if a <= b { (a, b) } else { (b, a) };
-        let (a, b) = ordered(step(0), step(1));
-        let (b, c) = ordered(b, step(2));
-        let (a, b) = ordered(a, b);
-        let extend = |span: u64, step: Option<(u64, u64)>| match step {
-            None => Some(span),
-            Some((stride, _)) if stride < span => None,
-            Some((stride, steps)) => stride.checked_mul(steps)?.checked_add(span),
-        };
-        extend(extend(extend(width, a)?, b)?, c).filter(|&span| span <= 2 * FAR)
+        let extend =
+            |span: u64, (stride, steps): (u64, u64)| stride.checked_mul(steps)?.checked_add(span);
+        let mut span = width;
+        for_each_loop!(|own| {
+            if let Some((stride, steps)) = step(own) {
+                let mut smaller = width;
+                for_each_loop!(|other| {
+                    if let Some((its, steps)) = step(other)
+                        && (its < stride || its == stride && other < own)
+                    {
+                        smaller = extend(smaller, (its, steps))?;
+                    }
+                });
+                span = extend(span, (stride, steps)).filter(|_| stride >= smaller)?;
+            }
+        });
+        (span <= 2 * FAR).then_some(span)
     }
 
     /// The smallest stride that `chosen` accepts, or [`FAR`].
     #[inline(always)]
     fn least_stride(&self, chosen: impl Fn(u64) -> bool) -> u64 {
-        let stride = |dimension| match self.step(dimension) {
-            Some((stride, _)) if chosen(stride) => stride,
-            _ => FAR,
-        };
-        stride(0).min(stride(1)).min(stride(2))
+        let mut least = FAR;
+        for_each_loop!(|dimension| {
+            if let Some((stride, _)) = self.step(dimension).filter(|&(stride, _)| chosen(stride)) {
+                least = least.min(stride);
+            }
+        });
+        least
     }
 
     #[inline(always)]
     #[track_caller]
     fn require(&self, disjoint: bool, name: &'static str) {
-        let [a, b, c] = self.extents;
-        if !disjoint && a != 0 && b != 0 && c != 0 {
+        let [a, b, c, d, e, f] = self.extents;
+        if !disjoint && a != 0 && b != 0 && c != 0 && d != 0 && e != 0 && f != 0 {
             let pattern = "two iterations would write the same part of `$n`: its strides overlap";
             fail(pattern, name, [0; 3]);
         }
     }
 
-    /// Panics unless every iteration has an index of its own.
+    /// Whether every iteration plainly has an index of its own.
+    #[inline(always)]
+    pub fn has_own_elements(&self) -> bool {
+        self.span(1, |_| true).is_some()
+    }
+
+    /// Panics unless it has.
     #[inline(always)]
     #[track_caller]
     pub fn require_own_elements(&self, name: &'static str) {
-        self.require(self.span(1, |_| true).is_some(), name);
+        self.require(self.has_own_elements(), name);
     }
 
     /// The same, but also accepts strides that interleave, as in `2 * i + 3 * j`. Only the host can
@@ -127,18 +169,25 @@ impl Affine {
     #[inline(always)]
     #[track_caller]
     pub fn require_distinct_elements(&self, name: &'static str) {
-        self.require(self.span(1, |_| true).is_some() || self.never_meets(), name);
+        self.require(self.has_own_elements() || self.never_meets(), name);
     }
 
     /// Whether no steps along the loops, other than none at all, cancel out.
     #[cold]
     fn never_meets(&self) -> bool {
         let step = |dimension| self.step(dimension).unwrap_or((1, 0));
-        let mut loops = [0, 1, 2].map(step).map(|(stride, steps)| (stride as i128, steps as i128));
+        let mut loops: [_; MAX_DEPTH] = std::array::from_fn(|dimension| {
+            let (stride, steps) = step(dimension);
+            (i128::from(stride), i128::from(steps))
+        });
         loops.sort_unstable_by_key(|&(_, steps)| steps);
-        let [(a, a_steps), (b, b_steps), (c, c_steps)] = loops;
-        let reach: i128 = loops.iter().map(|(stride, steps)| stride * steps).sum();
-        if a == 0 || b == 0 || c == 0 || reach > FAR.into() {
+        // The two longest loops are solved for, and the others' steps are tried.
+        let [others @ .., (b, b_steps), (c, c_steps)] = loops;
+        let reach =
+            loops.iter().map(|(stride, steps)| stride * steps).fold(0, i128::saturating_add);
+        let tries = others.iter().map(|(_, steps)| 2 * steps + 1).fold(1, i128::saturating_mul);
+        if loops.iter().any(|&(stride, _)| stride == 0) || reach > FAR.into() || tries > MOST_TRIES
+        {
             return false;
         }
         // The solutions of `b y + c z = gcd` are `c / gcd` apart in `y`, and `b / gcd` in `z`.
@@ -152,7 +201,16 @@ impl Affine {
             let most = (b_steps - y).div_euclid(y_period).min((z + c_steps).div_euclid(z_period));
             distance % bezout.gcd == 0 && least <= most
         };
-        (y_period > b_steps || z_period > c_steps) && !(1..=a_steps).any(|x| cancels(a * x))
+        // The middle one of the combinations takes no step, and the later ones mirror the earlier.
+        let distance = |mut combination: i128| {
+            let mut moved = |(stride, steps): (i128, i128)| {
+                let taken = combination % (2 * steps + 1) - steps;
+                combination /= 2 * steps + 1;
+                stride * taken
+            };
+            others.into_iter().map(&mut moved).sum()
+        };
+        (y_period > b_steps || z_period > c_steps) && !(0..tries / 2).map(distance).any(cancels)
     }
 
     /// The length of the longest rows that start at this index and do not overlap. If that is 0,
@@ -171,7 +229,7 @@ impl Affine {
     #[inline(always)]
     #[track_caller]
     pub fn own_columns(&self, period: Term, name: &'static str) -> Columns {
-        let period = ((period.0 as isize).unsigned_abs() as u64).max(1);
+        let period = size(period.0).max(1);
         let (low, high) = (|stride| stride < period, |stride| stride >= period);
         let width = self.least_stride(low).min(period);
         let block = self.least_stride(high);
@@ -180,63 +238,93 @@ impl Affine {
         let mut columns = Columns {
             origin: self.base,
             first_column: 0,
-            low: [0; 3],
-            high: [0; 3],
+            low: [0; MAX_DEPTH],
+            high: [0; MAX_DEPTH],
             period,
             width,
             block,
         };
-        for dimension in 0..3 {
+        for_each_loop!(|dimension| {
             let stride = self.strides[dimension];
-            if high(stride.unsigned_abs() as u64) {
-                columns.high[dimension] = stride as usize;
+            if high(size(stride)) {
+                columns.high[dimension] = stride;
             } else {
-                columns.low[dimension] = stride as usize;
+                columns.low[dimension] = stride;
                 // A block starts at its lowest column, even if the loop runs backwards.
                 let steps = self.extents[dimension].saturating_sub(1) as usize;
-                let back = (stride.min(0) as usize).wrapping_mul(steps);
+                let back = ((stride as isize).min(0) as usize).wrapping_mul(steps);
                 columns.origin = columns.origin.wrapping_add(back);
                 columns.first_column = columns.first_column.wrapping_sub(back);
             }
-        }
+        });
         columns
     }
 
-    /// Panics unless each loop has a subscript among `subscripts` that it alone moves.
+    /// Whether each loop has a subscript among `subscripts` that it alone moves.
     #[inline(always)]
-    #[track_caller]
-    pub fn require_own_subscripts(subscripts: &[Affine], name: &'static str) {
-        for dimension in 0..3 {
+    pub fn have_own_subscripts(subscripts: &[Self]) -> bool {
+        let mut are_own = true;
+        for_each_loop!(|dimension| {
             let mut pinned = subscripts[0].step(dimension).is_none();
             for subscript in subscripts {
-                let moves = |d| subscript.step(d).is_some_and(|(stride, _)| stride != 0);
-                let alone = !moves((dimension + 1) % 3) && !moves((dimension + 2) % 3);
-                pinned |= moves(dimension) && alone && subscript.span(1, |s| s != 0).is_some();
+                let mut is_alone = true;
+                for_each_loop!(|other| {
+                    let moves = subscript.step(other).is_some_and(|(stride, _)| stride != 0);
+                    is_alone &= moves == (other == dimension);
+                });
+                // With one loop that moves it, this is all that `span` would ask.
+                let reach = |(stride, steps): (u64, u64)| stride.checked_mul(steps);
+                let reach = subscript.step(dimension).and_then(reach);
+                pinned |= is_alone && reach.is_some_and(|reach| reach < 2 * FAR);
             }
-            subscripts[0].require(pinned, name);
-        }
+            are_own &= pinned;
+        });
+        are_own
     }
 
-    /// The indices that runs of `width` reach during the iterations `part` of a single loop, or
-    /// during all of them. `None` if they might wrap around.
-    pub fn reach(&self, width: usize, part: Option<Range<u64>>) -> Option<Range<i128>> {
-        let mut low = self.base as isize as i128;
-        let mut high = low + width.min(FAR as usize) as i128;
-        for (dimension, (&stride, &extent)) in self.strides.iter().zip(&self.extents).enumerate() {
-            let positions = part.clone().filter(|_| dimension == 2).unwrap_or(0..extent);
-            let first = stride as i128 * i128::from(positions.start);
-            let last = stride as i128 * i128::from(positions.end.saturating_sub(1));
+    /// Panics unless it has.
+    #[inline(always)]
+    #[track_caller]
+    pub fn require_own_subscripts(subscripts: &[Self], name: &'static str) {
+        subscripts[0].require(Self::have_own_subscripts(subscripts), name);
+    }
+
+    /// The runs of `width` elements that start at this index.
+    #[inline(always)]
+    pub fn runs(&self, width: usize) -> Reach {
+        let Self { base, strides, extents } = *self;
+        Reach { start: Affine { base, strides, extents }, width }
+    }
+}
+
+/// The runs of neighbouring elements that a kernel uses, one in each iteration.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    start: Affine<MAX_DEPTH>,
+    width: usize,
+}
+
+impl Reach {
+    /// The indices that they reach during the iterations `part` of a single loop, or during all
+    /// iterations. `None` if they might wrap around.
+    pub fn indices(&self, part: Option<Range<u64>>) -> Option<Range<i128>> {
+        let Affine { base, strides, extents } = self.start;
+        let mut low = base as isize as i128;
+        let mut high = low + self.width.min(FAR as usize) as i128;
+        for (dimension, (stride, extent)) in strides.into_iter().zip(extents).enumerate() {
+            let positions = part.clone().filter(|_| dimension == 0).unwrap_or(0..extent);
+            let [first, last] = [positions.start, positions.end.saturating_sub(1)]
+                .map(|position| stride as isize as i128 * i128::from(position));
             low += first.min(last);
             high += first.max(last);
         }
         (low >= -i128::from(FAR) && high <= 2 * i128::from(FAR)).then_some(low..high)
     }
 
-    /// Whether runs of `width` leave no gap between the iterations.
-    pub fn is_dense(&self, width: usize) -> bool {
-        let trips = self.extents.iter().product::<u64>();
-        self.span(width as u64, |_| true)
-            .is_some_and(|span| Some(span) == trips.checked_mul(width as u64))
+    /// Whether they leave no gap between the iterations.
+    pub fn are_dense(&self) -> bool {
+        let (trips, width) = (self.start.extents.iter().product::<u64>(), self.width as u64);
+        self.start.span(width, |_| true).is_some_and(|span| Some(span) == trips.checked_mul(width))
     }
 }
 
@@ -245,8 +333,8 @@ impl Affine {
 pub struct Columns {
     origin: usize,
     first_column: usize,
-    low: [usize; 3],
-    high: [usize; 3],
+    low: Strides,
+    high: Strides,
     pub(crate) period: u64,
     pub(crate) width: u64,
     pub(crate) block: u64,
@@ -255,18 +343,26 @@ pub struct Columns {
 impl Columns {
     /// Where the block of the iteration at `position` starts, and its column within it.
     #[inline(always)]
-    pub(crate) fn locate(&self, position: [u64; 3]) -> (usize, usize) {
+    pub(crate) fn locate(&self, position: Position) -> (usize, usize) {
         (along(self.origin, self.high, position), along(self.first_column, self.low, position))
     }
 }
 
+/// How far `stride` moves an index, in either direction.
+#[inline(always)]
+fn size(stride: usize) -> u64 {
+    (stride as isize).unsigned_abs() as u64
+}
+
 /// `start + Σ strides[d] * position[d]`.
 #[inline(always)]
-pub(crate) fn along(start: usize, [a, b, c]: [usize; 3], position: [u64; 3]) -> usize {
-    start
-        .wrapping_add(a.wrapping_mul(position[0] as usize))
-        .wrapping_add(b.wrapping_mul(position[1] as usize))
-        .wrapping_add(c.wrapping_mul(position[2] as usize))
+pub(crate) fn along(start: usize, strides: Strides, position: Position) -> usize {
+    macro_rules! sum {
+        ($($depth:literal)*) => {
+            start $(.wrapping_add(strides[$depth].wrapping_mul(position[$depth] as usize)))*
+        };
+    }
+    sum!(0 1 2 3 4 5)
 }
 
 #[cfg(test)]
@@ -276,18 +372,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_exact_proof_agrees_with_listing_every_index() {
-        for case in 0..9u64.pow(3) * 27 {
-            let digit = |place: u32, radix: u64, unit: u64| case / unit / radix.pow(place) % radix;
-            let strides =
-                [0, 1, 2].map(|place| digit(place, 9, 1) as isize * 2 - 7 + place as isize);
-            let extents @ [a, b, c] =
-                [0, 1, 2].map(|place| [1, 2, 5][digit(place, 3, 729) as usize]);
-            let index =
-                |n| along(0, strides.map(isize::cast_unsigned), [n / c / b, n / c % b, n % c]);
-            let indices: HashSet<_> = (0..a * b * c).map(index).collect();
-            let affine = Affine { base: 0, strides, extents };
-            assert_eq!(affine.never_meets(), indices.len() as u64 == a * b * c, "{affine:?}");
+    fn the_proofs_agree_with_listing_every_index() {
+        let (mut state, mut apart) = (1u64, 0);
+        let mut below = |limit: u64| {
+            state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
+            (state >> 33) % limit
+        };
+        for _ in 0..20_000 {
+            let (depth, most) = (below(6) as usize, 8 << below(6));
+            let extents = std::array::from_fn(|at| if at > depth { 1 } else { 1 + below(4) });
+            let strides = [(); 6].map(|()| below(2 * most).wrapping_sub(most) as usize);
+            let affine = Affine::<MAX_DEPTH> { base: 0, strides, extents };
+            let trips = extents.iter().product();
+            let position =
+                |mut number: u64| extents.map(|extent| (number % extent, number /= extent).0);
+            let indices =
+                HashSet::<_>::from_iter((0..trips).map(|at| along(0, strides, position(at))));
+            let are_apart = indices.len() as u64 == trips;
+            assert_eq!(affine.never_meets(), are_apart, "{affine:?}");
+            assert!(are_apart || !affine.has_own_elements(), "{affine:?}");
+            apart += usize::from(are_apart && !affine.has_own_elements());
         }
+        assert!(apart > 1000);
     }
 }

@@ -11,13 +11,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::access::Writer;
 use super::array::{Array, Handle, HasElement, Memory};
 use super::capture::{Capture, InSlot};
-use super::disjoint::{FAR, along};
+use super::disjoint::{FAR, Strides, along};
 use super::length::{Extent, Measured};
 use super::own_part::require;
 use super::shape::Shape;
 use super::subscript::Consecutive;
-use crate::iterations::iteration::Iteration;
+use crate::abi::MAX_DEPTH;
+use crate::iterations::iteration::{Iteration, Position};
 use crate::iterations::slices::Base;
+use crate::machine::intrinsics::{self, ON_GPU};
 use crate::value::Value;
 use crate::value::sealed::trusted;
 
@@ -31,19 +33,19 @@ pub struct Level {
     /// An iteration then owns this many, from `first + Σ strides[d] * position[d]`.
     width: u64,
     first: usize,
-    strides: [usize; 3],
+    strides: Strides,
 }
 
 impl Level {
     /// The level of a loop that takes no step.
     pub const WHOLE: Self =
-        Self { period: 0, reciprocal: 0, width: FAR, first: 0, strides: [0; 3] };
+        Self { period: 0, reciprocal: 0, width: FAR, first: 0, strides: [0; MAX_DEPTH] };
 
     /// The level of loop `dimension`, which has `extent` iterations, if they stay clear of overflow.
     pub fn new(dimension: usize, extent: u64, stride: isize, period: u64) -> Option<Self> {
         let width = stride.unsigned_abs() as u64;
         let reach = width.checked_mul(extent).filter(|reach| (1..=FAR).contains(reach))?;
-        let mut strides = [0; 3];
+        let mut strides = [0; MAX_DEPTH];
         strides[dimension] = stride as usize;
         let first = if stride < 0 { (reach - width) as usize } else { 0 };
         Some(Self {
@@ -57,7 +59,7 @@ impl Level {
 
     /// Where the part of the iteration at `position` starts.
     #[inline(always)]
-    pub fn start(&self, position: [u64; 3]) -> u64 {
+    pub fn start(&self, position: Position) -> u64 {
         along(self.first, self.strides, position) as u64
     }
 
@@ -67,10 +69,15 @@ impl Level {
     pub fn narrow(&self, mut offset: u64, start: u64) -> (u64, u64) {
         let mut room = u64::MAX;
         if self.period != 0 {
+            let whole = offset;
             // The quotient is right, or one too small.
             let quotient = (u128::from(offset) * u128::from(self.reciprocal)) >> 64;
             offset = offset.wrapping_sub((quotient as u64).wrapping_mul(self.period));
             offset = offset.min(offset.wrapping_sub(self.period));
+            if ON_GPU {
+                // SAFETY: the lines above compute just that.
+                offset = unsafe { intrinsics::same_as(offset, whole % self.period) };
+            }
             room = self.period.wrapping_sub(offset);
         }
         let within = offset.wrapping_sub(start);
@@ -84,8 +91,8 @@ pub struct Division<const LOOPS: usize> {
     /// The first element that may be written, and how many follow. Any iteration may read the rest.
     written: (usize, usize),
     levels: [Level; LOOPS],
-    /// If the table decides, how far apart neighbouring iterations' numbers are in each loop.
-    numbering: Option<[usize; 3]>,
+    /// Whether the table decides.
+    is_tracked: bool,
 }
 
 impl<const LOOPS: usize> Division<LOOPS> {
@@ -96,16 +103,15 @@ impl<const LOOPS: usize> Division<LOOPS> {
     /// Each loop that takes a step has a level, made with its extent.
     pub unsafe fn new(first: i64, count: Option<u64>, levels: [Level; LOOPS]) -> Self {
         let written = (first as usize, count.unwrap_or(FAR).min(FAR) as usize);
-        Self { written, levels, numbering: None }
+        Self { written, levels, is_tracked: false }
     }
 
     /// Leaves every element to the table.
     ///
     /// # Safety
-    /// These are the loops' extents, and the launch maps a table of zeros as long as the array.
-    pub unsafe fn tracked([_, b, c]: [u64; 3]) -> Self {
-        let numbering = Some([(b * c) as usize, c as usize, 1]);
-        Self { written: (0, usize::MAX), levels: [Level::default(); LOOPS], numbering }
+    /// The launch maps a table of zeros as long as the array.
+    pub unsafe fn tracked() -> Self {
+        Self { written: (0, usize::MAX), levels: [Level::default(); LOOPS], is_tracked: true }
     }
 }
 
@@ -146,7 +152,8 @@ fn admit(word: &AtomicU64, number: u64, writes: bool) -> bool {
 pub struct Divided<T, S, const LOOPS: usize> {
     array: Array<T, S>,
     division: Division<LOOPS>,
-    position: [u64; 3],
+    position: Position,
+    number: u64,
     table: *const AtomicU64,
 }
 
@@ -160,14 +167,15 @@ pub unsafe fn own<T: Value, S: Shape, const LOOPS: usize, const SLOT: usize>(
     (division, _, iteration): (Division<LOOPS>, &Table<SLOT>, Iteration<'_>),
 ) -> Writer<Divided<T, S, LOOPS>> {
     let table = InSlot::<SLOT, true>.address(iteration).cast();
-    Writer(Divided { array, division, position: iteration.position, table })
+    let Iteration { position, number, .. } = iteration;
+    Writer(Divided { array, division, position, number, table })
 }
 
 impl<T: Value, S: Shape, const LOOPS: usize> Divided<T, S, LOOPS> {
     /// Whether the iteration may use `elements`, which are in bounds; else the index to report.
     #[inline(always)]
     fn check(&self, elements: Range<usize>, writes: bool) -> Result<(), usize> {
-        let Division { written: (first, count), levels, numbering } = &self.division;
+        let Division { written: (first, count), levels, is_tracked } = &self.division;
         let wanted = elements.end.wrapping_sub(elements.start) as u64;
         let mut offset = elements.start.wrapping_sub(*first) as u64;
         let is_inside = offset < *count as u64;
@@ -178,17 +186,18 @@ impl<T: Value, S: Shape, const LOOPS: usize> Divided<T, S, LOOPS> {
             (offset, left) = levels[level].narrow(offset, levels[level].start(self.position));
             (room, level) = (room.min(left), level.wrapping_add(1));
         }
-        let is_only_read = !is_inside && (elements.start >= *first || elements.end <= *first);
-        if wanted <= room || !writes && is_only_read {
+        let is_only_read = !is_inside & ((elements.start >= *first) | (elements.end <= *first));
+        if (wanted <= room) | (!writes & is_only_read) {
             return Ok(());
+        } else if ON_GPU {
+            intrinsics::rare_path();
         }
-        let Some(numbering) = *numbering else {
+        if !is_tracked {
             return Err(elements.start.wrapping_add(room as usize));
-        };
-        let number = along(0, numbering, self.position) as u64;
+        }
         for index in elements {
             // SAFETY: the table has a word for each element, and is used only atomically.
-            if !admit(unsafe { &*self.table.add(index) }, number, writes) {
+            if !admit(unsafe { &*self.table.add(index) }, self.number, writes) {
                 return Err(index);
             }
         }

@@ -8,10 +8,10 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use num_integer::Integer;
-use omp_device::abi::Site;
+use omp_device::abi::{MAX_DEPTH, Site};
 use omp_device::iterations::index_math::Term;
-use omp_device::iterations::nest::{Counters, Nest};
-use omp_device::iterations::space::Space;
+use omp_device::iterations::iteration::Position;
+use omp_device::iterations::nest::{Loops, Nest};
 use omp_device::views::measured_part::{Division, Level, Table};
 use smallvec::SmallVec;
 
@@ -21,19 +21,17 @@ use super::footprint::{Footprint, Probe, Steps};
 use crate::arrays::usage::Use;
 use crate::base::unwind::catch_in_kernel;
 
-type Integers<A, B, C> = (<A as Space>::Integers, <B as Space>::Integers, <C as Space>::Integers);
-
 /// The indices into one array, which generated code adds one by one.
-pub struct Indices<'a, A, B, C> {
+pub struct Indices<'a, L> {
     site: &'static Site,
-    nest: &'a Nest<A, B, C>,
+    nest: &'a Nest<L>,
     /// `None` once an index could not be measured.
     footprints: Option<SmallVec<[Footprint; 2]>>,
 }
 
-impl<'a, A: Space, B: Space, C: Space> Indices<'a, A, B, C> {
+impl<'a, L: Loops> Indices<'a, L> {
     /// None so far, of the loop `nest` at `site`.
-    pub fn new(site: &'static Site, nest: &'a Nest<A, B, C>) -> Self {
+    pub fn new(site: &'static Site, nest: &'a Nest<L>) -> Self {
         Self { site, nest, footprints: Some(SmallVec::new()) }
     }
 
@@ -41,17 +39,17 @@ impl<'a, A: Space, B: Space, C: Space> Indices<'a, A, B, C> {
     pub fn add(
         &mut self,
         writes: bool,
-        probe: impl Fn(Counters<A, B, C>, Integers<A, B, C>, &mut Steps<'_>) -> Option<[Term; 2]>,
+        probe: impl Fn(L::Counters, L::Integers, &mut Steps<'_>) -> Option<[Term; 2]>,
     ) {
         let Some(footprints) = self.footprints.as_mut().filter(|_| self.nest.trips() > 0) else {
             return;
         };
         let evaluate = |position, steps: &mut Steps<'_>| {
-            probe(self.nest.counters(position), self.nest.integers(position), steps)
+            probe(self.nest.0.counters(position), self.nest.0.integers(position), steps)
         };
         let (probe, mut found) = (Probe { writes, evaluate: &evaluate }, None);
         // The loop itself may never reach the index at that iteration.
-        let _ = catch_in_kernel(self.site, || found = probe.footprint(self.nest.extents()));
+        let _ = catch_in_kernel(self.site, || found = probe.footprint(self.nest.0.extents()));
         match found {
             Some(footprint) => footprints.push(footprint),
             None => self.footprints = None,
@@ -60,7 +58,7 @@ impl<'a, A: Space, B: Space, C: Space> Indices<'a, A, B, C> {
 
     /// Divides the array, which has `len` elements. The launch must map the [`Owners`] too.
     pub fn divide<const LOOPS: usize>(self, len: usize) -> (Division<LOOPS>, Owners) {
-        let extents = self.nest.extents();
+        let extents = self.nest.0.extents();
         let fitted = match self.footprints {
             _ if self.nest.trips() <= 1 => Some((0, None, Levels::new())),
             footprints => footprints.and_then(|footprints| fit(&footprints, extents)),
@@ -72,7 +70,7 @@ impl<'a, A: Space, B: Space, C: Space> Indices<'a, A, B, C> {
                 (unsafe { Division::new(first, count, levels) }, Owners(None))
             }
             // SAFETY: the table is all zeros, and as long as the array.
-            None => (unsafe { Division::tracked(extents) }, Owners(Some(Buffer::zeroed(len)))),
+            None => (unsafe { Division::tracked() }, Owners(Some(Buffer::zeroed(len)))),
         }
     }
 }
@@ -118,7 +116,7 @@ impl HeldOwners<'_> {
 type Levels = SmallVec<[Level; 3]>;
 
 /// The first element that may be written, how many may if there is a limit, and their levels.
-fn fit(footprints: &[Footprint], extents: [u64; 3]) -> Option<(i64, Option<u64>, Levels)> {
+fn fit(footprints: &[Footprint], extents: Position) -> Option<(i64, Option<u64>, Levels)> {
     let written = || footprints.iter().filter(|footprint| footprint.writes);
     let meets = |footprint: &Footprint, range: &Range<i64>| {
         hull([footprint].into_iter())
@@ -147,15 +145,15 @@ fn hull<'a>(footprints: impl Iterator<Item = &'a Footprint> + Clone) -> Option<R
 /// The lowest index and the levels, if the iterations' parts can be `strides` apart.
 fn fit_strides(
     owned: &[&Footprint],
-    strides: [i64; 3],
-    extents: [u64; 3],
+    strides: [i64; MAX_DEPTH],
+    extents: Position,
 ) -> Option<(i64, Levels)> {
-    let mut loops: SmallVec<[usize; 3]> = (0..3).filter(|&d| extents[d] > 1).collect();
+    let mut loops: SmallVec<[usize; 3]> = (0..MAX_DEPTH).filter(|&d| extents[d] > 1).collect();
     loops.sort_unstable_by_key(|&dimension| Reverse(strides[dimension].unsigned_abs()));
     let level = |d: usize, period| Level::new(d, extents[d], strides[d] as isize, period);
     let plain: Levels = loops.iter().map(|&d| level(d, 0)).collect::<Option<_>>()?;
     let start = |position| plain.iter().map(|level| level.start(position) as i128).sum::<i128>();
-    let offset = |&(position, index): &([u64; 3], i64)| i128::from(index) - start(position);
+    let offset = |&(position, index): &(Position, i64)| i128::from(index) - start(position);
     let lowest = |footprint: &&Footprint| footprint.samples.iter().map(offset).min();
     let origin = i64::try_from(owned.iter().filter_map(lowest).min()?).ok()?;
 

@@ -3,9 +3,12 @@
 //! The macro writes a probe for each index into an array that the loop writes. An index may stand
 //! inside serial loops, and its probe asks a [`Steps`] which of their iterations to take.
 
+use std::array::from_fn;
 use std::num::Wrapping;
 
+use omp_device::abi::MAX_DEPTH;
 use omp_device::iterations::index_math::Term;
+use omp_device::iterations::iteration::Position;
 use smallvec::SmallVec;
 
 /// Which iteration of a serial loop a probe takes.
@@ -58,7 +61,7 @@ impl Steps<'_> {
 }
 
 /// The first and last element that an index selects, unless they cannot be known.
-pub(crate) type Evaluate<'a> = &'a dyn Fn([u64; 3], &mut Steps<'_>) -> Option<[Term; 2]>;
+pub(crate) type Evaluate<'a> = &'a dyn Fn(Position, &mut Steps<'_>) -> Option<[Term; 2]>;
 
 /// One index of the loop.
 pub(crate) struct Probe<'a> {
@@ -70,47 +73,48 @@ pub(crate) struct Probe<'a> {
 pub(crate) struct Footprint {
     pub writes: bool,
     /// Elements that iterations use, among them the corners of all that they use.
-    pub samples: SmallVec<[([u64; 3], i64); 16]>,
+    pub samples: SmallVec<[(Position, i64); 16]>,
     /// How far the index moves within one iteration, and how many times.
     pub inner_moves: SmallVec<[(i64, u64); 4]>,
     /// How far it moves from one iteration to the next, if the serial loops' counters stay the same,
     /// and if they stay at the start of their ranges.
-    pub strides: [[i64; 3]; 2],
+    pub strides: [[i64; MAX_DEPTH]; 2],
 }
 
 /// Positions inside a nest, in sixteenths, at which an index that is not affine is likely to show it.
-const INSIDE: [[u64; 3]; 2] = [[3, 11, 5], [13, 6, 10]];
+const INSIDE: [Position; 2] = [[3, 11, 5, 9, 14, 2], [13, 6, 10, 4, 7, 12]];
 
 impl Probe<'_> {
-    fn at(&self, position: [u64; 3], picks: impl Fn(usize) -> Pick) -> Option<([i64; 2], Taken)> {
+    fn at(&self, position: Position, picks: impl Fn(usize) -> Pick) -> Option<([i64; 2], Taken)> {
         let mut steps = Steps { picks: &picks, taken: SmallVec::new() };
         let ends = (self.evaluate)(position, &mut steps)?;
         Some((ends.map(|end| end.0 as i64), steps.taken))
     }
 
     /// Measures the index in a nest whose `extents` are not 0.
-    pub fn footprint(&self, extents: [u64; 3]) -> Option<Footprint> {
+    pub fn footprint(&self, extents: Position) -> Option<Footprint> {
         let middle = extents.map(|extent| (extent - 1) / 2);
         let ([start, _], loops) = self.at(middle, |_| Pick::First)?;
         let mut found = Footprint {
             writes: self.writes,
             samples: SmallVec::new(),
             inner_moves: SmallVec::new(),
-            strides: [[0; 3]; 2],
+            strides: [[0; MAX_DEPTH]; 2],
         };
-        for dimension in (0..3).filter(|&dimension| extents[dimension] > 1) {
+        for dimension in (0..MAX_DEPTH).filter(|&dimension| extents[dimension] > 1) {
             let mut next = middle;
             next[dimension] += 1;
             let same = self.at(next, |depth| Pick::Counter(loops[depth].0))?.0[0];
             found.strides[0][dimension] = same.wrapping_sub(start);
             found.strides[1][dimension] = self.at(next, |_| Pick::First)?.0[0].wrapping_sub(start);
         }
-        let corners = (0..8).filter(|bits| (0..3).all(|d| bits >> d & 1 == 0 || extents[d] > 1));
-        let corners = corners.map(|bits| [0, 1, 2].map(|d| (bits >> d & 1) * (extents[d] - 1)));
+        let moving = (0..MAX_DEPTH).map(|d| u64::from(extents[d] > 1) << d).sum::<u64>();
+        let corners = (0..=moving).filter(|bits| bits & !moving == 0);
+        let corners = corners.map(|bits| from_fn(|d| (bits >> d & 1) * (extents[d] - 1)));
         for corner in corners {
             self.sample_corners(corner, loops.len(), &mut found)?;
         }
-        let inside = INSIDE.map(|at| [0, 1, 2].map(|d| (extents[d] - 1) / 16 * at[d]));
+        let inside = INSIDE.map(|at| from_fn(|d| (extents[d] - 1) / 16 * at[d]));
         for position in inside.into_iter().chain([middle]) {
             found.samples.push((position, self.at(position, |_| Pick::Second)?.0[0]));
         }
@@ -120,7 +124,7 @@ impl Probe<'_> {
     /// Adds the corners of what the iteration at `position` uses, inside `depth` serial loops.
     fn sample_corners(
         &self,
-        position: [u64; 3],
+        position: Position,
         depth: usize,
         found: &mut Footprint,
     ) -> Option<()> {

@@ -19,6 +19,14 @@ use crate::gpu::devices::choose;
 use crate::gpu::streams::PooledStream;
 use crate::gpu::submission::Submission;
 
+fn has_room(gpu: Option<&Gpu>, uses: &[Use<'_>]) -> bool {
+    // A `Buffer` is never cut into parts.
+    let slices = uses.iter().filter_map(|usage| usage.array).filter(|array| !array.is_stored());
+    gpu.is_none_or(|gpu| {
+        slices.map(|array| array.bytes()).sum::<usize>() <= gpu.context.info.memory_bytes / 2
+    })
+}
+
 /// A call that waits for each of its kernels.
 pub struct Region(pub(crate) Option<&'static Gpu>);
 
@@ -27,6 +35,12 @@ impl Region {
     #[track_caller]
     pub fn new(condition: bool, device: Option<usize>) -> Self {
         Self(or_raise(choose(condition, device)).gpu)
+    }
+
+    /// Whether the arrays of `uses` surely fit on the device together. A collapsed nest needs that,
+    /// while a single loop can run in parts.
+    pub fn has_room(&self, uses: &[Use<'_>]) -> bool {
+        has_room(self.0, uses)
     }
 
     /// Runs `kernel`, and returns its scalar results.
@@ -89,6 +103,12 @@ impl Deferred {
         let chosen = choose(condition, device).map_err(|error| pending.work.error = Some(error));
         let gpu = chosen.ok().and_then(|device| device.gpu);
         Self { gpu, stream: None, pending, has_begun: false }
+    }
+
+    /// Whether the arrays of `uses` surely fit on the device together. A collapsed nest needs that,
+    /// while a single loop can run in parts.
+    pub fn has_room(&self, uses: &[Use<'_>]) -> bool {
+        has_room(self.gpu, uses)
     }
 
     /// Starts `kernel`.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use omp_device::abi::Site;
 use omp_device::sharing::array_reduction::Operator;
-use omp_device::views::disjoint::Affine;
+use omp_device::views::disjoint::Reach;
 
 use super::coherence::Need;
 use super::erased_array::ErasedArray;
@@ -27,7 +27,7 @@ pub struct Use<'a> {
     pub(crate) written: bool,
     pub(crate) overwritten: bool,
     /// Every index is in one of these runs, unless there are none.
-    reach: &'a [(Affine, usize)],
+    reach: &'a [Reach],
     pub(crate) reduction: Option<Reduction>,
 }
 
@@ -51,13 +51,13 @@ impl<'a> Use<'a> {
         Self { array: Some(array), name, window, written, ..Self::NONE }
     }
 
-    /// Says where the kernel's indices fall: each run starts at an index and has a width. With
-    /// `assigned`, every iteration stores to all of its run and reads none of it.
+    /// Says where the kernel's indices fall. With `assigned`,
+    /// every iteration stores to all of its run and reads none of it.
     ///
     /// # Safety
     /// That is true.
-    pub unsafe fn reaching(self, reach: &'a [(Affine, usize)], assigned: bool) -> Self {
-        let dense = matches!(reach, [(index, width)] if index.is_dense(*width));
+    pub unsafe fn reaching(self, reach: &'a [Reach], assigned: bool) -> Self {
+        let dense = matches!(reach, [runs] if runs.are_dense());
         Self { reach, overwritten: assigned && dense, ..self }
     }
 
@@ -85,7 +85,7 @@ impl<'a> Use<'a> {
 
     /// The elements that the iterations `part`, or all, can use, if that is known.
     pub(crate) fn reached(&self, part: Option<Range<u64>>) -> Option<Range<usize>> {
-        let mut runs = self.reach.iter().map(|(index, width)| index.reach(*width, part.clone()));
+        let mut runs = self.reach.iter().map(|runs| runs.indices(part.clone()));
         let first = runs.next()??;
         let hull =
             runs.try_fold(first, |a, b| b.map(|b| a.start.min(b.start)..a.end.max(b.end)))?;

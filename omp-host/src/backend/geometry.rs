@@ -2,15 +2,16 @@
 
 use omp_device::abi::{PARTIAL_BYTES, RESULT_BYTES, Site};
 
-use super::gpu::GpuLaunch;
-use super::launch::Clauses;
+use super::grid::{self, Cut};
+use super::launch::{Clauses, Launch};
 use crate::base::erased_kernel::ErasedKernel;
 use crate::base::error::{Error, Result};
 use crate::base::settings::settings;
-use crate::driver::interface::Geometry;
+use crate::driver::interface::{Function, Geometry};
+use crate::gpu::context::Context;
 
 const WARP: u64 = 32;
-const THREADS: u64 = 256;
+pub(super) const THREADS: u64 = 256;
 const MOST_BLOCKS: u64 = i32::MAX as u64;
 
 /// With this many iterations, teams of one warp fill a GPU.
@@ -19,32 +20,38 @@ const MANY_TEAMS: u64 = 4096;
 /// More private copies of a reduced array are made only while all of them stay this small.
 const CHEAP_SHARED_BYTES: usize = 32 << 10;
 
-/// Shapes a launch of `trips` iterations, and tells `kernel` what it needs to know of that.
+/// Shapes a launch of the iterations that `kernel` names, and tells it what it needs to know of that.
 ///
 /// # Safety
 /// `kernel` is the launch's own or a copy, and nothing else uses it.
 pub(super) unsafe fn shape(
-    on: &GpuLaunch<'_>,
+    context: &Context,
+    launch: &Launch<'_>,
+    function: &Function,
+    cut: Option<Cut>,
     kernel: ErasedKernel,
-    trips: u64,
 ) -> Result<Geometry> {
-    let (context, launch, function) = (on.gpu.context, on.launch, &on.function);
     let (site, settings) = (launch.site(), settings()?);
-    let Clauses { teams, threads, thread_limit, schedule } = launch.clauses;
+    let Clauses { teams, threads, thread_limit, .. } = launch.clauses;
     let state_bytes = kernel.vtable.state.size();
-    check_sizes(on, state_bytes)?;
+    check_sizes(context, site, function, state_bytes)?;
 
-    let filling = context.info.multiprocessors * THREADS;
-    let free = teams.is_none() && threads.is_none() && schedule.is_none();
-    let tiles = launch.tiling.filter(|_| free).map(|tiling| match trips == launch.trips {
-        true => (tiling.count, tiling.lead),
-        false => (trips / tiling.size + 2, tiling.lead),
-    });
-    let tiles = tiles.filter(|&(count, _)| count >= filling);
-    let units = tiles.map_or(trips, |(count, _)| count);
-
+    let Copies { shared_bytes, .. } =
+        private_copies(context, launch, function, |slot, offset, copies| {
+            // SAFETY: nothing else uses the kernel, which has this slot.
+            let slot = unsafe { &mut *kernel.slot(slot) };
+            (slot.private_offset, slot.private_copies) = (offset as u32, copies as u32);
+        });
     // SAFETY: nothing else uses the kernel.
-    let shared_bytes = unsafe { place_private_copies(on, kernel, trips) };
+    let header = unsafe { &mut *kernel.header() };
+    header.stack_bytes = crate::gpu::stack::for_recursion(settings.stack_bytes, &context.info);
+    let trips = header.end - header.first;
+    let mut units = trips;
+    if let Some((cut, outline)) = cut.zip(launch.outline.as_ref()) {
+        header.grid =
+            grid::of(outline, cut, header.first..header.end).expect("all of the loop fits");
+        units = (header.grid.end - header.grid.first).into();
+    }
     let is_teams = site.has(Site::TEAMS);
     let preferred = match is_teams {
         true if trips >= MANY_TEAMS && shared_bytes == 0 => WARP,
@@ -79,10 +86,6 @@ pub(super) unsafe fn shape(
         blocks = teams.unwrap_or(blocks.min(settings.teams.unwrap_or(blocks))).min(most);
     }
 
-    // SAFETY: nothing else uses the kernel.
-    let header = unsafe { &mut *kernel.header() };
-    (header.tiled, header.lead) = tiles.map_or((false, 0), |(_, lead)| (true, lead));
-    header.stack_bytes = crate::gpu::stack::for_recursion(settings.stack_bytes, &context.info);
     Ok(Geometry {
         blocks: blocks as u32,
         threads: threads as u32,
@@ -91,8 +94,7 @@ pub(super) unsafe fn shape(
     })
 }
 
-fn check_sizes(on: &GpuLaunch<'_>, state_bytes: usize) -> Result {
-    let (context, site, function) = (on.gpu.context, on.launch.site(), &on.function);
+fn check_sizes(context: &Context, site: &Site, function: &Function, state_bytes: usize) -> Result {
     let (needed, room) = (function.team_bytes, context.info.shared_bytes - function.fixed_bytes);
     if needed > room {
         let number = context.number;
@@ -114,33 +116,39 @@ fn check_sizes(on: &GpuLaunch<'_>, state_bytes: usize) -> Result {
     Ok(())
 }
 
-/// Gives each reduced array that fits its copies in shared memory, after the team's own
-/// variables, and returns the size of it all.
-///
-/// # Safety
-/// As for [`shape`].
-unsafe fn place_private_copies(on: &GpuLaunch<'_>, kernel: ErasedKernel, trips: u64) -> usize {
-    let (context, launch, function) = (on.gpu.context, on.launch, &on.function);
-    let reduced = || {
-        let arrays = launch.arrays().filter(|(_, usage, _)| usage.reduction.is_some());
+/// The blocks' copies of a launch's reduced arrays.
+pub(super) struct Copies {
+    /// Their size, with that of a team's own variables.
+    shared_bytes: usize,
+    /// Whether every reduced array has some.
+    pub are_all: bool,
+}
+
+/// Gives each reduced array that fits its copies in shared memory, after the team's own variables.
+/// `place` gets its slot, the offset and the number of copies.
+pub(super) fn private_copies(
+    context: &Context,
+    launch: &Launch<'_>,
+    function: &Function,
+    mut place: impl FnMut(usize, usize, usize),
+) -> Copies {
+    let reduced = || launch.arrays().filter(|(_, usage, _)| usage.reduction.is_some());
+    let worthwhile = || {
         // Clearing and merging a copy longer than the loop would cost more than it saves.
-        let worthwhile = arrays.filter(|(_, usage, _)| usage.window.len() as u64 <= trips);
-        worthwhile.map(|(slot, usage, array)| (slot, usage.window.len() * array.element.size()))
+        let short = reduced().filter(|(_, usage, _)| usage.window.len() as u64 <= launch.trips);
+        short.map(|(slot, usage, array)| (slot, usage.window.len() * array.element.size()))
     };
-    let one_each: usize = reduced().map(|(_, bytes)| bytes).sum();
-    let Some(times) = CHEAP_SHARED_BYTES.checked_div(one_each) else {
-        return function.team_bytes;
-    };
-    let copies = 1 << times.clamp(1, (THREADS / WARP) as usize).ilog2();
-    let room = context.info.shared_bytes - function.fixed_bytes;
-    reduced().fold(function.team_bytes, |used, (slot, bytes)| {
-        let offset = used.next_multiple_of(16);
-        if offset + copies * bytes > room {
-            return used;
+    let (mut used, mut placed) = (function.team_bytes, 0);
+    if let Some(times) = CHEAP_SHARED_BYTES.checked_div(worthwhile().map(|(_, bytes)| bytes).sum())
+    {
+        let copies = 1 << times.clamp(1, (THREADS / WARP) as usize).ilog2();
+        for (slot, bytes) in worthwhile() {
+            let offset = used.next_multiple_of(16);
+            if offset + copies * bytes <= context.info.shared_bytes - function.fixed_bytes {
+                place(slot, offset, copies);
+                (used, placed) = (offset + copies * bytes, placed + 1);
+            }
         }
-        // SAFETY: nothing else uses the kernel, which has this slot.
-        let slot = unsafe { &mut *kernel.slot(slot) };
-        (slot.private_offset, slot.private_copies) = (offset as u32, copies as u32);
-        offset + copies * bytes
-    })
+    }
+    Copies { shared_bytes: used, are_all: placed == reduced().count() }
 }

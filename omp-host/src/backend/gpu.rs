@@ -7,10 +7,11 @@ use omp_device::abi::{ARRAY_ALIGN, MAX_PARAMETER_BYTES, Site};
 use super::chunks::Chunks;
 use super::geometry;
 use super::launch::Launch;
+use super::variant::{self, Choice};
 use crate::base::erased_kernel::ErasedKernel;
 use crate::base::error::{Error, Result};
 use crate::base::log::{self, Label};
-use crate::driver::interface::{Function, Stream};
+use crate::driver::interface::Stream;
 use crate::gpu::Gpu;
 use crate::gpu::memory::Block;
 use crate::gpu::scratch::Scratch;
@@ -22,13 +23,13 @@ use crate::gpu::timeline::{self, Track};
 pub(crate) struct GpuLaunch<'a> {
     pub(super) gpu: &'static Gpu,
     pub(super) launch: &'a Launch<'a>,
-    pub(super) function: Function,
+    pub(super) choice: Choice,
 }
 
 impl<'a> GpuLaunch<'a> {
     /// Loads the kernel's code.
     pub fn new(gpu: &'static Gpu, launch: &'a Launch<'a>) -> Result<Self> {
-        Ok(Self { gpu, launch, function: gpu.function(&launch.kernel.vtable)? })
+        Ok(Self { gpu, launch, choice: variant::choose(gpu, launch)? })
     }
 
     /// Runs the launch, and waits for it.
@@ -148,13 +149,13 @@ impl<'a> GpuLaunch<'a> {
         stream: Stream,
         track: Track,
     ) -> Result<(Scratch, Option<Block>)> {
-        let Self { gpu, launch, ref function } = *self;
+        let Self { gpu, launch, choice: Choice { ref function, cut, remark } } = *self;
         let label = Label::at_site(launch.site(), "");
         // SAFETY: the kernel is this launch's alone, and the caller keeps what it names until the
         // stream is past it.
         unsafe {
             let trips = (*kernel.header()).end - (*kernel.header()).first;
-            let geometry = geometry::shape(self, kernel, trips)?;
+            let geometry = geometry::shape(gpu.context, launch, function, cut, kernel)?;
             let scratch = gpu.scratch(stream, function.prints)?;
             (*kernel.header()).control = scratch.control();
             let size = kernel.vtable.layout.size();
@@ -164,7 +165,7 @@ impl<'a> GpuLaunch<'a> {
                 gpu.transfers.upload(block.address, kernel.start, size, label)?;
             }
             log::info(format_args!(
-                "{label}: launch {trips} iterations on GPU {} as {} blocks of {} threads",
+                "{label}: launch {trips} iterations on GPU {} as {} blocks of {} threads{remark}",
                 gpu.context.number,
                 geometry.blocks,
                 geometry.threads * geometry.rows,

@@ -3,7 +3,7 @@
 use std::alloc::Layout;
 
 use omp_device::abi::{Schedule, Site};
-use omp_device::run::program::{Program, Share, Tiling, identify};
+use omp_device::run::program::{Outline, Program, Share, identify};
 
 use crate::arrays::erased_array::ErasedArray;
 use crate::arrays::usage::Use;
@@ -31,7 +31,7 @@ impl Clauses {
 pub(crate) struct Launch<'a> {
     pub kernel: ErasedKernel,
     pub trips: u64,
-    pub tiling: Option<Tiling>,
+    pub outline: Option<Outline>,
     pub clauses: Clauses,
     pub uses: &'a [Use<'a>],
     /// The results, which start as those of no iterations.
@@ -66,7 +66,7 @@ impl<'a> Launch<'a> {
             // SAFETY: the back end passes a `K` and two of its states.
             unsafe { *state = (*kernel.cast::<K>()).combine(*state, *part.cast()) };
         }
-        let tiling = kernel.tiling();
+        let outline = kernel.outline();
         let vtable = KernelVtable {
             identity: identify::<K>(),
             site: K::SITE,
@@ -83,7 +83,7 @@ impl<'a> Launch<'a> {
         // A scalar reduction repeats bit for bit, so timing may not decide who adds what.
         header.schedule = if vtable.state.size() > 0 { schedule.repeatable() } else { schedule };
         let state = std::ptr::from_mut(state).cast();
-        Self { kernel, trips: header.end, tiling, clauses, uses, state }
+        Self { kernel, trips: header.end, outline, clauses, uses, state }
     }
 
     pub fn site(&self) -> &'static Site {

@@ -3,7 +3,9 @@
 mod chunks;
 mod geometry;
 pub(crate) mod gpu;
+mod grid;
 pub mod launch;
 pub(crate) mod thread_pool;
 pub(crate) mod threads;
+mod variant;
 pub(crate) mod work;

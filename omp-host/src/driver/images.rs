@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use omp_device::abi::{Image, Key, SectionHeader, read_section};
+use omp_device::abi::{Image, Key, SectionHeader, Variant, read_section};
 use omp_device::symbol;
 
-use super::interface::{Failure, NO_PTX, Outcome};
+use super::interface::{Failure, NO_PTX, Outcome, Variants};
 use crate::base::erased_kernel::KernelVtable;
 
 pub(super) struct Section {
     pub header: SectionHeader,
-    images: HashMap<Key, Image<'static>>,
+    images: HashMap<(Key, Variant), Image<'static>>,
 }
 
 /// Makes the linker define the section's bounds even if the program has no PTX.
@@ -36,14 +36,22 @@ pub(super) static SECTION: LazyLock<Result<Section, String>> = LazyLock::new(|| 
         return Err(NO_PTX.into());
     }
     let (header, images) = read_section(data).map_err(|error| error.to_string())?;
-    let images = images.into_iter().map(|image| (image.header.key, image)).collect();
+    let images =
+        images.into_iter().map(|image| ((image.header.key, image.header.variant), image)).collect();
     Ok(Section { header, images })
 });
 
-/// The image of a kernel.
-pub(super) fn find(vtable: &KernelVtable) -> Outcome<&'static Image<'static>> {
+/// The variants that a kernel has.
+pub(super) fn variants(vtable: &KernelVtable) -> Outcome<Variants> {
+    let conditions =
+        find(vtable, Variant::Checked)?.nodes().expect("the section's version is ours");
+    Ok(Variants { conditions, has_tiles: find(vtable, Variant::Tiled).is_ok() })
+}
+
+/// The image of one of them.
+pub(super) fn find(vtable: &KernelVtable, variant: Variant) -> Outcome<&'static Image<'static>> {
     let images = SECTION.as_ref().map(|section| &section.images);
-    images.ok().and_then(|images| images.get(&vtable.identity.key())).ok_or_else(|| {
+    images.ok().and_then(|images| images.get(&(vtable.identity.key(), variant))).ok_or_else(|| {
         let site = vtable.site;
         let text = format!(
             "the program has no GPU code for the loop of `{}` at {}:{}; code that only a `host` variant reaches has none",

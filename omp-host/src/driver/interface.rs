@@ -1,7 +1,7 @@
 //! What the GPU back end asks of a vendor's driver. Addresses and handles are plain numbers, and
 //! pinned memory has the same address on both sides.
 
-use omp_device::abi::ImageHeader;
+use omp_device::abi::{ImageHeader, Node, Variant};
 
 use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
 
@@ -93,10 +93,38 @@ pub(crate) struct GpuInfo {
     pub memory_bytes: usize,
 }
 
+/// The forms that a kernel has apart from the checked one.
+#[derive(Default)]
+pub(crate) struct Variants {
+    /// What they depend on. It is empty if there are none.
+    pub conditions: Vec<Node>,
+    pub has_tiles: bool,
+}
+
+/// What of a kernel to compile.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Flavour {
+    pub variant: Variant,
+    /// The checks that the checked variant is to drop.
+    pub proved: u64,
+}
+
+impl Flavour {
+    /// The one that is right for any launch.
+    pub const CHECKED: Self = Self::of(Variant::Checked);
+
+    pub const fn of(variant: Variant) -> Self {
+        Self { variant, proved: 0 }
+    }
+}
+
 /// A loaded kernel.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Function {
     pub handle: usize,
+    /// For the simulator, the checks that it drops.
+    #[cfg(feature = "simulator")]
+    pub proved: u64,
     pub max_threads: u64,
     /// The shared memory that it always has.
     pub fixed_bytes: usize,
@@ -163,7 +191,8 @@ pub(crate) trait Driver: Send + Sync {
     fn wait_until(&self, event: Event) -> Outcome;
     fn milliseconds(&self, from: Event, to: Event) -> Outcome<f32>;
 
-    fn load(&self, kind: &KernelVtable) -> Outcome<Function>;
+    fn variants(&self, vtable: &KernelVtable) -> Outcome<Variants>;
+    fn load(&self, vtable: &KernelVtable, flavour: Flavour) -> Outcome<Function>;
     /// How many blocks of this shape a multiprocessor holds at once.
     fn resident_blocks(&self, function: &Function, threads: u32, shared: u32) -> Outcome<u64>;
     /// The stack that every thread has.

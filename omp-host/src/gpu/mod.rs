@@ -5,7 +5,7 @@
 
 pub(crate) mod context;
 pub mod devices;
-mod functions;
+pub(crate) mod functions;
 pub(crate) mod memory;
 pub(crate) mod scratch;
 pub(crate) mod stack;
@@ -17,7 +17,7 @@ pub(crate) mod transfer;
 use std::sync::OnceLock;
 
 use self::context::Context;
-use self::functions::FunctionTable;
+use self::functions::{FunctionTable, KernelCode};
 use self::memory::{Block, MemoryPool};
 use self::scratch::{Scratch, ScratchPool};
 use self::stack::Reservation;
@@ -27,7 +27,7 @@ use self::transfer::Transfers;
 use crate::base::erased_kernel::KernelVtable;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::log::Label;
-use crate::driver::interface::{Driver, Failure, Function, Outcome, Stream};
+use crate::driver::interface::{Driver, Failure, Flavour, Function, Outcome, Stream};
 
 /// A GPU's pools. Its own methods are those that need memory, which other pools may have to free.
 pub(crate) struct Gpu {
@@ -66,10 +66,21 @@ impl Gpu {
             .map_err(|error| Error::new(error.kind().clone(), format!("{label}: {error}")))
     }
 
-    /// The code of a kernel, which is compiled at its first use.
-    pub fn function(&self, vtable: &KernelVtable) -> Result<Function> {
-        self.functions.get_or_load(vtable.identity.key(), || {
-            let function = self.with_room(0, || self.context.driver.load(vtable))?;
+    /// What is known of a kernel's code.
+    pub fn code(&self, vtable: &KernelVtable) -> Result<&'static KernelCode> {
+        let variants = || self.context.check(self.context.driver.variants(vtable));
+        self.functions.get(vtable.identity.key(), variants)
+    }
+
+    /// A flavour of that `code`, which is compiled at its first use.
+    pub fn function(
+        &self,
+        vtable: &KernelVtable,
+        code: &KernelCode,
+        flavour: Flavour,
+    ) -> Result<Function> {
+        code.get_or_load(flavour, |flavour| {
+            let function = self.with_room(0, || self.context.driver.load(vtable, flavour))?;
             self.stack.note(&function);
             Ok(function)
         })

@@ -92,6 +92,10 @@ impl Claimant<'_> {
         // A call that does not vary may hide any offset, which the guess has taken for 0.
         let is_measurable = is_flat && !self.is_inner && all(Occurrence::is_affine_in_detail);
         Ok(match claim {
+            // The iterations that are skipped may have indices that others have too.
+            Claim::Element(_) | Claim::Row(_) if self.header.is_triangular && is_measurable => {
+                Claim::Measured
+            }
             Claim::Row(start)
                 if is_arithmetic
                     && let Some(start) = row::start(occurrences, &start, self.findings) =>

@@ -72,7 +72,7 @@ impl<'a> Slots<'a> {
     fn run(&mut self, index: &Formula, width: &TokenStream) -> TokenStream {
         let index = formulas::value(index, &mut |it| leaf(it, self.kernel));
         let affine = self.proofs.affine(&index, &self.kernel.header);
-        quote!((#affine, #width))
+        quote!(#affine.runs(#width))
     }
 
     /// Says that `slot` is used for the items of `slice`. The numbers of `header` are evaluated.
@@ -139,8 +139,14 @@ impl<'a> Slots<'a> {
             AccessMode::Own(claim) => {
                 let (header, proofs) = (&kernel.header, &mut self.proofs);
                 let leaves = &mut |it: &Leaf| leaf(it, kernel);
-                let part =
-                    Prover { header, is_on_host: true, leaves, proofs }.prove(usage, claim, slot);
+                let part = Prover {
+                    header,
+                    is_on_host: true,
+                    is_tentative: kernel.is_tentative,
+                    leaves,
+                    proofs,
+                }
+                .prove(usage, claim, slot);
                 let view =
                     own_part::view(usage, &quote!(own_part), &binding.code, &part.claim, &lints);
                 self.views.extend(view);

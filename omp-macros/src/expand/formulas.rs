@@ -45,6 +45,8 @@ pub fn value(formula: &Formula, leaves: Leaves<'_>) -> TokenStream {
 #[derive(Default)]
 pub struct Proofs {
     pub code: TokenStream,
+    /// In a tentative plan, the proofs that must succeed. They are not in `code`.
+    pub conditions: Vec<TokenStream>,
     /// The indices that have been measured.
     measured: Vec<String>,
 }
@@ -57,8 +59,9 @@ impl Proofs {
             return numbered("index", known);
         }
         let (name, counters) = (numbered("index", self.measured.len()), counters(header));
-        let nest = own("nest");
-        self.code.extend(quote!(let #name = __omp::Affine::of(&#nest, |#counters| #index);));
+        let (nest, depth) = (own("nest"), header.levels.len());
+        self.code
+            .extend(quote!(let #name = __omp::Affine::<#depth>::of(&#nest, |#counters| #index);));
         self.measured.push(spelling);
         name
     }

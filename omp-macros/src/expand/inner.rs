@@ -133,7 +133,7 @@ impl Body<'_> {
                 AccessMode::Own(Claim::Guessed) => self.guess(usage, number, header, proofs),
                 AccessMode::Own(claim) => {
                     let leaves = &mut |leaf: &Leaf| self.leaf(leaf, plan, fixed);
-                    Prover { header, is_on_host: false, leaves, proofs }
+                    Prover { header, is_on_host: false, is_tentative: false, leaves, proofs }
                         .prove(usage, claim, number)
                         .claim
                 }
@@ -166,9 +166,10 @@ impl Body<'_> {
         let [nest, integers, iteration] = ["nest", "integers", "iteration"].map(own);
         let (found, name, span) =
             (numbered("claim", number), usage.place.to_string(), usage.place.span());
+        let depth = header.levels.len();
         proofs.code.extend(quote_spanned! {span=>
             #[allow(unused)]
-            let #found = __omp::Affine::guess(&#nest, |#integers| #index);
+            let #found = __omp::Affine::<#depth>::guess(&#nest, |#integers| #index);
             #found.require_own_elements(#name);
         });
         quote!(__omp::own_part::Element(#found.at(#iteration)))

@@ -10,10 +10,9 @@ use crate::parse::clauses::LoopClauses;
 use crate::parse::header::{Iterable, Loop, SourceKind};
 use crate::syntax::names::{located, numbered, own};
 
-/// Three patterns, of which the last are the loop's.
-fn padded(patterns: Vec<TokenStream>) -> TokenStream {
-    let padding = std::iter::repeat_n(quote!(_), 3 - patterns.len());
-    quote!((#(#padding,)* #(#patterns),*))
+/// A pattern for each of the collapsed loops.
+fn tuple(patterns: Vec<TokenStream>) -> TokenStream {
+    quote!((#(#patterns,)*))
 }
 
 /// The pattern that binds each source's counter.
@@ -32,12 +31,12 @@ pub fn by_source(header: &Loop, name: &dyn Fn(usize) -> TokenStream) -> TokenStr
             Iterable::Adapted(inner, ..) => pattern(inner, name),
         }
     }
-    padded(header.levels.iter().map(|(_, iterable)| pattern(iterable, name)).collect())
+    tuple(header.levels.iter().map(|(_, iterable)| pattern(iterable, name)).collect())
 }
 
 /// The user's patterns.
 pub fn items(header: &Loop) -> TokenStream {
-    padded(header.levels.iter().map(|(pattern, _)| quote!(#pattern)).collect())
+    tuple(header.levels.iter().map(|(pattern, _)| quote!(#pattern)).collect())
 }
 
 /// Evaluates the numbers in the header before anything is borrowed, and puts variables in their

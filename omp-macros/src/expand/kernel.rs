@@ -27,7 +27,7 @@ use crate::syntax::walk::Walk;
 /// The code for a kernel.
 pub struct Launch {
     /// A block that launches it. If there are results, it gives the site, the folds and the results
-    /// or a promise of them.
+    /// or a promise of them. For a tentative plan, it gives whether the kernel has run.
     pub start: TokenStream,
     /// Stores the results.
     pub finish: TokenStream,
@@ -68,14 +68,25 @@ impl Host<'_> {
             nest if header.levels.len() > 1 => (nest, quote!()),
             nest => (quote!(), nest),
         };
-        let (values, kernel_name, state) = (clause_values(&header), own("kernel"), own("state"));
+        let (values, evaluated) = match clause_values(&header) {
+            Some(values) => (quote!(#clauses), quote!(let #clauses = #values;)),
+            None => (quote!(__omp::Clauses::NONE), quote!()),
+        };
+        let (kernel_name, state) = (own("kernel"), own("state"));
         let Slots { holds, proofs, slots, .. } = slots;
-        let (proofs, captured) = (proofs.code, list(slots.iter().map(|slot| &slot.capture)));
+        let (conditions, proofs) = (proofs.conditions, proofs.code);
+        let (captured, uses) = (list(slots.iter().map(|slot| &slot.capture)), own("uses"));
         let usages = slots.iter().map(|slot| &slot.usage);
-        let launch =
-            quote_spanned!(header.span=> #region.launch(#kernel_name, #clauses, &[#(#usages),*]));
+        let usages = if kernel.is_tentative { quote!(#uses) } else { quote!(&[#(#usages),*]) };
+        let launch = quote_spanned!(header.span=> #region.launch(#kernel_name, #values, #usages));
         let (folds_name, mut finish) = (own("folds"), folds.finish);
         let launch = match finish.is_empty() {
+            true if kernel.is_tentative => {
+                let (usages, nest) = (slots.iter().map(|slot| &slot.usage), own("nest"));
+                let is_right =
+                    quote!(#nest.trips() > 0 #(&& #conditions)* && #region.has_room(#uses));
+                quote!(unsafe { match &[#(#usages),*] { #uses => #is_right && { #launch; true } } })
+            }
             true => quote!(unsafe { #launch };),
             false => quote!(let #state = unsafe { #launch }; (#site, #folds_name, #state)),
         };
@@ -86,8 +97,7 @@ impl Host<'_> {
         let declaration = site::declare(kernel, &self.function, self.clauses.fast_math);
         let start = quote!({
             #declaration #numbers #enter
-            let #clauses = #values;
-            #early #holds
+            #evaluated #early #holds
             let #captures = #captured;
             #late #proofs #assembly #leave #launch
         });
@@ -194,16 +204,18 @@ impl Host<'_> {
     }
 }
 
-/// The loop's `Clauses`.
-fn clause_values(header: &Loop) -> TokenStream {
+/// The loop's `Clauses`, if it has any.
+fn clause_values(header: &Loop) -> Option<TokenStream> {
     let clauses = &header.clauses;
     let counts = [&clauses.num_teams, &clauses.num_threads, &clauses.thread_limit];
     if clauses.schedule.is_none() && counts.iter().all(|count| count.is_none()) {
-        return quote!(__omp::Clauses::NONE);
+        return None;
     }
     let ([teams, threads, limit], schedule) =
         (iteration_space::counts(clauses), iteration_space::schedule(header));
-    quote!(__omp::Clauses { teams: #teams, threads: #threads, thread_limit: #limit, schedule: #schedule })
+    Some(
+        quote!(__omp::Clauses { teams: #teams, threads: #threads, thread_limit: #limit, schedule: #schedule }),
+    )
 }
 
 /// The statements that make the kernel's value, from its nest and its captures.
@@ -234,19 +246,7 @@ fn assemble(kernel: &Kernel, slots: &mut Slots<'_>, folds: &Folds) -> TokenStrea
 /// The call that gives the kernel its `tiles`.
 fn tiled(tiles: &Tiles, kernel: &Kernel) -> TokenStream {
     let value = |formula| formulas::value(formula, &mut |leaf| captures::leaf(leaf, kernel));
-    let distinct = |all: &mut dyn Iterator<Item = TokenStream>| {
-        BTreeMap::from_iter(all.map(|code| (code.to_string(), code))).into_values()
-    };
-    let checks = distinct(&mut tiles.indices.iter().map(|(slot, index)| {
-        let (capture, index) = (capture(*slot), value(index));
-        quote!(#capture.holds(#index))
-    }));
-    let pitches = distinct(&mut tiles.pitches.iter().map(value));
-    let (counters, captures) = (iteration_space::counters(&kernel.header), own("captures"));
-    quote! {
-        .tiled(
-            #[inline(always)] |#counters, #captures| true #(& #checks)*,
-            #[inline(always)] |#captures| [#(#pitches),*],
-        )
-    }
+    let pitches = tiles.pitches.iter().map(value).map(|code| (code.to_string(), code));
+    let (pitches, captures) = (BTreeMap::from_iter(pitches).into_values(), own("captures"));
+    quote!(.tiled(|#captures| [#(#pitches),*]))
 }

@@ -19,6 +19,8 @@ pub struct Prover<'a> {
     pub header: &'a Loop,
     /// Whether the host runs the proofs. It can afford a more thorough one.
     pub is_on_host: bool,
+    /// Whether a proof that fails is a false condition, and not a panic.
+    pub is_tentative: bool,
     pub leaves: Leaves<'a>,
     pub proofs: &'a mut Proofs,
 }
@@ -45,6 +47,11 @@ impl Prover<'_> {
             (usage.place.to_string(), usage.occurrences[0].mention.chain.place.span());
         let (rt, found, iteration) = (runtime(span), numbered("claim", number), own("iteration"));
         let (proof, part, reach) = match claim {
+            Claim::Element(index) if self.is_tentative => {
+                let (index, affine) = self.measure(index);
+                self.proofs.conditions.push(quote!(#affine.has_own_elements()));
+                (quote!(), quote!(Element(#index)), Some(quote!(#affine.runs(1))))
+            }
             Claim::Element(index) => {
                 let (index, affine) = self.measure(index);
                 let require = if self.is_on_host {
@@ -54,13 +61,13 @@ impl Prover<'_> {
                 };
                 let require = Ident::new(require, span);
                 let proof = quote_spanned!(span=> #rt::Affine::#require(&#affine, #name););
-                (proof, quote!(Element(#index)), Some(quote!((#affine, 1))))
+                (proof, quote!(Element(#index)), Some(quote!(#affine.runs(1))))
             }
             Claim::Row(start) => {
                 let (start, affine) = self.measure(start);
                 let proof =
                     quote_spanned!(span=> let #found = #rt::Affine::own_rows(&#affine, #name););
-                (proof, quote!(Row(#start, #found)), Some(quote!((#affine, #found))))
+                (proof, quote!(Row(#start, #found)), Some(quote!(#affine.runs(#found))))
             }
             Claim::Column(start, period) => {
                 let ((_, affine), period) =
@@ -77,7 +84,16 @@ impl Prover<'_> {
                     Some((term, _)) => quote!(::core::option::Option::Some(#term)),
                     None => quote!(::core::option::Option::None),
                 });
-                let proof = quote_spanned!(span=> #rt::Affine::require_own_subscripts(&[#(#affines),*], #name););
+                let (affines, mut proof) = (quote!(&[#(#affines),*]), quote!());
+                match self.is_tentative {
+                    true => self
+                        .proofs
+                        .conditions
+                        .push(quote!(#rt::Affine::have_own_subscripts(#affines))),
+                    false => {
+                        proof = quote_spanned!(span=> #rt::Affine::require_own_subscripts(#affines, #name);)
+                    }
+                }
                 (proof, quote!(Subscripts([#(#terms),*])), None)
             }
             Claim::Everything => (quote!(), quote!(Everything), None),

@@ -32,6 +32,7 @@ pub fn declare(kernel: &Kernel, function: &str, fast_math: bool) -> TokenStream 
         (header.is_teams, quote!(TEAMS)),
         (clauses.schedule.is_some(), quote!(SCHEDULED)),
         (threads.is_none() && (reduces || clauses.num_threads.is_some()), quote!(LARGE_BLOCKS)),
+        (reduces || clauses.num_teams.is_some(), quote!(FEW_THREADS)),
         (is_divisible, quote!(DIVISIBLE)),
         (kernel.is_alone, quote!(ONLY_KERNEL)),
     ];

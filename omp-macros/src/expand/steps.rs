@@ -54,7 +54,11 @@ impl<'a> Host<'a> {
     fn launch(&mut self, kernel: &Kernel) -> TokenStream {
         let (Launch { start, finish }, attributes) =
             (self.kernel(kernel), &kernel.header.attributes);
-        if finish.is_empty() {
+        if let Some(collapsed) = &kernel.collapsed {
+            let (attempt, attributes) =
+                (self.kernel(collapsed).start, &collapsed.header.attributes);
+            return quote!(#(#attributes)* { if !(#attempt) #start });
+        } else if finish.is_empty() {
             return quote!(#(#attributes)* #start);
         }
         let [site, folds, results] = ["site", "folds", "results"].map(own);

@@ -10,6 +10,9 @@ use crate::syntax::expr::{bare, text};
 
 const FUNCTION_CLAUSES: [&str; 7] =
     ["map", "nowait", "if", "device", "fast_math", "fallible", "slices"];
+/// The most loops that `collapse` joins.
+pub const MOST_LOOPS: usize = 6;
+
 const LOOP_CLAUSES: [&str; 8] = [
     "collapse",
     "reduction",
@@ -237,10 +240,13 @@ impl LoopClauses {
         self.names.push(name.clone());
         arguments(&name, input, |input| match name.to_string().as_str() {
             "collapse" => match input.parse::<LitInt>() {
-                Ok(depth) if matches!(depth.base10_parse(), Ok(1..=3)) => {
+                Ok(depth) if matches!(depth.base10_parse(), Ok(1..=MOST_LOOPS)) => {
                     once(&name, &mut self.collapse, depth.base10_parse()?)
                 }
-                _ => refuse!(name, "write `collapse(2)` or `collapse(3)`"),
+                _ => refuse!(
+                    name,
+                    "write the number of loops, as in `collapse(2)`; the most is {MOST_LOOPS}"
+                ),
             },
             "reduction" => self.reduction(input),
             "lastprivate" | "relaxed" => list(input)?.iter().try_for_each(|item| {

@@ -59,6 +59,10 @@ impl Sinker<'_> {
         found.retain(|&at| inside.find(&self.scope.0[at].name) == Some(at));
         let mut body = &mut for_loop.body;
         for _ in 1..header.levels.len() {
+            // The `let`s between two loops may call them too.
+            if body.stmts.len() > 1 {
+                break;
+            }
             let Some(Stmt::Expr(Expr::ForLoop(inner), _)) = body.stmts.first_mut() else {
                 return None;
             };
@@ -124,10 +128,7 @@ fn host_words(statements: &[Stmt]) -> Vec<syn::Ident> {
             match expr {
                 Expr::ForLoop(for_loop) if is_kernel(for_loop) => {
                     // The ranges of collapsed loops are host code, too.
-                    let inner = match &for_loop.body.stmts[..] {
-                        [Stmt::Expr(Expr::ForLoop(inner), _)] => Some(inner.clone()),
-                        _ => None,
-                    };
+                    let inner = super::collapse::inside(for_loop).map(|(_, inner)| inner.clone());
                     for_loop.body.stmts =
                         Vec::from_iter(inner.map(|it| Stmt::Expr(it.into(), None)));
                     visit_mut::visit_expr_for_loop_mut(self, for_loop);

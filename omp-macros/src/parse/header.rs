@@ -4,9 +4,10 @@ use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
-use syn::{Attribute, Block, Expr, ExprForLoop, Ident, Lifetime, Meta, Pat, Result, Stmt};
+use syn::{Attribute, Block, Expr, ExprForLoop, Ident, Lifetime, Meta, Pat, Result};
 
 use super::clauses::LoopClauses;
+use super::collapse::{self, Surroundings};
 use crate::syntax::attributes::{find_attribute, take_attribute};
 use crate::syntax::chain::Chain;
 use crate::syntax::expr::{bare, name_of, text};
@@ -76,6 +77,8 @@ pub struct Loop {
     pub body: Block,
     /// Whether some source is not walked one item at a time.
     pub is_stepped: bool,
+    /// Whether the body skips some iterations, because a range depended on an outer loop.
+    pub is_triangular: bool,
 }
 
 /// The attribute that makes a loop parallel.
@@ -118,37 +121,32 @@ impl Loop {
             label: None,
             body: for_loop.body.clone(),
             is_stepped: false,
+            is_triangular: false,
         };
-        let (mut current, mut counters) = (for_loop, Scope::default());
+        let (mut current, mut around) = (for_loop, Surroundings::default());
         loop {
-            if let Some(name) = macros::names_in(current.expr.to_token_stream())
-                .iter()
-                .find(|name| counters.find(name).is_some())
-            {
-                refuse!(
-                    name,
-                    "a collapsed loop's range cannot depend on `{name}`; loop over the whole range, and `continue` where it does not apply"
-                );
-            }
-            counters.declare(&current.pat, false);
-            let iterable = parsed.iterable(&current.expr, scope, depth > 1)?;
-            parsed.levels.push(((*current.pat).clone(), iterable));
+            let (pattern, range) = around.enter(current, scope)?;
+            let iterable = parsed.iterable(&range, scope, depth > 1)?;
+            parsed.levels.push((pattern, iterable));
             if parsed.levels.len() == depth {
                 parsed.label = current.label.as_ref().map(|label| label.name.clone());
                 parsed.body = current.body.clone();
+                parsed.body.stmts.splice(..0, around.prologue);
+                parsed.is_triangular = around.is_triangular;
                 parsed.find_written_sources();
                 return Ok(parsed);
             }
-            current = match &current.body.stmts[..] {
-                [Stmt::Expr(Expr::ForLoop(inner), _)] if is_plain(inner) => {
-                    parsed.attributes.extend(inner.attrs.iter().cloned());
-                    inner
-                }
-                _ => refuse!(
+            let Some((lets, inner)) =
+                collapse::inside(current).filter(|(_, inner)| is_plain(inner))
+            else {
+                refuse!(
                     current.for_token,
-                    "under `collapse({depth})`, this loop's body must be one plain `for` loop; move other statements inside it"
-                ),
+                    "under `collapse({depth})`, this loop's body must be one plain `for` loop, after any immutable `let`s; move other statements inside it"
+                )
             };
+            around.pass(current, lets);
+            parsed.attributes.extend(inner.attrs.iter().cloned());
+            current = inner;
         }
     }
 

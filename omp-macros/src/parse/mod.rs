@@ -4,6 +4,7 @@
 mod atomic;
 pub mod clauses;
 mod closures;
+pub mod collapse;
 pub mod desugar;
 pub mod elements;
 pub mod header;

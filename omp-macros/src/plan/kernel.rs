@@ -32,17 +32,24 @@ pub struct Kernel {
     pub is_alone: bool,
     /// Whether the function's task stores the results, and not the function.
     pub is_deferred: bool,
+    /// The same loop with the ones inside it collapsed, which is tried first.
+    pub collapsed: Option<Box<Kernel>>,
+    /// Whether this is such a plan, so that a failed proof is no error.
+    pub is_tentative: bool,
 }
 
 impl Kernel {
-    /// Plans `for_loop`, which stands in `scope`.
+    /// Plans `for_loop`, which stands in `scope`. `collapse` stands in for that clause.
     pub fn plan(
         for_loop: &ExprForLoop,
         clauses: &FunctionClauses,
         scope: &Scope,
         is_alone: bool,
+        collapse: Option<usize>,
     ) -> Result<Self> {
-        let header = Loop::parse(for_loop, clauses.for_loop.clone(), scope)?;
+        let mut own = clauses.for_loop.clone();
+        own.collapse = collapse.or(own.collapse);
+        let header = Loop::parse(for_loop, own, scope)?;
         let given = Given { maps: &clauses.maps, ..Given::default() };
         let (mut usages, findings) = analyse(&header, scope, &given)?;
         let mut kernel = Self {
@@ -56,6 +63,8 @@ impl Kernel {
             inner: Vec::new(),
             is_alone,
             is_deferred: false,
+            collapsed: None,
+            is_tentative: false,
         };
         let mut errors = Errors::default();
         for usage in usages.iter().filter(|usage| !matches!(usage.mode, AccessMode::Read)) {

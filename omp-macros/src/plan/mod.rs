@@ -8,6 +8,7 @@ pub mod captures;
 mod deferral;
 pub mod inner;
 pub mod kernel;
+mod nests;
 mod planner;
 mod residency;
 pub mod step;

@@ -7,6 +7,7 @@ use syn::visit::Visit;
 use syn::{Block, Expr, ExprForLoop, Macro, Stmt};
 
 use super::kernel::Kernel;
+use super::nests;
 use super::step::{Action, Step, Use, UseKind, placeholder};
 use crate::analyse::modes::AccessMode;
 use crate::parse::clauses::FunctionClauses;
@@ -115,8 +116,9 @@ impl Planner<'_> {
 
     fn kernel(&mut self, for_loop: &ExprForLoop) -> Option<Kernel> {
         let is_alone = self.kernels == 1 && self.loops == 0;
-        let kernel =
-            self.errors.check(Kernel::plan(for_loop, self.clauses, &self.scope, is_alone))?;
+        let mut kernel =
+            self.errors.check(Kernel::plan(for_loop, self.clauses, &self.scope, is_alone, None))?;
+        kernel.collapsed = nests::collapsed(for_loop, self.clauses, &kernel).map(Box::new);
         let mut header = kernel.header.clone();
         let ranges = kernel.slices.iter().filter_map(|slice| slice.range.clone());
         for mut number in header.numbers().into_iter().map(|it| it.clone()).chain(ranges) {

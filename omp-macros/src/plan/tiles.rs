@@ -1,4 +1,4 @@
-//! Decides whether a GPU's threads take a kernel's iterations in tiles, and what they check first.
+//! Decides whether a GPU's threads take a kernel's iterations in tiles.
 
 use std::collections::BTreeMap;
 
@@ -9,14 +9,12 @@ use crate::analyse::modes::AccessMode;
 use crate::analyse::uses::Occurrence;
 use crate::parse::header::Loop;
 
-/// A tile repeats the body up to 4 times in one loop, and 16 times in a collapsed one.
+/// A tile repeats the body up to 16 times, and in one loop over floats 2 or 4 times.
 const MOST_EXPRESSIONS: [usize; 2] = [200, 100];
 
 /// What must hold for a tile to run without bounds checks, and with wide loads.
 #[derive(Default)]
 pub struct Tiles {
-    /// The indices that must be in bounds, each with its array's slot.
-    pub indices: Vec<(usize, Formula)>,
     /// The distances between rows, which must keep the first row's alignment.
     pub pitches: Vec<Formula>,
 }
@@ -38,9 +36,10 @@ pub fn plan(reads: Reads<'_>) -> Option<Tiles> {
         return None;
     }
     let mut tiles = Tiles::default();
-    for Capture { slot, usage } in captures {
+    for Capture { usage, .. } in captures {
         match usage.mode {
             AccessMode::Read | AccessMode::Own(Claim::Element(_)) => {}
+            AccessMode::Reduced(..) => continue,
             _ if usage.occurrences.iter().all(|it| it.mention.is_length()) => continue,
             _ => return None,
         }
@@ -48,9 +47,7 @@ pub fn plan(reads: Reads<'_>) -> Option<Tiles> {
             occurrence.indices.iter().all(|index| index.is_affine() && !index.formula.has_counter())
         };
         for occurrence in usage.occurrences.iter().filter(|it| !is_fixed(it)) {
-            let index = reads.formula(occurrence)?;
-            tiles.indices.push((*slot, index.clone()));
-            tiles.pitches.extend(pitches(index, header));
+            tiles.pitches.extend(pitches(reads.formula(occurrence)?, header));
         }
     }
     Some(tiles)

@@ -86,7 +86,7 @@ fn mapped_stranger(a: &mut [u32]) {
     }
 }
 
-#[target(collapse(4))]
+#[target(collapse(7))]
 fn too_deep(a: &mut [u32]) {
     for i in 0..a.len() {
         a[i] = 1;

@@ -17,9 +17,9 @@ fn over_a_call(a: &mut [u32]) {
 }
 
 #[target(collapse(2))]
-fn triangle(a: &mut [u32], n: usize) {
+fn band(a: &mut [u32], n: usize) {
     for i in 0..n {
-        for j in 0..i {
+        for j in i..2 * i {
             a[i * n + j] = 1;
         }
     }
@@ -28,9 +28,9 @@ fn triangle(a: &mut [u32], n: usize) {
 #[target(collapse(2))]
 fn imperfect(a: &mut [u32], n: usize) {
     for i in 0..n {
-        let row = i * n;
-        for j in 0..n {
-            a[row + j] = 1;
+        a[i * n] = 0;
+        for j in 1..n {
+            a[i * n + j] = 1;
         }
     }
 }

@@ -103,7 +103,8 @@ impl Function {
         let (mut plain, mut offloaded) = (String::new(), String::new());
         for (tag, Array { name, is_written, ty, len, contents }) in self.arrays.iter().enumerate() {
             let make = if *contents == Contents::Small { "small_numbers" } else { "elements" };
-            setup += &format!("    let mut {name} = {make}::<{ty}>(p.seed + {tag}, {len} + 1);\n");
+            let len = format!("p.length({tag}, {len}) + 1");
+            setup += &format!("    let mut {name} = {make}::<{ty}>(p.seed + {tag}, {len});\n");
             // A slice that starts at element 1 is not aligned for wide accesses.
             let slice = format!("{name}[{}..]", self.grammar.below(2));
             let borrow = if *is_written { "&mut " } else { "&" };

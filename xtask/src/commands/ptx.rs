@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
 
 use anyhow::{Context, Result};
+use omp_device::abi::Variant;
 use serde::Deserialize;
 
 use super::cargo;
@@ -84,13 +85,16 @@ pub fn run(folder: Option<PathBuf>, arguments: Vec<OsString>, arch: Arch) -> Res
             .with_context(|| format!("cannot read the PTX in {}", program.display()))?;
         let Some((_, images)) = contents.filter(|(_, images)| !images.is_empty()) else { continue };
         // Two packages of a workspace may have targets of one name.
-        let folder = root.join(artifact.label());
-        if !folders.contains(&folder) {
-            prepare(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;
-            folders.push(folder.clone());
+        let [checked, fast] = [&root, &root.join("fast")].map(|it| it.join(artifact.label()));
+        for folder in [&checked, &fast] {
+            if !folders.contains(folder) {
+                prepare(folder).with_context(|| format!("cannot write to {}", folder.display()))?;
+                folders.push(folder.clone());
+            }
         }
         writeln!(stdout(), "{}", program.display())?;
         for image in images {
+            let folder = if image.header.variant == Variant::Checked { &checked } else { &fast };
             let path = folder.join(format!("{}.ptx", image.name.replace('$', "-")));
             fs::write(&path, &image.ptx)
                 .with_context(|| format!("cannot write {}", path.display()))?;

@@ -11,7 +11,7 @@ use super::{Context, Opcode, Ordering, Predicate, Type, Value, list};
 const UNNAMED: *const c_char = c"".as_ptr();
 
 /// A basic block.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Block(pub(super) LLVMBasicBlockRef);
 
 impl Block {
@@ -35,6 +35,12 @@ impl Block {
         let end = self.terminator().0;
         let successor = |index| Self(ffi!(LLVMGetSuccessor(end, index)));
         (0..ffi!(LLVMGetNumSuccessors(end))).map(successor).collect()
+    }
+
+    /// If it ends in a conditional branch, the condition, and where it leads if true and if false.
+    pub fn fork(self) -> Option<(Value, [Self; 2])> {
+        let (end, targets) = (self.terminator(), <[Self; 2]>::try_from(self.successors()).ok()?);
+        (end.opcode().is_none() && targets[0] != targets[1]).then(|| (end.operand(0), targets))
     }
 
     /// Whether exactly one jump leads to it.
@@ -61,6 +67,13 @@ impl Builder {
         let entry = Block(ffi!(LLVMGetEntryBasicBlock(function.0))).instructions();
         let first = entry.into_iter().find(|first| first.opcode() != Some(Opcode::LLVMAlloca));
         Self::before(first.expect("a block ends in a terminator"))
+    }
+
+    /// Inserts as soon after `instruction` as is allowed.
+    pub fn after(instruction: Value) -> Self {
+        let mut later = std::iter::successors(instruction.next(), |it| it.next());
+        let next = later.find(|it| it.opcode() != Some(Opcode::LLVMPHI));
+        Self::before(next.expect("a block ends in a terminator"))
     }
 
     /// Inserts at the end of `block`.
@@ -93,6 +106,16 @@ impl Builder {
     /// `icmp`.
     pub fn compare(&self, predicate: Predicate, a: Value, b: Value) -> Value {
         Value(ffi!(LLVMBuildICmp(self.0, predicate, a.0, b.0, UNNAMED)))
+    }
+
+    /// `select`.
+    pub fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {
+        Value(ffi!(LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, UNNAMED)))
+    }
+
+    /// `phi`, with nothing to choose from yet.
+    pub fn phi(&self, ty: Type) -> Value {
+        Value(ffi!(LLVMBuildPhi(self.0, ty.0, UNNAMED)))
     }
 
     /// Any cast.

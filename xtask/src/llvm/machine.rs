@@ -19,12 +19,14 @@ use crate::arch::Arch;
 const GPU_TRIPLE: &str = "nvptx64-nvidia-cuda";
 
 /// LLVM's command line.
-const OPTIONS: [&CStr; 5] = [
+const OPTIONS: [&CStr; 6] = [
     c"cargo-omp",
     // Otherwise each module with debug information is verified as it is read.
     c"-disable-auto-upgrade-debug-info",
     // A thread's arrays stay in registers only if the loops over them are unrolled in full.
     c"-unroll-threshold=1000",
+    // Otherwise the rounds that unrolling leaves over would wait for their loads one by one.
+    c"-unroll-remainder",
     // The code generator cannot split all that the vectoriser makes, and from LLVM 23 on
     // `default<O3>` no longer heeds the pipeline's own switch.
     c"-vectorize-loops=false",

@@ -35,6 +35,7 @@ macro_rules! ffi {
 mod attributes;
 mod builder;
 mod debug;
+mod integers;
 mod library;
 mod machine;
 mod module;

@@ -7,7 +7,9 @@ use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
 use llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use llvm_sys::core::*;
-use llvm_sys::debuginfo::LLVMStripModuleDebugInfo;
+use llvm_sys::debuginfo::{
+    LLVMMetadataReplaceAllUsesWith, LLVMStripModuleDebugInfo, LLVMTemporaryMDNode,
+};
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::linker::LLVMLinkModules2;
 use llvm_sys::prelude::*;
@@ -89,6 +91,15 @@ impl Context {
         let mut items: Vec<_> =
             items.iter().map(|item| ffi!(LLVMValueAsMetadata(item.0))).collect();
         let node = ffi!(LLVMMDNodeInContext2(self.0, items.as_mut_ptr(), items.len()));
+        Value(ffi!(LLVMMetadataAsValue(self.0, node)))
+    }
+
+    /// The metadata of a loop that has this one `property`. It names itself first.
+    pub fn loop_with(self, property: Value) -> Value {
+        let itself = ffi!(LLVMTemporaryMDNode(self.0, null_mut(), 0));
+        let mut items = [itself, ffi!(LLVMValueAsMetadata(property.0))];
+        let node = ffi!(LLVMMDNodeInContext2(self.0, items.as_mut_ptr(), items.len()));
+        ffi!(LLVMMetadataReplaceAllUsesWith(itself, node));
         Value(ffi!(LLVMMetadataAsValue(self.0, node)))
     }
 

@@ -78,6 +78,11 @@ impl Type {
         self.is(LLVMFloatTypeKind).then_some(32).or(self.is(LLVMDoubleTypeKind).then_some(64))
     }
 
+    /// Whether this is a pointer.
+    pub fn is_pointer(self) -> bool {
+        self.is(LLVMPointerTypeKind)
+    }
+
     /// The address space of a pointer.
     pub fn address_space(self) -> u32 {
         ffi!(LLVMGetPointerAddressSpace(self.0))
@@ -96,6 +101,11 @@ impl Type {
     /// An integer constant.
     pub fn constant(self, value: u64) -> Value {
         Value(ffi!(LLVMConstInt(self.0, value, 0)))
+    }
+
+    /// The same, extended with its sign to a type of any width.
+    pub fn signed(self, value: i64) -> Value {
+        Value(ffi!(LLVMConstInt(self.0, value as u64, 1)))
     }
 
     /// The constant with no bit set.

@@ -47,27 +47,29 @@ impl Cache {
         &self,
         kernel: &KernelInfo,
         bitcode: &[u8],
-        compile: impl FnOnce() -> Result<Compiled>,
-    ) -> Result<Compiled> {
+        compile: impl FnOnce() -> Result<Vec<Compiled>>,
+    ) -> Result<Vec<Compiled>> {
         let mut hasher = self.hasher.clone();
         let KernelInfo { key, facts, location, pointers: _ } = kernel;
         (bytes_of(key), bytes_of(facts), location.to_string(), bitcode).hash(&mut hasher);
         let path = self.folder.join(format!("{:016x}", hasher.finish()));
-        let object = path.with_extension("o");
-        self.used.lock().expect("no holder panics").extend([path.clone(), object.clone()]);
+        let objects = [0, 1, 2].map(|variant| path.with_extension(format!("{variant}.o")));
+        self.used.lock().expect("no holder panics").extend(objects.iter().chain([&path]).cloned());
 
         // The PTX is written last, and does not decode if an interrupted build has cut it short.
-        let kept = fs::read(&path).ok().and_then(|data| section::decode(&data).ok()?.1.pop());
-        if let Some(image) = kept {
-            return Ok(Compiled { image, emulation: fs::read(object).unwrap_or_default() });
+        if let Some((_, images)) = fs::read(&path).ok().and_then(|data| section::decode(&data).ok())
+        {
+            let kept = |(image, object)| Compiled {
+                image,
+                emulation: fs::read(object).unwrap_or_default(),
+            };
+            return Ok(images.into_iter().zip(objects).map(kept).collect());
         }
         let compiled = compile()?;
-        let ptx = section::encode(self.arch, [&compiled.image])?;
-        for (path, data) in [(object, &compiled.emulation), (path, &ptx)] {
-            if !data.is_empty() {
-                fs::write(&path, data)
-                    .with_context(|| format!("cannot write {}", path.display()))?;
-            }
+        let ptx = section::encode(self.arch, compiled.iter().map(|it| &it.image))?;
+        let emulations = objects.into_iter().zip(compiled.iter().map(|it| &it.emulation));
+        for (path, data) in emulations.chain([(path, &ptx)]).filter(|(_, data)| !data.is_empty()) {
+            fs::write(&path, data).with_context(|| format!("cannot write {}", path.display()))?;
         }
         Ok(compiled)
     }

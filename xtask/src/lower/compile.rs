@@ -1,4 +1,4 @@
-//! Makes one kernel's PTX.
+//! Makes the PTX of one kernel's variants.
 
 use super::analysis::kernel::KernelInfo;
 use super::analysis::names;
@@ -7,9 +7,9 @@ use super::link::{gather, panics};
 use super::passes::Unit;
 use super::passes::entry::Entry;
 use super::passes::ptxas_workarounds::instructions;
-use super::pipeline::Pass;
+use super::pipeline::{self, Pass};
 use anyhow::{Result, bail};
-use omp_device::abi::{ImageHeader, symbols};
+use omp_device::abi::{ImageHeader, Node, Variant, symbols};
 
 use crate::arch::Arch;
 use crate::llvm::{Context, Linkage, Machine, Module, Value};
@@ -28,7 +28,7 @@ pub struct Options {
     pub emulated_on: Option<String>,
 }
 
-/// A compiled kernel.
+/// A compiled variant of a kernel.
 pub struct Compiled {
     /// Its PTX.
     pub image: Image,
@@ -66,42 +66,75 @@ fn check_complete(module: &Module) -> Result<()> {
     module.verify()
 }
 
+/// Takes `unit` through the `passes` that are left, and writes its PTX.
+fn finish(
+    mut unit: Unit,
+    passes: &[Pass],
+    conditions: &[Node],
+    options: &Options,
+) -> Result<Compiled> {
+    let Unit { module, entry, kernel, machine, variant, .. } = unit;
+    let name = kernel.entry_name()
+        + match variant {
+            Variant::Checked => "",
+            Variant::Proved => "$proved",
+            Variant::Tiled => "$tiled",
+        };
+    entry.function.set_name(&name);
+    passes.iter().try_for_each(|pass| pass.run(&mut unit))?;
+    if let Some(folder) = std::env::var_os(IR_VARIABLE) {
+        // The fastest variant comes last, so the file ends up with that.
+        let file = std::path::Path::new(&folder).join(kernel.entry_name() + ".ll");
+        std::fs::write(file, module.text())?;
+    }
+    check_complete(module)?;
+    let header = ImageHeader {
+        team_bytes: unit.team_bytes,
+        frame_bytes: unit.frame_bytes,
+        prints: unit.prints.into(),
+        ..ImageHeader::new(kernel.key, variant, kernel.max_threads())
+    };
+    let emulate = |triple: &String| emulation::compile(module, &header, &name, triple);
+    let emulation = options.emulated_on.as_ref().map(emulate).transpose()?.unwrap_or_default();
+    // PTX is ASCII, even in comments.
+    let source = kernel.location.to_string().replace(|c: char| !matches!(c, ' '..='~'), "?");
+    let ptx = format!("{SOURCE_COMMENT}{source}\n{}", instructions::avoid(&machine.emit(module)?));
+    let conditions = bytemuck::cast_slice(conditions).to_vec();
+    Ok(Compiled { image: Image { header, name, ptx, conditions }, emulation })
+}
+
 fn compile_in(
     context: Context,
     bitcode: &[u8],
     kernel: &KernelInfo,
-    &Options { arch, ref passes, ref emulated_on }: &Options,
-) -> Result<Compiled> {
-    let machine = &Machine::new(arch)?;
+    options: &Options,
+) -> Result<Vec<Compiled>> {
+    let machine = &Machine::new(options.arch)?;
     let (module, roots) = &extract(context, machine, bitcode, kernel)?;
-    let prints = module.function(symbols::PRINT).is_some();
     let entry = Entry::add(module, kernel, roots[0]);
     module.release(&[&kernel.body_name(), symbols::ABORT]);
 
-    let mut unit = Unit { module, entry, kernel, arch, machine, team_bytes: 0, frame_bytes: 0 };
-    passes.iter().try_for_each(|pass| pass.run(&mut unit))?;
-    let name = kernel.entry_name();
-    if let Some(folder) = std::env::var_os(IR_VARIABLE) {
-        std::fs::write(std::path::Path::new(&folder).join(format!("{name}.ll")), module.text())?;
-    }
-    check_complete(module)?;
-    let emulation = emulated_on.as_ref().map(|triple| emulation::compile(module, kernel, triple));
-
-    let header = ImageHeader {
-        key: kernel.key,
-        team_bytes: unit.team_bytes,
-        frame_bytes: unit.frame_bytes,
-        prints: prints.into(),
-        max_threads: kernel.max_threads(),
+    let (shared, own) = pipeline::split(&options.passes);
+    let mut unit = Unit::new(module, entry, kernel, options.arch, machine);
+    shared.iter().try_for_each(|pass| pass.run(&mut unit))?;
+    let Some((checked, conditions)) = unit.checked.take() else {
+        return Ok(vec![finish(unit, own, &[], options)?]);
     };
-    // PTX is ASCII, even in comments.
-    let source = kernel.location.to_string().replace(|c: char| !matches!(c, ' '..='~'), "?");
-    let ptx = instructions::avoid(&machine.emit(module)?);
-    let image = Image { header, name, ptx: format!("{SOURCE_COMMENT}{source}\n{ptx}") };
-    Ok(Compiled { image, emulation: emulation.transpose()?.unwrap_or_default() })
+    let tiled = (unit.iteration.tile_size > 1).then(|| module.clone());
+    let variants = [
+        (Variant::Checked, Some(&checked), &conditions[..]),
+        (Variant::Proved, Some(module), &[]),
+        (Variant::Tiled, tiled.as_ref(), &[]),
+    ];
+    let compiled = variants.into_iter().filter_map(|(variant, module, conditions)| {
+        let (module, function) = (module?, module?.function(&kernel.entry_name())?);
+        let unit = Unit { module, entry: Entry { function }, variant, checked: None, ..unit };
+        Some(finish(unit, own, conditions, options))
+    });
+    compiled.collect()
 }
 
-/// Compiles `kernel`, whose code is among the program's `bitcode`.
-pub fn compile(bitcode: &[u8], kernel: &KernelInfo, options: &Options) -> Result<Compiled> {
+/// Compiles `kernel`, whose code is among the program's `bitcode`. The checked variant comes first.
+pub fn compile(bitcode: &[u8], kernel: &KernelInfo, options: &Options) -> Result<Vec<Compiled>> {
     Context::scoped(|context| compile_in(context, bitcode, kernel, options))
 }

@@ -130,7 +130,7 @@ fn compile_batch(
         Event::Finished(kernel.to_string()).send();
         image.with_context(|| format!("cannot compile {kernel} for the GPU"))
     });
-    images.collect()
+    Ok(images.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 /// Runs the job in `file`.

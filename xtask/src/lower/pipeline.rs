@@ -7,9 +7,11 @@ use self::Role::{Needed, Tuning};
 use super::passes::ptxas_workarounds::exits;
 use super::passes::{
     Unit, inlining, legal_names, local_atomics, locality, odd_variables, primitives, shared, stack,
-    teams, thread_state, wrapped_indices,
+    teams, thread_state, variants, wrapped_indices,
 };
-use super::tuning::{arrays, copies, fast_math, registers, sink_shared_stores};
+use super::tuning::{
+    alignment, arrays, copies, equal_indices, fast_math, proofs, registers, sink_shared_stores,
+};
 use crate::llvm::Module;
 
 /// Lists the tuning passes to leave out.
@@ -34,16 +36,25 @@ enum Action {
 #[derive(Clone, Copy)]
 pub struct Pass(&'static str, Role, Action);
 
+/// The first pass that each variant of a kernel goes through by itself.
+const FORK: &str = "variant";
+
 const PASSES: &[Pass] = &[
+    Pass("iteration", Needed, Run(variants::find_iteration)),
     Pass("fast-math", Tuning, Run(fast_math::allow)),
     Pass("shared-memory", Needed, Run(shared::allocate)),
     Pass("constants", Needed, Run(primitives::fold_constants)),
     Pass("inlining", Needed, Run(inlining::run)),
     Pass("teams", Needed, Run(teams::run)),
+    Pass("tidying", Tuning, Run(proofs::tidy)),
+    Pass("proofs", Tuning, Run(proofs::run)),
+    Pass(FORK, Needed, Run(variants::settle)),
     Pass("locality", Needed, Run(locality::settle)),
     Pass("context", Needed, Run(thread_state::store_context)),
     Pass("copies", Tuning, Edit(copies::split)),
     Pass("arrays", Tuning, Run(arrays::tag)),
+    Pass("alignment", Tuning, Run(alignment::raise)),
+    Pass("equal-indices", Tuning, Run(equal_indices::merge)),
     Pass("array-markers", Needed, Edit(primitives::remove_array_markers)),
     Pass("constant-intrinsics", Needed, Llvm("function(lower-constant-intrinsics)")),
     Pass("optimise", Tuning, Llvm("default<O3>")),
@@ -100,6 +111,11 @@ pub fn without(skipped: &str) -> Result<Vec<Pass>> {
     }
     let is_listed = |name| skipped.contains(&name) || skipped.contains(&"all");
     Ok(PASSES.iter().copied().filter(|pass| pass.1 == Needed || !is_listed(pass.0)).collect())
+}
+
+/// Of `passes`, those that a kernel's variants share, and the rest.
+pub fn split(passes: &[Pass]) -> (&[Pass], &[Pass]) {
+    passes.split_at(passes.iter().position(|pass| pass.0 == FORK).expect("it is needed"))
 }
 
 #[cfg(test)]

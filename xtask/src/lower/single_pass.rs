@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
 use bytemuck::Zeroable;
-use omp_device::abi::SiteFacts;
+use omp_device::abi::{SiteFacts, Variant};
 
 use super::analysis::kernel::KernelInfo;
 use super::check::dead_branches;
@@ -57,10 +57,21 @@ fn transformed(request: &Request, arch: Arch) -> Result<String> {
         "dead-branches" => dead_branches::remove(module)?,
         "entry" => _ = Entry::add(module, kernel, function),
         name => {
-            let entry = Entry { function };
-            let mut unit =
-                Unit { module, entry, kernel, arch, machine, team_bytes: 0, frame_bytes: 0 };
+            let mut unit = Unit::new(module, Entry { function }, kernel, arch, machine);
+            // No other variant has anything for these passes to do.
+            if matches!(name, "alignment" | "equal-indices") {
+                unit.variant = Variant::Tiled;
+            }
             Pass::named(name)?.run(&mut unit)?;
+            if let Some((checked, conditions)) = unit.checked {
+                module.verify().and(checked.verify())?;
+                let ops = Vec::from_iter(conditions.iter().map(|node| node.op));
+                return Ok(format!(
+                    "{}; checked\n{}; conditions: {ops:?}\n",
+                    module.text(),
+                    checked.text()
+                ));
+            }
         }
     }
     module.verify().map(|()| module.text())

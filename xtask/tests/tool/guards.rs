@@ -11,8 +11,13 @@ pub struct Kernel {
     summary: String,
 }
 
-/// The kernels of a fixture, by function.
+/// The kernels of a fixture, by function, each in its fastest variant.
 pub fn build(fixture: &str, options: &str) -> BTreeMap<String, Kernel> {
+    variants(fixture, options).into_iter().collect()
+}
+
+/// Each variant of each kernel, the slowest first, with its function.
+pub fn variants(fixture: &str, options: &str) -> Vec<(String, Kernel)> {
     let project = Project::new(fixture);
     let listing = project.omp(&format!("ptx --out-dir out {options}")).succeeds().stdout;
     let lines: Vec<_> = listing.lines().skip(1).map(str::trim).collect();

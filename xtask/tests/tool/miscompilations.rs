@@ -3,9 +3,19 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
-use crate::guards::{Kernel, build};
+use crate::guards::{Kernel, variants};
 
-static KERNELS: LazyLock<BTreeMap<String, Kernel>> = LazyLock::new(|| build("miscompiled", ""));
+/// Every variant of every kernel. The first of each goes by its function's name.
+static KERNELS: LazyLock<BTreeMap<String, Kernel>> = LazyLock::new(|| {
+    let mut all = BTreeMap::new();
+    for (mut name, kernel) in variants("miscompiled", "") {
+        while all.contains_key(&name) {
+            name.push('+');
+        }
+        all.insert(name, kernel);
+    }
+    all
+});
 
 /// Each instruction or declaration in the module of `function`, as its words.
 fn statements(function: &str) -> Vec<Vec<&'static str>> {
@@ -49,12 +59,18 @@ fn nothing_negates_a_signed_16_bit_number() {
     for operation in ["neg.s16", "abs.s16", "sub.s16"] {
         assert!(KERNELS.keys().all(|function| !has(function, operation)), "{operation}");
     }
-    assert!(has("negations", "sub.u16") && has("negations", "abs.s32"));
+    // LLVM 23 writes an absolute value as the larger of a number and its negation.
+    let has_size = has("negations", "abs.s32") || has("negations", "max.s16");
+    assert!(has("negations", "sub.u16") && has_size, "{}", KERNELS["negations"].ptx);
 }
 
 #[test]
 fn addresses_whose_distance_varies_are_computed_apart() {
-    for function in ["opposite_steps", "adjacent_indices"] {
+    let variants_of = |function| {
+        assert!(KERNELS.contains_key(function));
+        KERNELS.keys().filter(move |name| name.starts_with(function))
+    };
+    for function in ["opposite_steps", "adjacent_indices"].into_iter().flat_map(variants_of) {
         let loads = statements(function).into_iter().filter(|it| it[0].starts_with("ld.global.nc"));
         let bases = Vec::from_iter(loads.map(|words| words[2].split(['+', ']']).next().unwrap()));
         // Each kernel reads one value, and two more at addresses that follow from it.

@@ -96,10 +96,15 @@ fn a_toolchain_without_a_usable_llvm_is_named() {
         exec rustc "$@""#;
     let rustc = project.script("toolchain/rustc", script);
     let check = |problem| {
-        let build = project.omp("build").env("RUSTC", &rustc).exits_with(101);
+        let omp = |arguments| {
+            let mut command = project.omp(arguments);
+            command.env("RUSTC", &rustc).env_remove("CARGO_OMP_LLVM");
+            command
+        };
+        let build = omp("build").exits_with(101);
         assert_has(&build.stderr, &["error: this Rust toolchain", problem, "from rustup"]);
         assert!(!build.stderr.contains("panicked"), "{}", build.stderr);
-        let doctor = project.omp("doctor").env("RUSTC", &rustc).exits_with(1);
+        let doctor = omp("doctor").exits_with(1);
         assert_has(&doctor.stdout, &["FAIL  libLLVM", problem, "help: install"]);
     };
     let install = |source| {

@@ -1,13 +1,13 @@
 //! One GPU, in its primary context, which other CUDA libraries share.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::ptr::null_mut;
 
 use cust::sys::{
     self, CUdevice_attribute as Property, CUevent_flags, CUfunction_attribute as Attribute,
     CUjit_option, CUlimit,
 };
-use omp_device::abi::Image;
+use omp_device::abi::PROVED_MASK;
 
 use super::api;
 use super::call::{Bound, call, checked, get, receive};
@@ -15,7 +15,8 @@ use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
 use crate::base::fork::Origin;
 use crate::driver::images::{self, SECTION};
 use crate::driver::interface::{
-    Driver, Event, EventKind, Failure, Function, Geometry, GpuInfo, Outcome, Stream,
+    Driver, Event, EventKind, Failure, Flavour, Function, Geometry, GpuInfo, Outcome, Stream,
+    Variants,
 };
 
 const NOT_READY: u32 = 600;
@@ -76,14 +77,14 @@ macro_rules! bound {
 }
 
 impl Cuda {
-    fn compile(&self, image: &Image<'_>) -> Outcome<sys::CUmodule> {
+    fn compile(&self, ptx: &CStr) -> Outcome<sys::CUmodule> {
         let mut log = [0u8; 4096];
         let mut options = [
             CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
             CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
         ];
         let mut values = [log.as_mut_ptr().cast(), (log.len() - 1) as *mut c_void];
-        let ptx = image.ptx.as_ptr().cast();
+        let ptx = ptx.as_ptr().cast();
         bound!(self, get!(cuModuleLoadDataEx(ptx, 2, options.as_mut_ptr(), values.as_mut_ptr())))
             .map_err(|failure| {
                 let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
@@ -206,9 +207,18 @@ impl Driver for Cuda {
         bound!(self, get!(cuEventElapsedTime(from.0 as _, to.0 as _)))
     }
 
-    fn load(&self, vtable: &KernelVtable) -> Outcome<Function> {
-        let image = images::find(vtable)?;
-        let module = self.compile(image)?;
+    fn variants(&self, vtable: &KernelVtable) -> Outcome<Variants> {
+        images::variants(vtable)
+    }
+
+    fn load(
+        &self,
+        vtable: &KernelVtable,
+        Flavour { variant, proved }: Flavour,
+    ) -> Outcome<Function> {
+        let image = images::find(vtable, variant)?;
+        let ptx = image.ptx.to_string_lossy().replace(PROVED_MASK, &format!("{proved:#x};"));
+        let module = self.compile(&CString::new(ptx).expect("it came from a C string"))?;
         bound!(self, {
             let function = get!(cuModuleGetFunction(module, image.name.as_ptr()))?;
             let attribute = |attribute| {

@@ -10,7 +10,7 @@ use super::block::{self, Crash};
 use super::lane::{self, Code, Stacks};
 use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
 use crate::driver::images;
-use crate::driver::interface::{Function, Geometry, Outcome};
+use crate::driver::interface::{Flavour, Function, Geometry, Outcome};
 
 /// Makes the linker define the section's bounds even if the program has no emulations.
 #[used]
@@ -38,12 +38,15 @@ pub fn runs_device_code() -> bool {
 }
 
 /// The kernel of this type. Its handle is its place in the section.
-pub(super) fn load(vtable: &KernelVtable) -> Outcome<Function> {
-    let image = images::find(vtable)?.header;
-    let handle = all().iter().position(|emulation| emulation.key == image.key);
+pub(super) fn load(
+    vtable: &KernelVtable,
+    Flavour { variant, proved }: Flavour,
+) -> Outcome<Function> {
+    let image = images::find(vtable, variant)?.header;
+    let handle = all().iter().position(|it| it.key == image.key && it.variant == variant);
     let handle = handle.expect("each kernel with PTX has an emulation");
     all()[handle].answer.store(lane::answer as Answer as *mut (), Relaxed);
-    Ok(Function { handle, ..Function::described_by(&image) })
+    Ok(Function { handle, proved, ..Function::described_by(&image) })
 }
 
 /// Runs the blocks of a launch one after the other.
@@ -56,7 +59,7 @@ pub(super) unsafe fn run(
     geometry: Geometry,
 ) -> Result<(), Crash> {
     let parameter = on_device.map_or(kernel.start, |address| address as *mut u8);
-    let code = Code { entry: all()[function.handle].entry, parameter };
+    let code = Code { entry: all()[function.handle].entry, parameter, proved: function.proved };
     // SAFETY: the kernel is alive.
     let recursion_bytes = unsafe { (*kernel.header()).stack_bytes } as usize;
     let mut stacks = Stacks::new(function.frame_bytes + recursion_bytes);

@@ -26,6 +26,8 @@ const PATIENCE: u32 = 13;
 pub(super) struct Code {
     pub entry: unsafe extern "C" fn(*const u8),
     pub parameter: *const u8,
+    /// The checks that it drops.
+    pub proved: u64,
 }
 
 /// Where a lane is in its launch.
@@ -44,6 +46,7 @@ pub(super) struct Wait(pub Request, pub [u64; 3]);
 /// What [`answer`] knows of the running lane. It lies on that lane's stack.
 struct Running<'a> {
     position: Position,
+    proved: u64,
     stack: std::ops::Range<u64>,
     chances: Cell<u32>,
     yielder: &'a Yielder<u64, Wait>,
@@ -67,6 +70,7 @@ pub(super) extern "C" fn answer(request: Request, a: u64, b: u64, c: u64) -> u64
         Request::Blocks => geometry.blocks.into(),
         Request::Lane => u64::from(thread) % WARP as u64,
         Request::Clock => CLOCK.fetch_add(100, Relaxed),
+        Request::ProvedChecks => lane.proved,
         Request::StackBase => lane.stack.start,
         Request::IsLocal => lane.stack.contains(&a).into(),
         Request::Yield
@@ -126,7 +130,13 @@ impl Lane {
         let memory = stacks.take();
         let stack = memory.limit().get() as u64..memory.base().get() as u64;
         Self(Coroutine::with_stack(memory, move |yielder, _| {
-            let running = Running { position, stack, chances: position.thread.into(), yielder };
+            let running = Running {
+                position,
+                proved: code.proved,
+                stack,
+                chances: position.thread.into(),
+                yielder,
+            };
             RUNNING.set((&raw const running).cast());
             // SAFETY: this function's caller vouches for the code.
             unsafe { (code.entry)(code.parameter) }

@@ -21,7 +21,8 @@ use parking_lot::{Condvar, Mutex, RwLock};
 
 pub use self::emulations::runs_device_code;
 use super::interface::{
-    Driver, Event, EventKind, Failure, Found, Function, Geometry, GpuInfo, Outcome, Stream,
+    Driver, Event, EventKind, Failure, Flavour, Found, Function, Geometry, GpuInfo, Outcome,
+    Stream, Variants,
 };
 use crate::base::bytes::Blob;
 use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
@@ -216,10 +217,14 @@ impl Driver for Simulator {
         Ok((to - from).as_secs_f32() * 1e3)
     }
 
-    fn load(&self, vtable: &KernelVtable) -> Outcome<Function> {
+    fn variants(&self, vtable: &KernelVtable) -> Outcome<Variants> {
+        if runs_device_code() { super::images::variants(vtable) } else { Ok(Variants::default()) }
+    }
+
+    fn load(&self, vtable: &KernelVtable, flavour: Flavour) -> Outcome<Function> {
         self.alive()?;
         match runs_device_code() {
-            true => emulations::load(vtable),
+            true => emulations::load(vtable, flavour),
             false => Ok(Function { max_threads: 1024, ..Function::default() }),
         }
     }

@@ -99,6 +99,12 @@ fn bytes_of(module: &Module, constant: Value) -> Vec<u8> {
     }
 }
 
+/// The bytes of a constant that is made of nothing but bytes.
+pub fn plain_bytes(module: &Module, constant: Value) -> Option<Vec<u8>> {
+    let parts = constant.operands().map(Value::as_bytes).collect::<Option<Vec<_>>>()?;
+    Some(parts.concat()).filter(|bytes| bytes.len() as u64 == module.size_of(constant.ty()))
+}
+
 /// What the constant `pointer` points to.
 fn contents(pointer: Value) -> Option<Value> {
     pointer.is_variable().then(|| pointer.initializer())?

@@ -1,5 +1,7 @@
 //! Questions about a module. Nothing here changes one.
 
+pub mod arithmetic;
+pub mod control_flow;
 pub mod graph;
 pub mod hazard;
 pub mod kernel;

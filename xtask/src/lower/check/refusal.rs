@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Level, Location};
 use crate::llvm::{Frame, Value};
 
 /// The operations that depend on the kernel, and that its passes supply.
-const SUPPLIED_LATER: [&str; 12] = [
+const SUPPLIED_LATER: [&str; 19] = [
     symbols::ARCH,
     symbols::ARRAY,
     symbols::IS_LOCAL,
@@ -23,6 +23,13 @@ const SUPPLIED_LATER: [&str; 12] = [
     symbols::DYNAMIC_MEMORY,
     symbols::TEAM_SERIAL,
     symbols::PER_LANE,
+    symbols::ITERATION,
+    symbols::VARIANT,
+    symbols::TILE_MASK,
+    symbols::WITHIN,
+    symbols::SAME_AS,
+    symbols::RARE_PATH,
+    symbols::MULTIPLE_OF,
     symbols::CONTROL,
     symbols::CONTEXT,
     symbols::SAVED_CONTEXT,

@@ -4,9 +4,8 @@
 //! `seam.ll`. A block runs on one host thread, so shared memory becomes that thread's own.
 
 use anyhow::{Context as _, Result, bail};
-use omp_device::abi::{EMULATED_SHARED_BYTES, Request, symbols};
+use omp_device::abi::{EMULATED_SHARED_BYTES, ImageHeader, Request, symbols};
 
-use super::analysis::kernel::KernelInfo;
 use super::analysis::names;
 use super::passes::shared;
 use crate::llvm::{Builder, Convention, Linkage, Machine, Module, Opcode, Place, Value, space};
@@ -91,30 +90,37 @@ fn localise_shared_memory(module: &Module) {
     }
 }
 
-/// `seam.ll`, with its blanks filled in for `kernel`.
-fn seam(kernel: &KernelInfo) -> String {
-    let key = bytemuck::bytes_of(&kernel.key).iter().map(|byte| format!("\\{byte:02x}"));
+/// `seam.ll`, with its blanks filled in for `image`.
+fn seam(image: &ImageHeader) -> String {
+    let key = bytemuck::bytes_of(&image.key).iter().map(|byte| format!("\\{byte:02x}"));
     let text = include_str!("seam.ll").replace("<key>", &String::from_iter(key));
+    let text = text.replace("<variant>", &(image.variant as u32).to_string());
     let text = text.replace("<section>", symbols::EMULATIONS);
     Request::ALL.iter().fold(text, |text, &request| {
         text.replace(&format!("<{request:?}>"), &(request as u32).to_string())
     })
 }
 
-/// An object file for the target `triple`, with an `abi::Emulation` of `kernel`, which `lowered` holds.
-pub fn compile(lowered: &Module, kernel: &KernelInfo, triple: &str) -> Result<Vec<u8>> {
+/// An object file for the target `triple`, with an `abi::Emulation` of `image`. Its code is the
+/// function `entry` of `lowered`.
+pub fn compile(
+    lowered: &Module,
+    image: &ImageHeader,
+    entry: &str,
+    triple: &str,
+) -> Result<Vec<u8>> {
     let (module, machine) = (&lowered.clone(), Machine::for_cpu(triple)?);
     for (number, instruction) in (0..).zip(Vec::from_iter(module.instructions())) {
         adapt(module, instruction, number);
     }
     localise_shared_memory(module);
-    let entry = module.function(&kernel.entry_name()).context("the kernel has lost its entry")?;
+    let entry = module.function(entry).context("the kernel has lost its entry")?;
     entry.set_name(&format!("{SEAM}entry"));
     entry.set_convention(Convention::LLVMCCallConv);
     entry.remove_attribute(Place::Parameter(0), "byval");
 
     machine.adopt(module);
-    machine.link_text(module, &seam(kernel))?;
+    machine.link_text(module, &seam(image))?;
     for function in module.functions().into_iter().filter(|function| !function.is_intrinsic()) {
         if function.is_declaration() && !function.users().is_empty() {
             bail!("seam.ll lacks `{}`", names::path_of(function));

@@ -4,11 +4,11 @@
 declare void @emulated.entry(ptr)
 
 ; An `abi::Emulation`.
-@emulation = internal global { [32 x i8], ptr, ptr } { [32 x i8] c"<key>", ptr @emulated.entry, ptr null }, section "<section>", align 8
+@emulation = internal global { [32 x i8], i32, ptr, ptr } { [32 x i8] c"<key>", i32 <variant>, ptr @emulated.entry, ptr null }, section "<section>", align 8
 @llvm.used = appending global [1 x ptr] [ptr @emulation], section "llvm.metadata"
 
 define private i64 @ask(i32 %request, i64 %a, i64 %b, i64 %c) {
-  %place = getelementptr { [32 x i8], ptr, ptr }, ptr @emulation, i32 0, i32 2
+  %place = getelementptr { [32 x i8], i32, ptr, ptr }, ptr @emulation, i32 0, i32 3
   %answer = load atomic ptr, ptr %place monotonic, align 8
   %result = call i64 %answer(i32 %request, i64 %a, i64 %b, i64 %c)
   ret i64 %result
@@ -68,6 +68,11 @@ define linkonce_odr i32 @emulated.read.ptx.sreg.lanemask.eq() {
 
 define linkonce_odr i64 @emulated.read.ptx.sreg.clock64() {
   %result = call i64 @ask(i32 <Clock>, i64 0, i64 0, i64 0)
+  ret i64 %result
+}
+
+define linkonce_odr i64 @emulated.mov.u64() {
+  %result = call i64 @ask(i32 <ProvedChecks>, i64 0, i64 0, i64 0)
   ret i64 %result
 }
 
@@ -150,6 +155,23 @@ define linkonce_odr double @emulated.rcp.approx.ftz.d(double %x) {
   %high = and i64 %bits, -4294967296
   %result = bitcast i64 %high to double
   ret double %result
+}
+
+define linkonce_odr double @emulated.rsqrt.approx.ftz.d(double %x) {
+  %root = call double @llvm.sqrt.f64(double %x)
+  %result = call double @emulated.rcp.approx.ftz.d(double %root)
+  ret double %result
+}
+
+define linkonce_odr float @emulated.rcp.approx.ftz.f(float %x) {
+  %result = fdiv float 1.0, %x
+  ret float %result
+}
+
+define linkonce_odr float @emulated.saturate.f(float %x) {
+  %positive = call float @llvm.maxnum.f32(float %x, float 0.0)
+  %result = call float @llvm.minnum.f32(float %positive, float 1.0)
+  ret float %result
 }
 
 define linkonce_odr float @emulated.rsqrt.approx.ftz.f(float %x) {

@@ -7,8 +7,8 @@ use omp_device::abi::symbols::{MATH, X86};
 /// Says whether some library defines a symbol.
 pub type Exists<'a> = &'a dyn Fn(&str) -> bool;
 
-/// The functions of the `libm` crate that the table has faster versions of.
-const TUNED: [&str; 6] = ["exp", "expf", "log", "logf", "erf", "erff"];
+/// The functions of the `libm` crate that the table has faster versions of, other than `expf`.
+const TUNED: [&str; 5] = ["exp", "log", "logf", "erf", "erff"];
 
 /// C functions that are single instructions, which `primitives.ll` wraps.
 const NATIVE: [&str; 6] = ["sqrt", "sqrtf", "fma", "fmaf", "ldexp", "ldexpf"];
@@ -92,7 +92,8 @@ pub fn replace_function(module: &Module, function: Value, path: &str, exists: Ex
     let name = match path.rsplit_once("::") {
         // The optimiser may have changed the parameters of a private copy.
         Some((parent, name)) if parent.starts_with("libm::math::") && !function.is_local() => {
-            Some(name).filter(|name| TUNED.contains(name) || NATIVE[..4].contains(name))
+            let is_known = TUNED.contains(&name) || NATIVE[..4].contains(&name);
+            if name == "expf" { Some("close_expf") } else { is_known.then_some(name) }
         }
         None if path == "bcmp" => Some("memcmp"),
         None if function.is_declaration() => {

@@ -100,6 +100,21 @@ define linkonce_odr double @__omp_reciprocal_estimate(double %x) #0 {
   ret double %result
 }
 
+define linkonce_odr double @__omp_rsqrt_estimate(double %x) #0 {
+  %result = call double @llvm.nvvm.rsqrt.approx.ftz.d(double %x)
+  ret double %result
+}
+
+define linkonce_odr float @__omp_reciprocal_f32(float %x) #0 {
+  %result = call float @llvm.nvvm.rcp.approx.ftz.f(float %x)
+  ret float %result
+}
+
+define linkonce_odr float @__omp_saturate(float %x) #0 {
+  %result = call float @llvm.nvvm.saturate.f(float %x)
+  ret float %result
+}
+
 define linkonce_odr float @__omp_rsqrt_f32(float %x) #0 {
   %result = call float @llvm.nvvm.rsqrt.approx.ftz.f(float %x)
   ret float %result

@@ -1,5 +1,6 @@
 //! Decides what must be inlined, and inlines it.
 
+use super::variants::ITERATION;
 use super::{Unit, thread_state};
 use crate::lower::analysis::graph::{self, Edge, Graph};
 use crate::lower::link::panics;
@@ -62,7 +63,8 @@ fn plan(module: &Module) {
         }
     }
     panics::stubs(module).for_each(Value::force_inline);
-    skeletons(module).into_iter().for_each(Value::forbid_inlining);
+    let apart = skeletons(module).into_iter().chain(module.function(ITERATION));
+    apart.for_each(Value::forbid_inlining);
     if let Some(record) = record {
         record.forbid_inlining();
         ["cold", "optsize", "minsize"].into_iter().for_each(|name| record.mark(name));

@@ -4,7 +4,7 @@ use anyhow::Result;
 use omp_device::abi::symbols::IS_LOCAL;
 
 use super::Unit;
-use crate::llvm::{Module, Opcode, Value};
+use crate::llvm::{Machine, Module, Opcode, Value};
 use crate::lower::analysis::origin::is_local;
 
 /// Answers [`IS_LOCAL`] where it can, and says whether it could anywhere.
@@ -19,13 +19,19 @@ fn fold(module: &Module) -> bool {
     folded
 }
 
-/// Removes what would keep variables in local memory for no reason: questions about their address,
-/// and the volatile reads by which `libm` raises floating-point exceptions.
-pub fn settle(&mut Unit { module, machine, .. }: &mut Unit) -> Result<()> {
+/// Answers it wherever it can, so far.
+pub fn fold_all(module: &Module, machine: &Machine) -> Result<()> {
     // Each variable that moves to registers may uncover the origin of other pointers.
     while fold(module) {
         machine.run(module, "function(simplifycfg,sroa,instsimplify,simplifycfg,sroa)")?;
     }
+    Ok(())
+}
+
+/// Removes what would keep variables in local memory for no reason: questions about their address,
+/// and the volatile reads by which `libm` raises floating-point exceptions.
+pub fn settle(&mut Unit { module, machine, .. }: &mut Unit) -> Result<()> {
+    fold_all(module, machine)?;
     if let Some(question) = module.function(IS_LOCAL) {
         question.replace(module.declare("llvm.nvvm.isspacep.local", question.content_type()));
     }

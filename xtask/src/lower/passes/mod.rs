@@ -13,6 +13,7 @@ pub mod stack;
 pub mod teams;
 pub mod thread_state;
 mod unit;
+pub mod variants;
 pub mod wrapped_indices;
 
 pub use self::unit::Unit;

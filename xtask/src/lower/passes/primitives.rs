@@ -4,7 +4,7 @@ use anyhow::Result;
 use omp_device::abi::symbols;
 
 use super::Unit;
-use crate::llvm::{Module, Place};
+use crate::llvm::{Module, Place, Value};
 
 /// Answers the questions whose answer is a constant in `kernel`.
 pub fn fold_constants(&mut Unit { module, kernel, arch, .. }: &mut Unit) -> Result<()> {
@@ -27,16 +27,26 @@ pub fn fold_constants(&mut Unit { module, kernel, arch, .. }: &mut Unit) -> Resu
 
 /// Tells the optimiser how little the operations that later passes supply do, so that they are not in its way.
 fn describe(module: &Module) {
+    use symbols::{ARRAY, CONTROL, IS_LOCAL, SAME_AS, TILE_MASK, VARIANT, WITHIN};
     const NO_MEMORY: u64 = 0;
-    for name in [symbols::ARRAY, symbols::IS_LOCAL, symbols::CONTROL] {
+    /// It may read and write only memory that no instruction can reach.
+    const OWN_MEMORY: u64 = 3 << 2;
+    for function in
+        [symbols::RARE_PATH, symbols::MULTIPLE_OF].into_iter().filter_map(|it| module.function(it))
+    {
+        function.add_attribute(Place::Whole, "memory", OWN_MEMORY);
+        ["willreturn", "nosync"].into_iter().for_each(|name| function.mark(name));
+    }
+    for name in [ARRAY, IS_LOCAL, CONTROL, VARIANT, TILE_MASK, WITHIN, SAME_AS] {
         let Some(function) = module.function(name) else { continue };
         function.add_attribute(Place::Whole, "memory", NO_MEMORY);
         ["willreturn", "nosync", "speculatable"].into_iter().for_each(|name| function.mark(name));
     }
 }
 
-/// Replaces each marker of an array by the address that it passes on.
+/// Replaces each marker of an array by the address that it passes on, and removes those of pitches.
 pub fn remove_array_markers(module: &Module) {
+    module.calls_of(symbols::MULTIPLE_OF).into_iter().for_each(Value::erase);
     for marker in module.calls_of(symbols::ARRAY) {
         marker.replace(marker.operand(0));
     }

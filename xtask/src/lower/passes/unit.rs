@@ -1,6 +1,9 @@
 //! What a pass works on.
 
+use omp_device::abi::{Node, Variant, symbols};
+
 use super::entry::Entry;
+use super::variants::Iteration;
 use crate::arch::Arch;
 use crate::llvm::{Machine, Module};
 use crate::lower::analysis::kernel::KernelInfo;
@@ -21,4 +24,39 @@ pub struct Unit<'a> {
     pub team_bytes: u32,
     /// How far its stack can grow between two checks, once those are in place; 0 if it needs none.
     pub frame_bytes: u32,
+    /// Whether it reaches `omp::println!`.
+    pub prints: bool,
+    /// What is known of the function that runs an iteration, once that is found.
+    pub iteration: Iteration,
+    /// Which form of the kernel this is.
+    pub variant: Variant,
+    /// Once this has become the proved variant, the checked one, and the conditions for this.
+    pub checked: Option<(Module, Vec<Node>)>,
+}
+
+impl<'a> Unit<'a> {
+    /// A kernel that no pass has seen.
+    pub fn new(
+        module: &'a Module,
+        entry: Entry,
+        kernel: &'a KernelInfo,
+        arch: Arch,
+        machine: &'a Machine,
+    ) -> Self {
+        let (team_bytes, frame_bytes, iteration, checked) = Default::default();
+        let (variant, prints) = (Variant::Checked, module.function(symbols::PRINT).is_some());
+        Self {
+            module,
+            entry,
+            kernel,
+            arch,
+            machine,
+            team_bytes,
+            frame_bytes,
+            prints,
+            iteration,
+            variant,
+            checked,
+        }
+    }
 }

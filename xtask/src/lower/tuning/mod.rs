@@ -1,7 +1,10 @@
 //! The passes that only make a kernel faster. It is right without any of them.
 
+pub mod alignment;
 pub mod arrays;
 pub mod copies;
+pub mod equal_indices;
 pub mod fast_math;
+pub mod proofs;
 pub mod registers;
 pub mod sink_shared_stores;

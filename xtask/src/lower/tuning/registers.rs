@@ -8,7 +8,7 @@ use crate::lower::passes::Unit;
 use anyhow::Result;
 use omp_device::abi::{self, Site};
 
-use crate::llvm::{Block, Opcode, Place, Value};
+use crate::llvm::{Block, Opcode, Place, Value, space};
 
 /// The assembler expands these into code with a slow path.
 fn hides_branch(instruction: Value) -> bool {
@@ -18,9 +18,15 @@ fn hides_branch(instruction: Value) -> bool {
 }
 
 /// Whether `block` is a whole loop without branches that reads an array. The assembler unrolls such
-/// a loop, but starts its loads together only if it may spend registers on them.
+/// a loop, but starts its loads together only if it may spend registers on them. One that fills shared
+/// memory does not count, since the kernel spends its time elsewhere.
 fn streams(block: Block) -> bool {
+    let fills = |it: Value| {
+        it.opcode() == Some(Opcode::LLVMStore)
+            && it.address().is_some_and(|to| to.ty().address_space() == space::SHARED)
+    };
     block.successors().contains(&block)
+        && !block.instructions().into_iter().any(fills)
         && block.instructions().into_iter().any(reads_constant_memory)
         && !block.instructions().into_iter().any(hides_branch)
 }

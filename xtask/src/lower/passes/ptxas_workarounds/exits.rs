@@ -7,8 +7,9 @@
 //! - A call gets uniform registers if the branch to it is the same for all lanes that reach it,
 //!   even where only some do, as in `if i == 0 { assert!(n > 5) }`.
 
+use crate::lower::analysis::control_flow::{leading_to, returning};
 use crate::lower::analysis::graph::closure;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use crate::llvm::{Block, Builder, Module, Opcode, Predicate, Value};
 
@@ -23,16 +24,6 @@ fn varying(module: &Module) -> HashSet<Value> {
     let numbers = LANE_NUMBERS.iter().flat_map(|name| module.calls_of(name));
     let passes_on = |user: &Value| user.callee().is_none_or(Value::has_no_effects);
     closure(numbers, |value| value.users().into_iter().filter(passes_on))
-}
-
-/// The blocks of `function` that lead to an instruction which `is_goal`, or hold one.
-fn leading_to(function: Value, is_goal: impl Fn(Value) -> bool) -> HashSet<Block> {
-    let mut before = HashMap::<_, Vec<_>>::new();
-    for block in function.blocks() {
-        block.successors().into_iter().for_each(|next| before.entry(next).or_default().push(block));
-    }
-    let goals = function.instructions().into_iter().filter(|&it| is_goal(it));
-    closure(goals.map(Value::block), |block| before.get(&block).into_iter().flatten().copied())
 }
 
 fn is_real_call(instruction: Value) -> bool {
@@ -58,7 +49,7 @@ pub fn protect(module: &Module) {
         let calls = function.instructions().into_iter().filter(|it| it.is_call());
         calls.for_each(|call| call.unmark("noreturn"));
 
-        let returning = leading_to(function, |it| it.opcode() == Some(Opcode::LLVMRet));
+        let returning = returning(function);
         let calling = leading_to(function, is_real_call);
         for block in function.blocks().into_iter().filter(|block| returning.contains(block)) {
             let fails = |next: &Block| !returning.contains(next) && calling.contains(next);

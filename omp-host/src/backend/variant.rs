@@ -1,0 +1,69 @@
+//! Chooses the fastest variant of a kernel that is right for a launch.
+//!
+//! The choice depends only on the launch's own values, so that a reduction repeats bit for bit.
+
+use omp_device::abi::{Grid, MAX_THREADS, Site, Variant};
+
+use super::geometry::{self, THREADS};
+use super::grid::{self, Cut};
+use super::launch::{Clauses, Launch};
+use crate::base::error::Result;
+use crate::base::settings::settings;
+use crate::driver::interface::{Flavour, Function};
+use crate::gpu::Gpu;
+
+/// The code that runs a launch.
+pub(super) struct Choice {
+    pub function: Function,
+    /// How its threads take their iterations, if by a grid.
+    pub cut: Option<Cut>,
+    /// What the log says of it.
+    pub remark: &'static str,
+}
+
+/// Loads the code for `launch`, and gives the kernel what that needs of the proof.
+pub(super) fn choose(gpu: &Gpu, launch: &Launch<'_>) -> Result<Choice> {
+    let (kernel, site) = (launch.kernel, launch.site());
+    let code = gpu.code(&kernel.vtable)?;
+    let load = |flavour| gpu.function(&kernel.vtable, code, flavour);
+    let (Some(prover), Some(outline)) = (&code.prover, &launch.outline) else {
+        return Ok(Choice { function: load(Flavour::CHECKED)?, cut: None, remark: "" });
+    };
+    let prove = |tile_mask| {
+        // SAFETY: the launch borrows its kernel, and nothing runs it yet.
+        unsafe {
+            let proof = prover.prove(tile_mask, |offset, size| kernel.number_at(offset, size));
+            (*kernel.header()).reciprocals = proof.reciprocals;
+            proof
+        }
+    };
+    let Clauses { teams, threads, schedule, .. } = launch.clauses;
+    let is_free = teams.is_none() && threads.is_none() && schedule.is_none();
+    let has_threads = teams.is_none_or(|teams| teams < Grid::LIMIT / u64::from(MAX_THREADS))
+        && !(outline.needs_all_threads && settings()?.teams.is_some());
+    let grid = |cut| grid::of(outline, cut, 0..launch.trips).filter(|_| has_threads);
+
+    // Too few tiles would leave the GPU idle, and those of a narrow nest would be all edge.
+    if let Some([rows, columns]) = outline.tile.filter(|_| code.has_tiles && is_free)
+        && let Some(Grid { end, right, height, .. }) = grid(Cut::Tiles)
+        && u64::from(end) >= gpu.context.info.multiprocessors * THREADS
+        && u64::from(right) >= 32 * columns
+        && (rows == 1 || u64::from(height) >= 4 * rows)
+        && prove(columns - 1).is_whole
+    {
+        let function = load(Flavour::of(Variant::Tiled))?;
+        if geometry::private_copies(gpu.context, launch, &function, |_, _, _| ()).are_all {
+            return Ok(Choice { function, cut: Some(Cut::Tiles), remark: ", proved, in tiles" });
+        }
+    }
+    let cut = if is_free { Cut::Patches } else { Cut::Rows };
+    let cut = Some(cut).filter(|_| !site.has(Site::TEAMS | Site::SCHEDULED));
+    let proof = prove(0);
+    Ok(match proof.is_whole && cut.is_none_or(|cut| grid(cut).is_some()) {
+        true => Choice { function: load(Flavour::of(Variant::Proved))?, cut, remark: ", proved" },
+        false => {
+            let function = load(Flavour { proved: proof.checks, ..Flavour::CHECKED })?;
+            Choice { function, cut: None, remark: ", checked" }
+        }
+    })
+}
