@@ -39,6 +39,20 @@ fn negating_the_least_i16_wraps() {
 }
 
 #[test]
+fn a_flag_as_a_float_has_the_bits_of_one() {
+    // The assembler goes wrong only in a kernel with a call, which `%` gives it.
+    let bits = |(x, y): (i32, i32)| {
+        let flag = x.overflowing_sub(y).1 as i32;
+        let both = ((x < y) & (y > 5)) as u8;
+        let wide = [(flag as f32).to_bits().into(), f32::from(both).to_bits().into()];
+        (wide, f64::from(flag).to_bits() as u32, (x as f32 % y as f32).to_bits())
+    };
+    let (wide, low, _): ([u64; 2], u32, u32) = in_kernel(&[(i32::MIN, 7)], bits)[0];
+    assert_eq!((wide, low), ([0x3f80_0000; 2], 0));
+    agree(&[(i32::MAX, -1), (3, 9), (3, 2)], bits);
+}
+
+#[test]
 fn the_unstable_sort_moves_elements_of_any_size() {
     #[target]
     fn sort_rows<T: omp::Value + Ord>(all: &mut [T], width: usize) {
@@ -47,7 +61,7 @@ fn the_unstable_sort_moves_elements_of_any_size() {
         }
     }
     fn check<T: omp::Value + Ord + std::fmt::Debug>(element: fn(u64) -> T) {
-        for width in [7, 20, 32, 36] {
+        for width in [7, 20, 32, 36, 70] {
             let mut got = Vec::from_iter(words(100 * width, 3).into_iter().map(element));
             let mut want = got.clone();
             want.chunks_mut(width).for_each(<[T]>::sort_unstable);
@@ -58,6 +72,8 @@ fn the_unstable_sort_moves_elements_of_any_size() {
     check(|word| (word >> 50, word));
     check(|word| ((word >> 50) as u32, word as u32, (word >> 9) as u32));
     check(|word| (word, word >> 3, word >> 7));
+    // The sort's scratch of 48 such elements must not be on the stack once for each level.
+    check(|word| [word; 8]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::emulation;
 use super::link::{gather, panics};
 use super::passes::Unit;
 use super::passes::entry::Entry;
-use super::passes::ptxas_workarounds::instructions;
+use super::passes::ptxas_workarounds::{conversions, instructions};
 use super::pipeline::{self, Pass};
 use anyhow::{Result, bail};
 use omp_device::abi::{ImageHeader, Node, Variant, symbols};
@@ -98,7 +98,8 @@ fn finish(
     let emulation = options.emulated_on.as_ref().map(emulate).transpose()?.unwrap_or_default();
     // PTX is ASCII, even in comments.
     let source = kernel.location.to_string().replace(|c: char| !matches!(c, ' '..='~'), "?");
-    let ptx = format!("{SOURCE_COMMENT}{source}\n{}", instructions::avoid(&machine.emit(module)?));
+    let ptx = instructions::avoid(&conversions::part(&machine.emit(module)?));
+    let ptx = format!("{SOURCE_COMMENT}{source}\n{ptx}");
     let conditions = bytemuck::cast_slice(conditions).to_vec();
     Ok(Compiled { image: Image { header, name, ptx, conditions }, emulation })
 }

@@ -21,3 +21,24 @@ define void @__omp_record_fault(ptr %fault) {
   store volatile i32 1, ptr %fault
   ret void
 }
+
+; A large variable stays out of a recursive function, even through one that is always inlined.
+; check: define void @recursive
+; not: alloca
+; check: @large(
+define void @recursive(ptr %out) {
+  call void @wrapper(ptr %out)
+  call void @recursive(ptr %out)
+  ret void
+}
+
+define internal void @wrapper(ptr %out) alwaysinline {
+  call void @large(ptr %out)
+  ret void
+}
+
+define internal void @large(ptr %out) {
+  %scratch = alloca [512 x i8]
+  store volatile ptr %scratch, ptr %out
+  ret void
+}

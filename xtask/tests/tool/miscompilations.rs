@@ -65,6 +65,17 @@ fn nothing_negates_a_signed_16_bit_number() {
 }
 
 #[test]
+fn no_integer_conversion_reads_a_converted_float() {
+    let all = statements("bits_of_a_flag");
+    let conversions =
+        Vec::from_iter(all.windows(2).filter(|it| it[0][0].starts_with("cvt.rn.f32")));
+    assert!(!conversions.is_empty(), "{}", KERNELS["bits_of_a_flag"].ptx);
+    for pair in conversions {
+        assert_eq!(pair[1], ["add.rn.f32", pair[0][1], pair[0][1], "0.0"]);
+    }
+}
+
+#[test]
 fn addresses_whose_distance_varies_are_computed_apart() {
     let variants_of = |function| {
         assert!(KERNELS.contains_key(function));

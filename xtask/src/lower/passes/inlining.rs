@@ -7,11 +7,14 @@ use crate::lower::link::panics;
 use anyhow::Result;
 use omp_device::abi::{Site, symbols};
 
-use crate::llvm::{Machine, Module, Value};
+use crate::llvm::{Machine, Module, Opcode, Value};
 
 /// A function that never returns is inlined up to this size. The values of a panic's message then
 /// need no place on the stack.
 const SMALL_INSTRUCTIONS: usize = 100;
+
+/// A variable of this size is kept out of a recursive function, whose every level would hold it.
+const LARGE_BYTES: u64 = 256;
 
 /// Bottom-up, so that each function is tidied before it is copied.
 const PIPELINE: &str = "cgscc(devirt<2>(inline,function(sroa,early-cse,simplifycfg,\
@@ -36,6 +39,19 @@ pub fn skeletons(module: &Module) -> Vec<Value> {
     markers.into_iter().flatten().map(Value::function).collect()
 }
 
+/// The functions that have a large variable, and that a recursive function calls.
+fn large_under_recursion(module: &Module, graph: &Graph) -> Vec<Value> {
+    let is_large = |it: &Value| {
+        it.opcode() == Some(Opcode::LLVMAlloca)
+            && module.size_of(it.allocated_type()) >= LARGE_BYTES
+    };
+    let mut large = module.definitions();
+    large.retain(|it| !it.has("alwaysinline") && it.instructions().iter().any(is_large));
+    let recurses = |function: Value| graph.is_on_cycle(function, Edge::is_call);
+    large.retain(|&it| graph::with_callers([it]).into_iter().any(recurses));
+    large
+}
+
 /// Marks what has to be inlined, what must not be, and what no pass may duplicate.
 fn plan(module: &Module) {
     let named = |names: &[&str]| -> Vec<_> {
@@ -53,6 +69,7 @@ fn plan(module: &Module) {
     let runtime = graph::with_callers(named(&[&markers[..], &COLLECTIVE].concat()));
     let (graph, record) = (Graph::of(module), module.function(symbols::RECORD_FAULT));
     let recording = graph.reach(record, Edge::is_call);
+    large_under_recursion(module, &graph).into_iter().for_each(Value::forbid_inlining);
     for function in module.definitions() {
         let is_failure =
             function.has("noreturn") && function.instructions().len() <= SMALL_INSTRUCTIONS;
