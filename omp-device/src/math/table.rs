@@ -52,10 +52,15 @@ macro_rules! powi {
                 }
                 bits >>= 1;
                 if bits == 0 {
-                    return if exponent < 0 { 1.0 / product } else { product };
+                    break;
                 }
                 base *= base;
             }
+            if exponent >= 0 {
+                return product;
+            }
+            // A plain 1 would let the optimiser divide for every exponent, and choose afterwards.
+            crate::machine::intrinsics::opaque(1) as $float / product
         }
     )*};
 }

@@ -71,25 +71,11 @@ fn reduced_far<F: Float>(x: F) -> Angle<F> {
     Angle { quarters, rest: near * sign, lost: F::of(rest - near.widened() + lost) * sign }
 }
 
-/// The coefficients of the sine and the cosine in `f64`. To load one set is cheaper than to use both.
-#[repr(align(16))]
-struct Curves([[f64; COS.double.len()]; 2]);
-
-const CURVES: &Curves = &{
-    let mut curves = [[0.0; COS.double.len()]; 2];
-    curves[0].split_at_mut(SIN.double.len()).0.copy_from_slice(SIN.double);
-    curves[1].copy_from_slice(COS.double);
-    Curves(curves)
-};
-
 /// The sine of `angle`, after `more` quarter turns.
 #[inline(always)]
 fn sine<F: Float>(Angle { quarters, rest, .. }: Angle<F>, more: i32) -> F {
     let (quarters, square) = (quarters.wrapping_add(more), rest * rest);
-    let [sine, cosine] = match F::IS_SINGLE {
-        true => [square.polynomial(F::pick(&SIN)), square.polynomial(F::pick(&COS))],
-        false => [F::of(square.widened().polynomial(&CURVES.0[quarters as usize & 1])); 2],
-    };
+    let [sine, cosine] = [&SIN, &COS].map(|fit| square.polynomial(F::pick(fit)));
     // Adding zero keeps the sign of a `rest` that is one.
     let odd = square.fma(sine, F::of(0.0)).fma(rest, rest);
     let even = square.fma(cosine, F::of(1.0));

@@ -92,8 +92,8 @@ pub struct Section {
 impl Section {
     /// The part `bounds` of a slice of `length` elements.
     #[track_caller]
-    pub fn new(length: usize, bounds: impl RangeBounds<usize>) -> Self {
-        let Range { start, end } = resolve(&bounds, length);
+    pub fn new(length: usize, bounds: &impl RangeBounds<usize>) -> Self {
+        let Range { start, end } = resolve(bounds, length);
         Self { length, start, end }
     }
 }

@@ -119,7 +119,7 @@ impl<T: Value, Loan> Buffer<T, Loan> {
 
     #[track_caller]
     fn on_host(&self, range: impl RangeBounds<usize>, written: bool) -> *mut [T] {
-        let range = Section::new(self.len, range).window();
+        let range = Section::new(self.len, &range).window();
         let bytes = range.start * size_of::<T>()..range.end * size_of::<T>();
         let start = or_raise(self.storage.on_host(bytes, written)).cast::<T>();
         std::ptr::slice_from_raw_parts_mut(start.wrapping_add(range.start), range.len())

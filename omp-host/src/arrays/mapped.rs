@@ -92,7 +92,7 @@ impl<T, S: Shape> Mapped<'_, T, S, true> {
 impl<'a, T, const MUTABLE: bool> Mapped<'a, T, Whole, MUTABLE> {
     /// The same hold, of which a kernel may use only `bounds`.
     #[track_caller]
-    pub fn section(mut self, bounds: impl RangeBounds<usize>) -> Mapped<'a, T, Section, MUTABLE> {
+    pub fn section(mut self, bounds: &impl RangeBounds<usize>) -> Mapped<'a, T, Section, MUTABLE> {
         let shape = Section::new(self.len(), bounds);
         let nothing = Backing::Slice(std::ptr::null_mut(), OnceLock::new());
         Mapped::new(std::mem::replace(&mut self.array.backing, nothing), shape)

@@ -72,16 +72,16 @@ impl Host<'_> {
         self.clauses.section_of(place).is_some()
     }
 
-    /// The bounds of the section of `place` that is mapped.
+    /// A reference to the bounds of the section of `place` that is mapped.
     pub fn section(&mut self, place: &Place) -> Option<TokenStream> {
         let number = self.clauses.section_of(place)?;
         if self.early_sections[number] {
             let bounds = numbered("section", number);
-            return Some(quote!(::core::clone::Clone::clone(&#bounds)));
+            return Some(quote!(&#bounds));
         }
         let mut bounds = self.clauses.maps[number].section.clone()?;
         self.expr(&mut bounds);
-        Some(bounds.into_token_stream())
+        Some(quote!(&(#bounds)))
     }
 
     /// Calls `method` on what `place` turns out to be.

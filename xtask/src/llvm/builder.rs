@@ -108,6 +108,12 @@ impl Builder {
         Value(ffi!(LLVMBuildICmp(self.0, predicate, a.0, b.0, UNNAMED)))
     }
 
+    /// Whether `float` is not a number.
+    pub fn is_nan(&self, float: Value) -> Value {
+        let unordered = llvm_sys::LLVMRealPredicate::LLVMRealUNO;
+        Value(ffi!(LLVMBuildFCmp(self.0, unordered, float.0, float.0, UNNAMED)))
+    }
+
     /// `select`.
     pub fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {
         Value(ffi!(LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, UNNAMED)))

@@ -10,7 +10,8 @@ use super::passes::{
     teams, thread_state, variants, wrapped_indices,
 };
 use super::tuning::{
-    alignment, arrays, copies, equal_indices, fast_math, proofs, registers, sink_shared_stores,
+    alignment, arrays, casts, copies, equal_indices, fast_math, proofs, registers,
+    sink_shared_stores, wide_constants,
 };
 use crate::llvm::Module;
 
@@ -68,6 +69,8 @@ const PASSES: &[Pass] = &[
         Llvm("function(infer-address-spaces,early-cse,infer-alignment)"),
     ),
     Pass("sink-shared-stores", Tuning, Edit(sink_shared_stores::sink)),
+    Pass("casts", Tuning, Edit(casts::shorten)),
+    Pass("wide-constants", Tuning, Edit(wide_constants::load)),
     Pass("local-atomics", Needed, Run(local_atomics::allow)),
     // An optimisation after this point would undo the workarounds.
     Pass("exits", Needed, Edit(exits::protect)),

@@ -168,6 +168,46 @@ define linkonce_odr float @emulated.rcp.approx.ftz.f(float %x) {
   ret float %result
 }
 
+define linkonce_odr i32 @emulated.f2i.rz(float %x) {
+  %result = call i32 @llvm.fptosi.sat.i32.f32(float %x)
+  ret i32 %result
+}
+
+define linkonce_odr i32 @emulated.f2ui.rz(float %x) {
+  %result = call i32 @llvm.fptoui.sat.i32.f32(float %x)
+  ret i32 %result
+}
+
+define linkonce_odr i64 @emulated.f2ll.rz(float %x) {
+  %result = call i64 @llvm.fptosi.sat.i64.f32(float %x)
+  ret i64 %result
+}
+
+define linkonce_odr i64 @emulated.f2ull.rz(float %x) {
+  %result = call i64 @llvm.fptoui.sat.i64.f32(float %x)
+  ret i64 %result
+}
+
+define linkonce_odr i32 @emulated.d2i.rz(double %x) {
+  %result = call i32 @llvm.fptosi.sat.i32.f64(double %x)
+  ret i32 %result
+}
+
+define linkonce_odr i32 @emulated.d2ui.rz(double %x) {
+  %result = call i32 @llvm.fptoui.sat.i32.f64(double %x)
+  ret i32 %result
+}
+
+define linkonce_odr i64 @emulated.d2ll.rz(double %x) {
+  %result = call i64 @llvm.fptosi.sat.i64.f64(double %x)
+  ret i64 %result
+}
+
+define linkonce_odr i64 @emulated.d2ull.rz(double %x) {
+  %result = call i64 @llvm.fptoui.sat.i64.f64(double %x)
+  ret i64 %result
+}
+
 define linkonce_odr float @emulated.saturate.f(float %x) {
   %positive = call float @llvm.maxnum.f32(float %x, float 0.0)
   %result = call float @llvm.minnum.f32(float %positive, float 1.0)

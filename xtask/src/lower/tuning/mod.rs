@@ -2,9 +2,11 @@
 
 pub mod alignment;
 pub mod arrays;
+pub mod casts;
 pub mod copies;
 pub mod equal_indices;
 pub mod fast_math;
 pub mod proofs;
 pub mod registers;
 pub mod sink_shared_stores;
+pub mod wide_constants;
