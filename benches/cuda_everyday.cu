@@ -40,6 +40,39 @@ __global__ void sweep(const double *__restrict__ u, double *__restrict__ v, int 
       0.25 * (u[y * n + x - 1] + u[y * n + x + 1] + u[(y - 1) * n + x] + u[(y + 1) * n + x]);
 }
 
+__global__ void force(double *__restrict__ u, const double *__restrict__ source, int step, int n) {
+  int i = thread_x();
+  if (i < n) u[i] = 0.5 * u[i] + source[i] * step;
+}
+
+__global__ void record(double *__restrict__ history, const double *__restrict__ source, int step,
+                       int n) {
+  int i = thread_x();
+  if (i < n) history[step * n + i] = 2 * source[i];
+}
+
+__global__ void start_matrix(double *a, int n) {
+  int k = thread_x();
+  if (k < n * n) a[k] = k / n == k % n ? n : k % 13 / 13.0;
+}
+
+__global__ void invert_pivot(double *a, int k, int n) { a[k * n + k] = 1 / a[k * n + k]; }
+
+__global__ void invert_row(double *a, int k, int n) {
+  int j = thread_x();
+  if (j < n && j != k) a[k * n + j] *= a[k * n + k];
+}
+
+__global__ void invert_rest(double *a, int k, int n) {
+  const int j = thread_x(), i = thread_y();
+  if (i < n && j < n && i != k && j != k) a[i * n + j] -= a[i * n + k] * a[k * n + j];
+}
+
+__global__ void invert_column(double *a, int k, int n) {
+  int i = thread_x();
+  if (i < n && i != k) a[i * n + k] *= -a[k * n + k];
+}
+
 __global__ void tridiagonal(const double *__restrict__ p, double *__restrict__ q, int n) {
   int i = thread_x();
   if (i < n) q[i] = 2.001 * p[i] - (i > 0 ? p[i - 1] : 0) - (i + 1 < n ? p[i + 1] : 0);
@@ -385,6 +418,37 @@ Result time_loop() {
   return measure(u, n * n, [&] { cudaGraphLaunch(executable, stream); });
 }
 
+Result run_numbered() {
+  const int n = 65536;
+  double *u = units<double>(n, 1), *source = units<double>(n, 2);
+  return measure(u, n, [&] {
+    for (int step = 0; step < 1000; step++) force<<<OVER(n)>>>(u, source, step, n);
+  });
+}
+
+Result run_indexed() {
+  const int n = 65536;
+  double *history = units<double>(1000 * n, 1), *source = units<double>(n, 2);
+  return measure(history, 1000 * n, [&] {
+    for (int step = 0; step < 1000; step++) record<<<OVER(n)>>>(history, source, step, n);
+  });
+}
+
+// The pivot stays on the device, in a kernel of one thread.
+Result run_invert() {
+  const int n = 1024;
+  double *a = units<double>(n * n, 1);
+  start_matrix<<<OVER(n * n)>>>(a, n);
+  return measure(a, n * n, [&] {
+    for (int k = 0; k < n; k++) {
+      invert_pivot<<<1, 1>>>(a, k, n);
+      invert_row<<<OVER(n)>>>(a, k, n);
+      invert_rest<<<PLANE(n)>>>(a, k, n);
+      invert_column<<<OVER(n)>>>(a, k, n);
+    }
+  });
+}
+
 Result run_cg() {
   const int n = 65536;
   double *b = units<double>(n, 2), *x = units<double>(n, 2), *r = units<double>(n, 2),
@@ -573,6 +637,9 @@ static const std::pair<const char *, Result (*)()> workloads[] = {
     {"time_loop_256:best", time_loop<256, true>},
     {"time_loop_1024", time_loop<1024, false>},
     {"time_loop_1024:best", time_loop<1024, true>},
+    {"time_loop_numbered", run_numbered},
+    {"time_loop_indexed", run_indexed},
+    {"time_loop_invert", run_invert},
     {"cg_65536", run_cg},
     {"stencil3d", run_stencil3d},
     {"lbm", run_lbm},

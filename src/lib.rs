@@ -27,14 +27,16 @@ pub use omp_device::machine::thread_id::{
 };
 pub use omp_device::sharing::atomic::{Atomic, AtomicNumber};
 pub use omp_device::value::{Number, Value};
-pub use omp_host::api::buffer::{Borrowed, Buffer, target_data};
+pub use omp_host::api::batch::{batch, try_batch};
+pub use omp_host::api::buffer::{Borrowed, Buffer, ReadOnly, target_data, target_data_ref};
 pub use omp_host::api::data::{Data, DataMut};
 pub use omp_host::api::dropped_tasks::taskwait;
 pub use omp_host::api::interop::{Interop, interop};
 pub use omp_host::api::task::Task;
+pub use omp_host::api::view::View;
 pub use omp_host::base::error::{Error, ErrorKind};
 pub use omp_host::gpu::devices::{
-    Device, default_device, memory_info, num_devices, release_memory,
+    Device, default_device, memory_info, num_devices, release_memory, set_default_device,
 };
 pub use omp_macros::{declare_variant, println, target};
 
@@ -94,9 +96,11 @@ pub mod __private {
     pub use omp_device::views::{access, array, length, measured_part, own_part, relative};
     pub use omp_device::{by_side, symbol};
     pub use omp_host::api::capture::Probe;
-    pub use omp_host::api::region::{Deferred, Region};
-    pub use omp_host::api::{capture, capture_errors, division, task};
+    pub use omp_host::api::deferred::Deferred;
+    pub use omp_host::api::region::Region;
+    pub use omp_host::api::{batch, capture, capture_errors, division, task};
     pub use omp_host::arrays::mapped::{self, Mapped};
+    pub use omp_host::arrays::subscripts::{SliceSubscript, Within};
     pub use omp_host::backend::launch::Clauses;
     pub use omp_host::base::{settings, unwind};
 
@@ -121,6 +125,7 @@ pub mod __private {
             ReadValue as _, WriteArray as _, WriteValue as _,
         };
         pub use omp_host::api::capture::{Hold as _, Reborrow as _, ReborrowMut as _};
+        pub use omp_host::arrays::subscripts::OtherSubscript as _;
     }
 }
 

@@ -3,8 +3,8 @@
 //! Applications depend on `omp-offload`, which re-exports the public part. Everything else here is
 //! the target of macro expansions and may change in any release.
 //!
-//! Each module imports only from those before it: [`base`], `proof`, `driver`, [`gpu`], [`arrays`],
-//! [`backend`], [`api`].
+//! Each module imports only from those before it: [`base`], `proof`, `record`, `driver`, [`gpu`],
+//! `queue`, [`arrays`], [`backend`], [`api`].
 
 // Without CUDA, parts of the GPU back end are never used.
 #![cfg_attr(not(omp_cuda), allow(dead_code))]
@@ -16,6 +16,8 @@ pub mod base;
 mod driver;
 pub mod gpu;
 mod proof;
+mod queue;
+mod record;
 
 #[cfg(feature = "simulator")]
 pub use self::driver::simulator;

@@ -6,6 +6,8 @@ mod gpu;
 mod interop;
 mod kernels;
 mod neighbours;
+mod profile;
+mod queues;
 mod simulated;
 mod variables;
 mod variants;

@@ -39,6 +39,27 @@ fn a_launch_gets_the_fastest_variant_that_is_right() {
 }
 
 #[test]
+#[ignore = "needs a GPU"]
+fn adjacent_loops_are_one_launch_if_their_ranges_are_equal() {
+    #[target]
+    fn chain(a: &[f32], b: &mut [f32], c: &mut [f32]) {
+        for i in 0..a.len() {
+            b[i] = 2.0 * a[i];
+        }
+        for j in 0..c.len() {
+            c[j] = b[j] + a[j];
+        }
+    }
+    let log = passes(&[("OMP_INFO", "1")], || {
+        chain(&[1.0; 100], &mut [0.0; 100], &mut [0.0; 100]);
+        chain(&Buffer::zeroed(70), &mut Buffer::zeroed(70), &mut Buffer::zeroed(60));
+    });
+    let counts =
+        ["launch 100 ", "launch 70 ", "launch 60 ", "upload"].map(|it| log.matches(it).count());
+    assert_eq!(counts, [1, 1, 1, 1], "{log}");
+}
+
+#[test]
 fn a_perfect_nest_is_collapsed_unasked() {
     let log = launches(|| number(&mut Buffer::zeroed(70 * 70), 70));
     assert!(log.len() == 1 && log[0].contains(" 4900 "), "{log:?}");

@@ -4,9 +4,11 @@
 #![forbid(unsafe_op_in_unsafe_fn)]
 
 mod atomics;
+mod batches;
 mod critical;
 mod disguises;
 mod everyday;
+mod fusion;
 mod idioms;
 mod index_forms;
 mod inference;
@@ -17,8 +19,11 @@ mod names;
 mod nesting;
 mod nests;
 mod proofs;
+mod queued;
+mod random_programs;
 mod reductions;
 mod spellings;
 mod support;
 mod tasks;
+mod views;
 mod writes;

@@ -11,6 +11,7 @@ mod diagnostic;
 mod llvm;
 mod lower;
 mod platform;
+mod ptxas;
 mod section;
 mod toolchain;
 mod wrapper;

@@ -24,6 +24,8 @@ pub struct Image {
     pub ptx: String,
     /// For the checked variant, the nodes that the others depend on.
     pub conditions: Vec<u8>,
+    /// Its machine code for some architectures.
+    pub cubins: Vec<u8>,
 }
 
 /// What starts the first line of a module; the kernel's place in the source follows.
@@ -41,11 +43,8 @@ pub fn encode<'a>(arch: Arch, images: impl IntoIterator<Item = &'a Image>) -> Re
     let terminate =
         |image: &'a Image| Ok((image, CString::new(&*image.name)?, CString::new(&*image.ptx)?));
     let owned = images.into_iter().map(terminate).collect::<Result<Vec<_>>>()?;
-    let images = owned.iter().map(|(Image { header, conditions, .. }, name, ptx)| abi::Image {
-        header: *header,
-        name,
-        ptx,
-        conditions,
+    let images = owned.iter().map(|(Image { header, conditions, cubins, .. }, name, ptx)| {
+        abi::Image { header: *header, name, ptx, conditions, cubins }
     });
     Ok(abi::write_section(arch.number(), arch.driver(), &Vec::from_iter(images)))
 }
@@ -94,12 +93,13 @@ pub fn read(program: &[u8]) -> Result<Option<(SectionHeader, Vec<Image>)>> {
 /// The reverse of [`encode`].
 pub fn decode(data: &[u8]) -> Result<(SectionHeader, Vec<Image>)> {
     let (section, images) = abi::read_section(data)?;
-    let own = |abi::Image { header, name, ptx, conditions }| {
+    let own = |abi::Image { header, name, ptx, conditions, cubins }| {
         Ok(Image {
             header,
             name: name.to_str()?.into(),
             ptx: ptx.to_str()?.into(),
             conditions: conditions.into(),
+            cubins: cubins.into(),
         })
     };
     Ok((section, images.into_iter().map(own).collect::<Result<_>>()?))
@@ -113,7 +113,8 @@ mod tests {
     fn kernels_come_back_out_of_an_object_file() {
         let ptx = format!("{SOURCE_COMMENT}a b.rs:1:2\n.version 7.8\n");
         let header = ImageHeader::new(bytemuck::Zeroable::zeroed(), abi::Variant::Checked, 256);
-        let image = Image { header, name: "add".into(), ptx, conditions: Vec::new() };
+        let (conditions, cubins) = Default::default();
+        let image = Image { header, name: "add".into(), ptx, conditions, cubins };
         let contents = encode("sm_90".parse().unwrap(), [&image]).unwrap();
         let file = object_file("x86_64-unknown-linux-gnu", &contents).unwrap();
         let (header, images) = read(&file).unwrap().unwrap();

@@ -1,6 +1,7 @@
 //! Times the everyday kernels, on inputs that `cuda_everyday.cu` makes in the same way.
 
 mod kernels;
+mod time_loops;
 
 use std::hint::black_box;
 
@@ -8,6 +9,7 @@ use omp::Value;
 use omp::prelude::*;
 
 use self::kernels::*;
+use self::time_loops::{BATCHED, NOT_WAITING, WAITING, sweeping};
 use crate::harness::{Size, median};
 use crate::{Figure, Workload};
 
@@ -70,27 +72,6 @@ fn measure<T: Value + Into<f64>>(out: Buffer<T>, body: impl FnMut(&mut Buffer<T>
 fn side(size: Size, full: usize) -> usize {
     black_box(if size.0 { 64 } else { full })
 }
-
-type Sweeps = fn(&mut Buffer<f64>, &mut Buffer<f64>, usize);
-
-fn time_loop(n: usize, sweeps: Sweeps) -> Figure {
-    let mut v = units(n * n, 1);
-    measure(units(n * n, 1), |u| sweeps(u, &mut v, n))
-}
-
-const WAITING: Sweeps = |u, v, n| {
-    for _ in 0..500 {
-        sweep(u, v, n);
-        sweep(v, u, n);
-    }
-};
-
-const NOT_WAITING: Sweeps = |u, v, n| {
-    for _ in 0..500 {
-        drop(sweep_nowait(u, v, n));
-        drop(sweep_nowait(v, u, n));
-    }
-};
 
 fn conjugate_gradient(size: Size) -> Figure {
     let n = side(size, 65_536);
@@ -168,10 +149,15 @@ macro_rules! workloads {
 }
 
 workloads! { |size|
-    "time_loop_256" => time_loop(side(size, 256), WAITING),
-    "time_loop_1024" => time_loop(side(size, 1024), WAITING),
-    "time_loop_nowait" as "time_loop_256" => time_loop(side(size, 256), NOT_WAITING),
-    "time_loop_region" as "time_loop_256" => time_loop(side(size, 256), sweeps),
+    "time_loop_256" => sweeping(side(size, 256), WAITING),
+    "time_loop_1024" => sweeping(side(size, 1024), WAITING),
+    "time_loop_nowait" as "time_loop_256" => sweeping(side(size, 256), NOT_WAITING),
+    "time_loop_region" as "time_loop_256" => sweeping(side(size, 256), sweeps),
+    "time_loop_batch_256" as "time_loop_256" => sweeping(side(size, 256), BATCHED),
+    "time_loop_batch_1024" as "time_loop_1024" => sweeping(side(size, 1024), BATCHED),
+    "time_loop_numbered" => time_loops::numbered(side(size, 65_536)),
+    "time_loop_indexed" => time_loops::indexed(side(size, 65_536)),
+    "time_loop_invert" => time_loops::inverting(side(size, 1024)),
     "cg_65536" => conjugate_gradient(size),
     "stencil3d" => {
         let n = side(size, 512);

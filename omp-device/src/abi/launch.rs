@@ -27,8 +27,11 @@ pub const DIVISORS: usize = 4;
 /// The most threads in a block, on every CUDA device.
 pub const MAX_THREADS: u32 = 1024;
 
-/// The alignment of element 0 of every array on a GPU.
+/// The alignment of element 0 of every whole array on a GPU.
 pub const ARRAY_ALIGN: usize = 256;
+
+/// The alignment that the fast variants need of element 0. A view may have less.
+pub const VECTOR_ALIGN: usize = 16;
 
 /// The first field of every kernel: what the runtime decides at launch.
 #[derive(Clone, Copy)]
@@ -48,10 +51,12 @@ pub struct Header {
     pub grid: Grid,
     /// For those too, the reciprocals of divisors that are the same in all iterations.
     pub reciprocals: [Reciprocal; DIVISORS],
-    /// How many of `producers` are in use.
-    pub producer_count: u8,
-    /// The scratch of launches whose output this one reads.
+    /// The scratch of launches that this one depends on. Those that are not in use come last, and
+    /// are null.
     pub producers: [*const Control; PRODUCERS],
+    /// For each, the largest [`Control::fault`] that does not concern this launch. It is how many
+    /// launches of the producer's queue come after the one that this launch really needs.
+    pub tolerances: [u16; PRODUCERS],
 }
 
 impl Header {
@@ -64,8 +69,8 @@ impl Header {
         schedule: self::Schedule::Auto,
         grid: Grid::BLANK,
         reciprocals: [Reciprocal { multiplier: 0, shift: 0 }; DIVISORS],
-        producer_count: 0,
         producers: [std::ptr::null(); PRODUCERS],
+        tolerances: [0; PRODUCERS],
     };
 }
 
@@ -96,7 +101,8 @@ pub struct Control {
     pub report: usize,
     /// The number of GPUs, for `omp::num_devices`.
     pub devices: usize,
-    /// Not zero once a thread has failed.
+    /// 1 once a thread has failed. A launch that is skipped makes it one more than its producer's,
+    /// so that it counts the launches from the failed one on.
     pub fault: AtomicU32,
     /// How many blocks have stored their partial results.
     pub arrived: AtomicU32,
@@ -115,6 +121,8 @@ pub struct Report {
     pub result: [u8; RESULT_BYTES],
     /// Why the launch failed, if it did.
     pub fault: FaultRecord,
+    /// What the last launch that was skipped made of [`Control::fault`].
+    pub unfinished: u32,
     /// The address of the log of `omp::println!`, if the kernel prints.
     pub log: usize,
     /// Not zero if lines did not fit.

@@ -1,5 +1,6 @@
 //! The linker section that carries a program's PTX: a [`SectionHeader`], then for each variant of
-//! each kernel an [`ImageHeader`], its entry's name, its PTX and its conditions, with no padding.
+//! each kernel an [`ImageHeader`], its entry's name, its PTX, its conditions and its cubins, with no
+//! padding.
 
 use std::ffi::CStr;
 use std::fmt;
@@ -38,6 +39,8 @@ pub struct ImageHeader {
     pub frame_bytes: u32,
     /// Whether the kernel reaches `omp::println!`.
     pub prints: u32,
+    /// Whether it has a path that panics.
+    pub can_fail: u32,
     /// The most threads that a block of this kernel may have.
     pub max_threads: u32,
 }
@@ -45,7 +48,7 @@ pub struct ImageHeader {
 impl ImageHeader {
     /// The header of a kernel that needs nothing.
     pub fn new(key: Key, variant: Variant, max_threads: u32) -> Self {
-        Self { key, variant, team_bytes: 0, frame_bytes: 0, prints: 0, max_threads }
+        Self { key, variant, team_bytes: 0, frame_bytes: 0, prints: 0, can_fail: 1, max_threads }
     }
 }
 
@@ -60,14 +63,30 @@ pub struct Image<'a> {
     pub ptx: &'a CStr,
     /// The bytes of the [`Node`]s that the kernel's other variants depend on, if this is the checked one.
     pub conditions: &'a [u8],
+    /// Its machine code for some architectures, as [`write_cubin`] lists it.
+    pub cubins: &'a [u8],
 }
 
-impl Image<'_> {
+impl<'a> Image<'a> {
     /// Those nodes.
     pub fn nodes(&self) -> Result<Vec<Node>, SectionError> {
         let mut data = self.conditions;
         (0..data.len() / size_of::<Node>()).map(|_| plain(&mut data)).collect()
     }
+
+    /// The best cubin for a GPU of this `arch`. That runs those of its own generation up to its own.
+    pub fn cubin(&self, arch: u32) -> Option<&'a [u8]> {
+        let mut data = self.cubins;
+        let all = std::iter::from_fn(|| plain::<u32>(&mut data).ok().zip(counted(&mut data).ok()));
+        let fitting = all.filter(|&(own, _)| own / 10 == arch / 10 && own <= arch);
+        fitting.max_by_key(|&(own, _)| own).map(|(_, cubin)| cubin)
+    }
+}
+
+/// Adds the `cubin` for `arch` to an image's `cubins`.
+pub fn write_cubin(cubins: &mut Vec<u8>, arch: u32, cubin: &[u8]) {
+    cubins.extend([arch, cubin.len() as u32].into_iter().flat_map(u32::to_ne_bytes));
+    cubins.extend(cubin);
 }
 
 /// Why a section cannot be read.
@@ -95,9 +114,9 @@ impl std::error::Error for SectionError {}
 pub fn write_section(arch: u32, driver: u32, images: &[Image<'_>]) -> Vec<u8> {
     let header = SectionHeader { version: VERSION, arch, driver, images: images.len() as u32 };
     let mut data = bytes_of(&header).to_vec();
-    for &Image { ref header, name, ptx, conditions } in images {
+    for &Image { ref header, name, ptx, conditions, cubins } in images {
         data.extend(bytes_of(header));
-        for bytes in [name.to_bytes_with_nul(), ptx.to_bytes_with_nul(), conditions] {
+        for bytes in [name.to_bytes_with_nul(), ptx.to_bytes_with_nul(), conditions, cubins] {
             data.extend((bytes.len() as u32).to_ne_bytes());
             data.extend(bytes);
         }
@@ -127,7 +146,13 @@ pub fn read_section(mut data: &[u8]) -> Result<(SectionHeader, Vec<Image<'_>>), 
     }
     let image = |_| {
         let (header, name, ptx) = (plain(&mut data)?, text(&mut data)?, text(&mut data)?);
-        Ok(Image { header, name, ptx, conditions: counted(&mut data)? })
+        Ok(Image {
+            header,
+            name,
+            ptx,
+            conditions: counted(&mut data)?,
+            cubins: counted(&mut data)?,
+        })
     };
     Ok((header, (0..header.images).map(image).collect::<Result<_, _>>()?))
 }
@@ -139,11 +164,16 @@ mod tests {
     #[test]
     fn only_a_whole_section_of_this_version_is_read() {
         let header = ImageHeader::new(Zeroable::zeroed(), Variant::Tiled, 256);
-        let image = Image { header, name: c"add", ptx: c".version 7.8", conditions: &[0; 28] };
+        let (conditions, mut cubins) = (&[0; 28], Vec::new());
+        [80, 86, 90].into_iter().for_each(|arch| write_cubin(&mut cubins, arch, &[arch as u8]));
+        let image =
+            Image { header, name: c"add", ptx: c".version 7.8", conditions, cubins: &cubins };
         let mut data = write_section(90, 11080, &[image; 2]);
         let (header, images) = read_section(&data).unwrap();
         assert_eq!((header.arch, images[1].name, images[1].ptx), (90, image.name, image.ptx));
         assert_eq!(images[1].nodes().unwrap().len(), 1);
+        let chosen = [75, 80, 89, 90, 100].map(|arch| images[1].cubin(arch).map(|cubin| cubin[0]));
+        assert_eq!(chosen, [None, Some(80), Some(86), Some(90), None]);
         for len in 0..data.len() {
             assert_eq!(read_section(&data[..len]).err(), Some(SectionError::CutShort));
         }

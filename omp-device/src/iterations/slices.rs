@@ -14,7 +14,7 @@ use crate::value::sealed::{Trusted, trusted};
 /// Finds element 0 of an array.
 pub trait Base: Copy + Trusted {
     /// Its address during `iteration`.
-    fn address(self, iteration: Iteration<'_>) -> *mut u8;
+    fn address<T>(self, iteration: Iteration<'_>) -> *mut T;
 
     /// Whether it is on the stack of a GPU thread.
     #[inline(always)]
@@ -29,8 +29,8 @@ pub struct Direct(pub(crate) *mut u8);
 
 impl Base for Direct {
     #[inline(always)]
-    fn address(self, _: Iteration<'_>) -> *mut u8 {
-        self.0
+    fn address<T>(self, _: Iteration<'_>) -> *mut T {
+        self.0.cast()
     }
 
     #[inline(always)]
@@ -88,7 +88,7 @@ impl<T: Value, B: Base, const MUTABLE: bool> Elements<T, B, MUTABLE> {
     #[inline(always)]
     unsafe fn at(&self, offset: usize, iteration: Iteration<'_>) -> *mut T {
         // Wrapping, because element 0 itself need not be mapped.
-        self.base.address(iteration).cast::<T>().wrapping_add(self.first.wrapping_add(offset))
+        self.base.address::<T>(iteration).wrapping_add(self.first.wrapping_add(offset))
     }
 }
 

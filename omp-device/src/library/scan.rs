@@ -9,7 +9,7 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::abi::{Header, Site, Slot};
+use crate::abi::{Header, Site, Slot, VECTOR_ALIGN};
 use crate::machine::collective::{self, WARP};
 use crate::machine::intrinsics;
 use crate::run::producers::stop_if_a_producer_failed;
@@ -144,11 +144,12 @@ impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
         Self { header, slots: [Slot::BLANK; 3], len, element: PhantomData }
     }
 
-    /// Scans one tile, which with `FULL` has no element past the end.
+    /// Scans one tile, which with `FULL` has no element past the end, and is aligned for vectors.
     #[inline(always)]
     unsafe fn tile<const FULL: bool>(&self, tile: usize, sums: *mut T) {
-        let input = intrinsics::array(self.slots[0].base, 0, true).cast::<T>();
-        let output = intrinsics::array(self.slots[1].base, 1, false).cast::<T>();
+        let stride = const { if FULL { VECTOR_ALIGN } else { size_of::<T>() } };
+        let input = intrinsics::array(self.slots[0].base, 0, true, stride).cast::<T>();
+        let output = intrinsics::array(self.slots[1].base, 1, false, stride).cast::<T>();
         let status = Status::<T>(
             self.slots[2].base.cast::<AtomicU64>().wrapping_add(LINE_WORDS),
             PhantomData,
@@ -245,7 +246,9 @@ unsafe impl<T: Number, const INCLUSIVE: bool> Program for Scan<T, INCLUSIVE> {
             }
             collective::meet_block();
             let tile = (*taken).assume_init() as usize;
-            if (tile + 1) * tile_len::<T>() <= self.len {
+            let is_aligned =
+                (self.slots[0].base.addr() | self.slots[1].base.addr()) % VECTOR_ALIGN == 0;
+            if is_aligned && (tile + 1) * tile_len::<T>() <= self.len {
                 self.tile::<true>(tile, sums)
             } else {
                 self.tile::<false>(tile, sums)

@@ -54,8 +54,9 @@ primitives! {
     safe fn rare_path() = RARE_PATH;
     /// Says that `value`, which is the same in all threads, is a multiple of the constant `power` of two.
     unsafe fn multiple_of(value: usize, power: u32) = MULTIPLE_OF;
-    /// Tells the optimiser that `base` is array number `slot`, in global memory and aligned.
-    safe fn array(base: *mut u8, slot: u32, read_only: bool) -> *mut u8 = ARRAY;
+    /// Tells the optimiser that `base` is array number `slot`, in global memory. It is aligned to
+    /// `VECTOR_ALIGN`; in the checked variant, only as far as that divides `stride`.
+    safe fn array(base: *mut u8, slot: u32, read_only: bool, stride: usize) -> *mut u8 = ARRAY;
     /// Shared memory of this call's own. The arguments must be constants.
     safe fn block_memory(size: usize, align: usize) -> *mut u8 = BLOCK_MEMORY;
     /// The same, from the part of shared memory that may exceed 48 KB.

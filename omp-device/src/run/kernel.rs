@@ -292,7 +292,7 @@ where
     }
 
     unsafe fn run_on_host(&self, share: &Share) -> R::State {
-        let teams = D::SITE.has(Site::TEAMS);
+        let teams = const { D::SITE.has(Site::TEAMS) };
         let Context { threads, teams: team_count, .. } = share.context;
         let context = if teams {
             Context { level: 0, thread: 0, threads: 1, ..share.context }

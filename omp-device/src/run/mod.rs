@@ -4,7 +4,7 @@ mod grid;
 pub mod inner_borrows;
 pub mod inner_loop;
 pub mod kernel;
-pub(crate) mod producers;
+pub mod producers;
 pub mod program;
 mod results;
 pub mod tiles;

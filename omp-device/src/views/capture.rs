@@ -153,9 +153,12 @@ pub struct InSlot<const SLOT: usize, const WRITTEN: bool>;
 
 impl<const SLOT: usize, const WRITTEN: bool> Base for InSlot<SLOT, WRITTEN> {
     #[inline(always)]
-    fn address(self, iteration: Iteration<'_>) -> *mut u8 {
+    fn address<T>(self, iteration: Iteration<'_>) -> *mut T {
         let base = iteration.slots[SLOT].base;
-        if ON_GPU { intrinsics::array(base, SLOT as u32, !WRITTEN) } else { base }
+        match ON_GPU {
+            true => intrinsics::array(base, SLOT as u32, !WRITTEN, size_of::<T>()).cast(),
+            false => base.cast(),
+        }
     }
 }
 
@@ -196,7 +199,7 @@ impl<T: Value, S: Shape, const SLOT: usize, const WRITTEN: bool> Span<T, S, SLOT
     /// The raw handle.
     #[inline(always)]
     pub fn memory(&self, iteration: Iteration<'_>, name: &'static str) -> Array<T, S> {
-        Array { base: InSlot::<SLOT, WRITTEN>.address(iteration).cast(), shape: self.shape, name }
+        Array { base: InSlot::<SLOT, WRITTEN>.address(iteration), shape: self.shape, name }
     }
 
     /// The elements that `iter` or `iter_mut` visits.

@@ -166,7 +166,7 @@ pub unsafe fn own<T: Value, S: Shape, const LOOPS: usize, const SLOT: usize>(
     array: Array<T, S>,
     (division, _, iteration): (Division<LOOPS>, &Table<SLOT>, Iteration<'_>),
 ) -> Writer<Divided<T, S, LOOPS>> {
-    let table = InSlot::<SLOT, true>.address(iteration).cast();
+    let table = InSlot::<SLOT, true>.address(iteration);
     let Iteration { position, number, .. } = iteration;
     Writer(Divided { array, division, position, number, table })
 }

@@ -2,7 +2,8 @@
 
 use omp_device::views::shape::{Shape, Whole};
 
-use super::buffer::Buffer;
+use super::buffer::{Buffer, ReadOnly};
+use super::view::View;
 use crate::arrays::mapped::Mapped;
 
 /// An array that kernels read in place.
@@ -53,9 +54,14 @@ arrays! {
         // SAFETY: the hold has the borrow that it was made from, which is exclusive.
         [T] unsafe { Mapped::over(a.as_mut_ptr(), Whole(a.len())) };
     // SAFETY: the storage holds the buffer's elements.
-    [T, L] Buffer<T, L>: T, Whole, |a| unsafe { Mapped::stored(&a.storage, Whole(a.len)) },
+    [T, L] Buffer<T, L>: T, Whole, |a| unsafe { Mapped::stored(&a.storage, 0, Whole(a.len)) },
         // SAFETY: the storage holds the buffer's elements, and the buffer is borrowed exclusively.
-        [T, L] unsafe { Mapped::stored(&a.storage, Whole(a.len)) };
+        [T, L] unsafe { Mapped::stored(&a.storage, 0, Whole(a.len)) };
+    // SAFETY: the storage holds the view's elements.
+    [T] View<T>: T, Whole, |a| unsafe { Mapped::stored(a.storage(), a.first(), Whole(a.len())) },
+        // SAFETY: the storage holds the view's elements, and the view is borrowed exclusively.
+        [T] unsafe { Mapped::stored(a.storage(), a.first(), Whole(a.len())) };
+    [T] ReadOnly<'_, T>: T, Whole, |a| (**a).__omp_source();
     [T] Vec<T>: T, Whole, |a| a[..].__omp_source(), [T] a[..].__omp_sink();
     [T, const N: usize] Box<[T; N]>: T, Whole, |a| a[..].__omp_source(),
         [T, const N: usize] a[..].__omp_sink();

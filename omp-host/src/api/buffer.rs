@@ -3,19 +3,21 @@
 use std::alloc::Layout;
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::RangeBounds;
+use std::ops::{Deref, RangeBounds};
 
 use bytemuck::Zeroable;
 use omp_device::value::Value;
 use omp_device::views::shape::{Section, Shape};
 
-use crate::arrays::coherence::{Need, Storage, copy_back};
+use super::data::{Data, DataMut};
+use super::resident;
+use super::view::View;
+use crate::arrays::coherence::{Storage, copy_back};
 use crate::base::bytes::Blob;
 use crate::base::error::{Error, ErrorKind};
-use crate::base::log::Label;
 use crate::base::unwind::{or_raise, raise};
-use crate::gpu::devices::default_device;
 use crate::gpu::transfer::Fill;
+use crate::queue::batch;
 
 /// Marks a [`Buffer`] or a [`Task`](super::task::Task) that borrows a slice for `'a`.
 pub struct Borrowed<'a, Rest = ()>(PhantomData<(&'a mut (), Rest)>);
@@ -42,6 +44,26 @@ pub fn target_data<T: Value>(slice: &mut [T]) -> Buffer<T, Borrowed<'_>> {
     // SAFETY: the buffer holds the borrow.
     let storage = unsafe { Storage::borrowed(Layout::for_value(slice), slice.as_mut_ptr().cast()) };
     Buffer { storage: storage.into(), len: slice.len(), copies_back: true, marker: PhantomData }
+}
+
+/// The same over a shared `slice`, so it can only be read.
+pub fn target_data_ref<T: Value>(slice: &[T]) -> ReadOnly<'_, T> {
+    let start = slice.as_ptr().cast_mut().cast();
+    // SAFETY: the buffer holds the borrow, and is never borrowed mutably.
+    let storage = unsafe { Storage::borrowed(Layout::for_value(slice), start) }.into();
+    ReadOnly(Buffer { storage, len: slice.len(), copies_back: false, marker: PhantomData })
+}
+
+/// The buffer of [`target_data_ref`]. It has the methods of a [`Buffer`] that take `&self`.
+#[derive(Debug)]
+pub struct ReadOnly<'a, T>(Buffer<T, Borrowed<'a>>);
+
+impl<'a, T> Deref for ReadOnly<'a, T> {
+    type Target = Buffer<T, Borrowed<'a>>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
 }
 
 impl<T: Value> Buffer<T> {
@@ -73,7 +95,7 @@ impl<T: Value> Buffer<T> {
     /// The elements, as a vector.
     #[track_caller]
     pub fn into_vec(mut self) -> Vec<T> {
-        or_raise(self.storage.flush());
+        or_raise(batch::settle().and_then(|()| self.storage.flush()));
         let elements = self.storage.take_host_copy().expect("the buffer owns its elements");
         // SAFETY: the host's copy is an array of `T`, and current.
         unsafe { elements.into_vec(self.len) }
@@ -106,48 +128,78 @@ impl<T: Value, Loan> Buffer<T, Loan> {
     /// The elements in `range`, on the host. Only they move.
     #[track_caller]
     pub fn read_range(&self, range: impl RangeBounds<usize>) -> &[T] {
+        let range = Section::new(self.len, &range).window();
         // SAFETY: they are current, and nothing writes them while `self` is borrowed.
-        unsafe { &*self.on_host(range, false) }
+        unsafe { &*self.__omp_hold().on_host(range, false) }
     }
 
     /// The elements in `range`, to change on the host. Only they move, now and later.
     #[track_caller]
     pub fn write_range(&mut self, range: impl RangeBounds<usize>) -> &mut [T] {
+        let range = Section::new(self.len, &range).window();
         // SAFETY: they are current, and nothing else uses them while `self` is borrowed.
-        unsafe { &mut *self.on_host(range, true) }
+        unsafe { &mut *self.__omp_hold_mut().on_host(range, true) }
     }
 
+    /// The elements in `range`, as a view. This moves nothing.
+    ///
+    /// # Panics
+    /// If the range is out of bounds.
     #[track_caller]
-    fn on_host(&self, range: impl RangeBounds<usize>, written: bool) -> *mut [T] {
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> &View<T> {
         let range = Section::new(self.len, &range).window();
-        let bytes = range.start * size_of::<T>()..range.end * size_of::<T>();
-        let start = or_raise(self.storage.on_host(bytes, written)).cast::<T>();
-        std::ptr::slice_from_raw_parts_mut(start.wrapping_add(range.start), range.len())
+        // SAFETY: the view borrows the buffer.
+        unsafe { &*View::new(&self.storage, range) }
+    }
+
+    /// The same, for writing.
+    #[track_caller]
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> &mut View<T> {
+        let range = Section::new(self.len, &range).window();
+        // SAFETY: the view borrows the buffer exclusively.
+        unsafe { &mut *View::new(&self.storage, range) }
+    }
+
+    /// Views of the elements before `middle`, and of the rest.
+    ///
+    /// # Panics
+    /// If `middle` is greater than the length.
+    #[track_caller]
+    pub fn split_at(&self, middle: usize) -> (&View<T>, &View<T>) {
+        self.slice(..).split_at(middle)
+    }
+
+    /// The same, for writing. One call may read one part and write the other.
+    #[track_caller]
+    pub fn split_at_mut(&mut self, middle: usize) -> (&mut View<T>, &mut View<T>) {
+        self.slice_mut(..).split_at_mut(middle)
+    }
+
+    /// Sets every element to `value`, on the default device.
+    #[track_caller]
+    pub fn fill(&mut self, value: T) {
+        resident::fill(self.__omp_hold_mut(), value);
+    }
+
+    /// Copies the elements of `from`, on the default device.
+    ///
+    /// # Panics
+    /// If the lengths differ.
+    #[track_caller]
+    pub fn copy_from(&mut self, from: &(impl Data<T> + ?Sized)) {
+        resident::copy(self.__omp_hold_mut(), from.__omp_hold());
     }
 
     /// Moves the elements to the default device now, so that the next region need not.
     #[track_caller]
     pub fn prefetch(&self) {
-        match default_device().gpu {
-            Some(gpu) => {
-                let mut waits = Default::default();
-                let need = self.need_all(false, "prefetch");
-                or_raise(self.storage.on_gpu(gpu, &need, Some(&mut waits)));
-            }
-            None => or_raise(self.storage.flush()),
-        }
+        resident::prefetch(self.__omp_hold());
     }
 
     /// Waits for the tasks that use the buffer, and says whether one has poisoned it.
-    pub fn wait(&self) -> Result<(), Error> {
-        self.storage.wait()
-    }
-
     #[track_caller]
-    pub(crate) fn need_all(&self, written: bool, function: &'static str) -> Need {
-        let all = 0..self.len * size_of::<T>();
-        let label = Label::at_caller(function);
-        Need { window: all.clone(), used: all, written, overwritten: false, label }
+    pub fn wait(&self) -> Result<(), Error> {
+        resident::wait(self.__omp_hold())
     }
 }
 

@@ -3,16 +3,16 @@
 use omp_device::views::shape::Whole;
 
 use super::array_types::{ArraySink, ArraySource};
-use super::buffer::{Borrowed, Buffer};
+use super::buffer::{Borrowed, Buffer, ReadOnly};
+use super::view::View;
 use crate::arrays::mapped::Mapped;
 
 mod sealed {
     pub trait Sealed<T> {}
     impl<T, A: AsRef<[T]> + ?Sized> Sealed<T> for A {}
-    impl<T, Loan> Sealed<T> for super::Buffer<T, Loan> {}
 }
 
-/// Elements that a `#[target]` function can read: a slice, `Vec`, array or [`Buffer`].
+/// Elements that a `#[target]` function can read: a slice, `Vec`, array, [`Buffer`] or [`View`].
 ///
 /// A parameter `&[T]` of such a function has the type `&(impl Data<T> + ?Sized)`.
 #[diagnostic::on_unimplemented(message = "a `{Self}` is not a slice, `Vec` or `Buffer` of `{T}`")]
@@ -50,16 +50,35 @@ impl<T, A: AsRef<[T]> + AsMut<[T]> + ?Sized> DataMut<T> for A {
     }
 }
 
-impl<T, Loan> Data<T> for Buffer<T, Loan> {
-    type Loan<'a, Rest> = Rest;
+/// Implements the traits for types whose elements stay on the device. A task does not borrow those.
+macro_rules! resident {
+    ($([$($generics:tt)*] $type:ty $(, $mutable:ident)?;)*) => {$(
+        impl<$($generics)*> sealed::Sealed<T> for $type {}
 
-    fn __omp_hold(&self) -> Mapped<'_, T, Whole, false> {
-        self.__omp_source()
-    }
+        impl<$($generics)*> Data<T> for $type {
+            type Loan<'a, Rest> = Rest;
+
+            fn __omp_hold(&self) -> Mapped<'_, T, Whole, false> {
+                self.__omp_source()
+            }
+        }
+
+        resident!(@[$($generics)*] $type $(, $mutable)?);
+    )*};
+    (@[$($generics:tt)*] $type:ty) => {};
+    (@[$($generics:tt)*] $type:ty, $mutable:ident) => {
+        impl<$($generics)*> DataMut<T> for $type {
+            fn __omp_hold_mut(&mut self) -> Mapped<'_, T, Whole, true> {
+                self.__omp_sink()
+            }
+        }
+    };
 }
 
-impl<T, Loan> DataMut<T> for Buffer<T, Loan> {
-    fn __omp_hold_mut(&mut self) -> Mapped<'_, T, Whole, true> {
-        self.__omp_sink()
-    }
+resident! {
+    [T, Loan] Buffer<T, Loan>, mutable;
+    [T] ReadOnly<'_, T>;
+    [T] View<T>, mutable;
+    [T] &View<T>;
+    [T] &mut View<T>, mutable;
 }

@@ -9,18 +9,22 @@ use parking_lot::Mutex;
 use crate::backend::work::Work;
 use crate::base::error::Error;
 use crate::base::fork::Origin;
-use crate::base::unwind::raise;
+use crate::base::unwind::{or_raise, raise};
+use crate::queue::batch;
 
 /// How long an exiting process waits to learn how its tasks end.
 const EXIT_PATIENCE: Duration = Duration::from_secs(5);
 
 struct Orphans {
     running: Vec<(ThreadId, Work)>,
+    /// How many were left of those when they were last sorted out.
+    left: usize,
     /// Each thread's first failure, and how many it has had.
     failed: Vec<(ThreadId, Error, usize)>,
 }
 
-static ORPHANS: Mutex<Orphans> = Mutex::new(Orphans { running: Vec::new(), failed: Vec::new() });
+static ORPHANS: Mutex<Orphans> =
+    Mutex::new(Orphans { running: Vec::new(), left: 0, failed: Vec::new() });
 
 /// The process that reports them when it exits.
 static REPORTER: OnceLock<Origin> = OnceLock::new();
@@ -35,11 +39,12 @@ impl Orphans {
                 None => self.failed.push((thread, error, 1)),
             }
         }
+        self.left = self.running.len();
     }
 }
 
 pub(crate) fn adopt(work: Work) {
-    if work.submissions.is_empty() && work.error.is_none() {
+    if work.tickets.is_empty() && work.error.is_none() {
         return;
     }
     REPORTER.get_or_init(|| {
@@ -49,8 +54,10 @@ pub(crate) fn adopt(work: Work) {
     });
     let mut orphans = ORPHANS.lock();
     orphans.running.push((thread::current().id(), work));
-    orphans
-        .sort_out(|work| work.submissions.iter().all(|submission| submission.outcome().is_some()));
+    // Thousands may be running, so not every task can look at all of them.
+    if orphans.running.len() > 2 * orphans.left {
+        orphans.sort_out(|work| work.tickets.iter().all(|it| it.submission.is_concluded()));
+    }
 }
 
 /// Waits for the tasks that this thread has dropped.
@@ -59,6 +66,7 @@ pub(crate) fn adopt(work: Work) {
 /// With the first of their failures.
 #[track_caller]
 pub fn taskwait() {
+    or_raise(batch::settle());
     let thread = thread::current().id();
     let (running, failed) = {
         let mut orphans = ORPHANS.lock();

@@ -2,19 +2,25 @@
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use omp_device::value::Value;
 
 use super::buffer::Buffer;
+use super::data::{Data, DataMut};
+use super::resident::need_of;
+use super::view::View;
 use crate::arrays::coherence::{Need, Storage};
+use crate::arrays::order::Role;
 use crate::backend::work::Work;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::unwind::{or_raise, raise};
 use crate::gpu::Gpu;
 use crate::gpu::devices::default_device;
 use crate::gpu::streams::PooledStream;
-use crate::gpu::submission::{Blocks, Waits};
+use crate::gpu::submission::{Blocks, Submission, Ticket};
+use crate::gpu::waits::Waits;
 
 /// A stream of the default GPU, and the buffers lent to the work on it. See [`interop`].
 pub struct Interop<'a> {
@@ -22,7 +28,7 @@ pub struct Interop<'a> {
     stream: Arc<PooledStream>,
     waits: Waits,
     blocks: Blocks,
-    lent: Vec<(&'a Storage, bool)>,
+    lent: Vec<(&'a Storage, Range<usize>, Role)>,
     /// Keeps `'a` from shrinking, so that a buffer stays borrowed until the work is recorded.
     invariant: PhantomData<fn(&'a ()) -> &'a ()>,
 }
@@ -44,7 +50,7 @@ pub fn interop<'a, R>(enqueue: impl FnOnce(&mut Interop<'a>) -> R) -> R {
             format!("`omp::interop` needs a GPU, but regions run on {device}"),
         ))
     };
-    gpu.submissions.throttle();
+    gpu.in_flight.throttle();
     let stream = or_raise(gpu.streams.lease()).into();
     let (waits, blocks, lent) = Default::default();
     let mut interop = Interop { gpu, stream, waits, blocks, lent, invariant: PhantomData };
@@ -64,23 +70,37 @@ impl<'a> Interop<'a> {
     /// The address of the buffer's elements on the GPU, for work that only reads them.
     #[track_caller]
     pub fn device_ptr<T: Value, Loan>(&mut self, buffer: &'a Buffer<T, Loan>) -> *const T {
-        self.lend(&buffer.storage, &buffer.need_all(false, "interop")) as *const T
+        self.lend(&buffer.storage, need_of(&buffer.__omp_hold(), "interop"))
     }
 
     /// The same, for work that may write them. It must leave valid values of `T`.
     #[track_caller]
     pub fn device_ptr_mut<T: Value, Loan>(&mut self, buffer: &'a mut Buffer<T, Loan>) -> *mut T {
-        let need = buffer.need_all(true, "interop");
-        self.lend(&buffer.storage, &need) as *mut T
+        let need = need_of(&buffer.__omp_hold_mut(), "interop");
+        self.lend(&buffer.storage, need)
+    }
+
+    /// The same as [`device_ptr`](Self::device_ptr), for a part of a buffer.
+    #[track_caller]
+    pub fn view_ptr<T: Value>(&mut self, view: &'a View<T>) -> *const T {
+        self.lend(view.storage(), need_of(&view.__omp_hold(), "interop"))
+    }
+
+    /// The same as [`device_ptr_mut`](Self::device_ptr_mut), for a part of a buffer.
+    #[track_caller]
+    pub fn view_ptr_mut<T: Value>(&mut self, view: &'a mut View<T>) -> *mut T {
+        let need = need_of(&view.__omp_hold_mut(), "interop");
+        self.lend(view.storage(), need)
     }
 
     #[track_caller]
-    fn lend(&mut self, storage: &'a Storage, need: &Need) -> usize {
-        let (address, block) = or_raise(storage.on_gpu(self.gpu, need, Some(&mut self.waits)));
+    fn lend<T>(&mut self, storage: &'a Storage, need: Need) -> *mut T {
+        let role = if need.written { Role::Producer } else { Role::Reader };
+        let placed = or_raise(storage.on_gpu(self.gpu, &need, &mut self.waits));
         or_raise(self.waits.impose(self.gpu.context, self.stream.stream));
-        self.blocks.extend(block);
-        self.lent.push((storage, need.written));
-        address
+        self.blocks.extend(placed.block);
+        self.lent.push((storage, need.extent, role));
+        placed.address as *mut T
     }
 }
 
@@ -88,18 +108,14 @@ impl<'a> Interop<'a> {
 impl Drop for Interop<'_> {
     fn drop(&mut self) {
         let (waits, blocks) = (std::mem::take(&mut self.waits), std::mem::take(&mut self.blocks));
-        let submission = self.gpu.submissions.submit(self.stream.clone(), None, waits, blocks);
-        for &(storage, written) in &self.lent {
-            match &submission {
-                Ok(submission) => storage.attach(submission, written),
-                Err(error) if written => storage.poison(error),
-                Err(_) => {}
-            }
+        let submission = Submission::new(self.gpu, self.stream.clone(), None, waits, blocks);
+        submission.close();
+        let (ticket, mut work) = (Ticket { submission, kernels: 0..1 }, Work::default());
+        for (storage, extent, role) in self.lent.drain(..) {
+            storage.attach(&ticket, extent, role);
         }
-        super::dropped_tasks::adopt(match submission {
-            Ok(submission) => Work { submissions: vec![submission], error: None },
-            Err(error) => Work { submissions: Vec::new(), error: Some(error) },
-        });
+        work.add(&ticket);
+        super::dropped_tasks::adopt(work);
     }
 }
 

@@ -1,10 +1,13 @@
 //! What users and expansions call.
 
 pub mod array_types;
+pub mod batch;
 pub mod buffer;
 pub mod capture;
 pub mod capture_errors;
+mod chains;
 pub mod data;
+pub mod deferred;
 pub mod division;
 pub mod dropped_tasks;
 pub mod footprint;
@@ -12,5 +15,7 @@ pub mod interop;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 pub mod region;
+mod resident;
 pub mod scan;
 pub mod task;
+pub mod view;

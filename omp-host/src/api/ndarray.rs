@@ -96,7 +96,8 @@ where
     fn locate(&self, index: impl ndarray::NdIndex<Dims<N>>, written: bool) -> *mut T {
         let strides = self.shape.0.default_strides();
         let offset = index.index_checked(&self.shape.0, &strides);
-        self.start(written).wrapping_offset(offset.expect("ndarray: index out of bounds"))
+        let offset = offset.expect("ndarray: index out of bounds") as usize;
+        self.on_host(offset..offset + 1, written).cast()
     }
 }
 

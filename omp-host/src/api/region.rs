@@ -1,55 +1,74 @@
-//! One call of a `#[target]` function.
+//! One call of a `#[target]` function that waits for its kernels, unless it is in a batch.
 
-use std::sync::Arc;
-
+use omp_device::abi::Site;
 use omp_device::run::program::Program;
-use omp_device::value::Value;
-use omp_device::views::shape::Whole;
 
-use super::task::{Pending, Task};
-use crate::arrays::mapped::Mapped;
 use crate::arrays::usage::Use;
-use crate::backend::gpu::GpuLaunch;
+use crate::backend::gpu::{Caller, GpuLaunch};
 use crate::backend::launch::{Clauses, Launch};
 use crate::backend::threads;
-use crate::base::error::{ErrorKind, Result};
-use crate::base::unwind::or_raise;
+use crate::base::error::Result;
+use crate::base::unwind::{self, or_raise};
 use crate::gpu::Gpu;
 use crate::gpu::devices::choose;
-use crate::gpu::streams::PooledStream;
-use crate::gpu::submission::Submission;
+use crate::queue::batch::{self, Batch};
+use crate::queue::kernels::Queue;
 
-fn has_room(gpu: Option<&Gpu>, uses: &[Use<'_>]) -> bool {
-    // A `Buffer` is never cut into parts.
-    let slices = uses.iter().filter_map(|usage| usage.array).filter(|array| !array.is_stored());
-    gpu.is_none_or(|gpu| {
-        slices.map(|array| array.bytes()).sum::<usize>() <= gpu.context.info.memory_bytes / 2
-    })
+/// The device of a call. It answers what a launch that could be done without wants to know.
+#[derive(Clone, Copy)]
+pub struct Target(pub(crate) Option<&'static Gpu>);
+
+impl Target {
+    /// Whether the arrays of `uses` surely fit on the device together. A collapsed nest needs that,
+    /// while a single loop can run in parts.
+    pub fn has_room(self, uses: &[Use<'_>]) -> bool {
+        // A `Buffer` is never cut into parts.
+        let slices = uses.iter().filter_map(|usage| usage.array).filter(|array| !array.is_stored());
+        self.0.is_none_or(|gpu| {
+            slices.map(|array| array.bytes()).sum::<usize>() <= gpu.context.info.memory_bytes / 2
+        })
+    }
+
+    /// Whether it is a GPU.
+    pub fn is_gpu(self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Whether it is sure that `kernel` will neither panic nor print. Then nothing can tell it from
+    /// the loops that were fused into it.
+    ///
+    /// # Safety
+    /// As for [`Region::launch`].
+    pub unsafe fn cannot_fail<K: Program>(self, mut kernel: K, uses: &[Use<'_>]) -> bool {
+        let mut state = kernel.identity();
+        // SAFETY: `uses` are those of the kernel's slots, in order.
+        let launch = unsafe { Launch::new(&mut kernel, Clauses::NONE, uses, &mut state) };
+        self.0.is_some_and(|gpu| GpuLaunch::cannot_fail(gpu, &launch).unwrap_or(false))
+    }
 }
 
-/// A call that waits for each of its kernels.
-pub struct Region(pub(crate) Option<&'static Gpu>);
+/// A call. Its function [waits](Self::wait) before it does anything that a failure should prevent.
+pub struct Region {
+    /// Its device.
+    pub target: Target,
+    /// The kernels that it has yet to wait for.
+    queue: Option<Queue>,
+}
 
 impl Region {
     /// Chooses the device from the `if` and `device` clauses.
     #[track_caller]
     pub fn new(condition: bool, device: Option<usize>) -> Self {
-        Self(or_raise(choose(condition, device)).gpu)
+        Self { target: Target(or_raise(choose(condition, device)).gpu), queue: None }
     }
 
-    /// Whether the arrays of `uses` surely fit on the device together. A collapsed nest needs that,
-    /// while a single loop can run in parts.
-    pub fn has_room(&self, uses: &[Use<'_>]) -> bool {
-        has_room(self.0, uses)
-    }
-
-    /// Runs `kernel`, and returns its scalar results.
+    /// Starts `kernel`. If that has scalar results, this waits for it and returns them.
     ///
     /// # Safety
     /// `uses` come from the holds that the kernel's captures came from, in the order of the slots.
     #[track_caller]
     pub unsafe fn launch<K: Program>(
-        &self,
+        &mut self,
         mut kernel: K,
         clauses: Clauses,
         uses: &[Use<'_>],
@@ -60,117 +79,66 @@ impl Region {
         state
     }
 
-    fn run(&self, launch: &Launch<'_>) -> Result {
-        match self.0 {
-            _ if launch.trips == 0 => Ok(()),
-            Some(gpu) => GpuLaunch::new(gpu, launch)?.run(),
-            None => threads::run(launch),
+    /// Waits for its kernels, but for those that a batch has taken on, and raises their failure.
+    #[inline]
+    #[track_caller]
+    pub fn wait(&mut self) {
+        if self.queue.is_some() {
+            or_raise(self.finish());
         }
     }
-}
 
-/// A call of a `nowait` function. It keeps its failures for the task.
-pub struct Deferred {
-    gpu: Option<&'static Gpu>,
-    stream: Option<Arc<PooledStream>>,
-    pending: Pending,
-    /// Whether a kernel has run, or would have but for another task's failure.
-    has_begun: bool,
-}
+    fn finish(&mut self) -> Result {
+        self.queue.take().map_or(Ok(()), |mut queue| queue.finish())
+    }
 
-/// The scalar results of a kernel that may still be running.
-pub struct Promise<S> {
-    /// The results, unless a submission succeeds.
-    state: S,
-    submission: Option<Arc<Submission>>,
-}
-
-impl<S: Value> Promise<S> {
-    /// Waits for the results. If the kernel failed, its task says so.
-    pub fn get(self) -> S {
-        match self.submission.as_deref().map(Submission::wait) {
-            // SAFETY: the submission is that of a kernel with this state.
-            Some(Ok(result)) => unsafe { result.start().cast::<S>().read() },
-            _ => self.state,
+    fn run(&mut self, launch: &Launch<'_>) -> Result {
+        if launch.trips == 0 {
+            return if launch.has_results() { batch::settle().and(self.finish()) } else { Ok(()) };
         }
-    }
-}
-
-impl Deferred {
-    /// Chooses the device from the `if` and `device` clauses.
-    pub fn new(condition: bool, device: Option<usize>) -> Self {
-        let mut pending = Pending::default();
-        let chosen = choose(condition, device).map_err(|error| pending.work.error = Some(error));
-        let gpu = chosen.ok().and_then(|device| device.gpu);
-        Self { gpu, stream: None, pending, has_begun: false }
-    }
-
-    /// Whether the arrays of `uses` surely fit on the device together. A collapsed nest needs that,
-    /// while a single loop can run in parts.
-    pub fn has_room(&self, uses: &[Use<'_>]) -> bool {
-        has_room(self.gpu, uses)
-    }
-
-    /// Starts `kernel`.
-    ///
-    /// # Safety
-    /// `uses` come from the holds that the kernel's captures came from, in the order of the slots.
-    pub unsafe fn launch<K: Program>(
-        &mut self,
-        mut kernel: K,
-        clauses: Clauses,
-        uses: &[Use<'_>],
-    ) -> Promise<K::State> {
-        let mut state = kernel.identity();
-        // SAFETY: `uses` are those of the kernel's slots, in order.
-        let submission =
-            self.start(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) });
-        Promise { state, submission }
-    }
-
-    fn start(&mut self, launch: &Launch<'_>) -> Option<Arc<Submission>> {
-        let work = &mut self.pending.work;
-        let started = match (&work.error, self.gpu) {
-            (Some(error), _) => Err(error.clone()),
-            _ if launch.trips == 0 => Ok(None),
-            (None, Some(gpu)) => GpuLaunch::new(gpu, launch)
-                .and_then(|launch| launch.start(&mut self.stream, work.submissions.last())),
-            (None, None) => threads::run(launch).map(|()| None),
-        };
-        self.has_begun |= match &started {
-            Ok(_) => launch.trips > 0,
-            Err(error) => matches!(error.kind(), ErrorKind::Panic { .. } | ErrorKind::Poisoned),
-        };
-        match started {
-            Ok(submission) => {
-                work.submissions.extend(submission.clone());
-                submission
+        batch::with(|batch| match batch {
+            Some(batch) if self.queue.is_none() && launch.is_resident() => {
+                run_in_batch(batch, self.target, launch)
             }
-            Err(error) => {
-                for (_, usage, array) in launch.arrays() {
-                    if self.has_begun && usage.written && array.is_stored() {
-                        array.storage().poison(&error);
-                    }
-                }
-                work.error = Some(error);
-                None
+            batch => {
+                batch.as_mut().map_or(Ok(()), |batch| batch.settle())?;
+                self.run_by_itself(launch).or_else(|error| self.finish().and(Err(error)))
             }
+        })
+    }
+
+    fn run_by_itself(&mut self, launch: &Launch<'_>) -> Result {
+        let Target(Some(gpu)) = self.target else { return threads::run(launch) };
+        let on_gpu = GpuLaunch::new(gpu, launch)?;
+        let is_last = on_gpu.is_awaited() || launch.site().has(Site::ONLY_KERNEL);
+        if is_last && self.queue.is_none() {
+            return on_gpu.run();
         }
+        on_gpu.join(self.queue.get_or_insert_with(|| Queue::new(gpu)), Caller::Region)?;
+        if is_last { self.finish() } else { Ok(()) }
     }
+}
 
-    /// Leaves the copy back into a parameter to the task.
-    ///
-    /// # Safety
-    /// The task's type borrows the parameter, and `hold` is not used again.
-    pub unsafe fn lend<T>(&mut self, hold: &mut Mapped<'_, T, Whole, true>) {
-        self.pending.loans.extend(hold.take_storage());
+/// A failure waits for the batch's next wait, on the host as on a GPU.
+fn run_in_batch(batch: &mut Batch, Target(gpu): Target, launch: &Launch<'_>) -> Result {
+    let started = batch.queue(gpu).and_then(|queue| match queue {
+        Some(queue) => GpuLaunch::new(queue.gpu, launch)?.join(queue, Caller::Batch),
+        None => threads::run(launch),
+    });
+    if let Err(error) = started {
+        launch.poison(batch.fail(error));
     }
+    if launch.has_results() { batch.settle() } else { Ok(()) }
+}
 
-    /// The task, whose value `finish` makes when the kernels have ended.
-    pub fn into_task<T, Loans>(
-        self,
-        finish: impl FnOnce(Result) -> T + Send + 'static,
-    ) -> Task<T, Loans> {
-        Task::new(self.pending, Box::new(finish))
+/// Kernels are left only if host code between them has panicked. Their failure came first.
+impl Drop for Region {
+    #[inline]
+    fn drop(&mut self) {
+        if self.queue.is_some()
+            && let Err(error) = self.finish()
+        {
+            unwind::raise_instead(error);
+        }
     }
 }

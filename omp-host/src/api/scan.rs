@@ -9,6 +9,8 @@ use super::data::{Data, DataMut};
 use super::region::Region;
 use crate::backend::launch::Clauses;
 use crate::backend::thread_pool;
+use crate::base::unwind::or_raise;
+use crate::queue::batch;
 
 /// The host sums parts of this many elements at once.
 const PART: usize = 1 << 16;
@@ -48,8 +50,9 @@ fn scan<T: Number, const INCLUSIVE: bool>(
         "a scan's input has {len} elements, but its output has {}",
         output.len()
     );
-    let region = Region::new(true, None);
-    if region.0.is_none() {
+    let mut region = Region::new(true, None);
+    if !region.target.is_gpu() {
+        or_raise(batch::settle());
         return on_host::<T, INCLUSIVE>(&input, &mut output);
     }
     let mut status = Buffer::<u64>::zeroed(status_words::<T>(len));

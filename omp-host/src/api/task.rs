@@ -4,22 +4,26 @@ use std::marker::PhantomData;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use super::dropped_tasks;
+use super::{chains, dropped_tasks};
 use crate::arrays::coherence::Storage;
 use crate::backend::work::Work;
 use crate::base::error::Result;
-use crate::base::unwind::fallible;
+use crate::base::unwind::{fallible, or_raise};
+use crate::queue::batch;
+use crate::queue::kernels::Queue;
 
 /// Work, and the borrowed slices that are to get its results.
 #[derive(Default)]
 pub(crate) struct Pending {
     pub work: Work,
+    pub queue: Option<Box<Queue>>,
     #[allow(clippy::vec_box, reason = "the storages come boxed")]
     pub loans: Vec<Box<Storage>>,
 }
 
 impl Pending {
     fn complete(&mut self) -> Result {
+        self.queue = None;
         let outcome = std::mem::take(&mut self.work).wait();
         self.loans.drain(..).map(|loan| loan.flush()).fold(outcome, Result::and)
     }
@@ -30,6 +34,7 @@ impl Drop for Pending {
         if !self.loans.is_empty() {
             self.work.error = self.complete().err();
         }
+        self.queue.take().into_iter().for_each(chains::keep);
         dropped_tasks::adopt(std::mem::take(&mut self.work));
     }
 }
@@ -55,8 +60,9 @@ impl<T, Loans> Task<T, Loans> {
     /// Waits for the region and its copies, and returns its result.
     ///
     /// # Panics
-    /// If the region failed, unless it is `fallible`.
+    /// If the region failed, unless it is `fallible`; or in a batch, if one of its calls did.
     pub fn wait(mut self) -> T {
+        or_raise(batch::settle());
         self.conclude()
     }
 
@@ -77,10 +83,8 @@ impl<T, Loans> Future for Task<T, Loans> {
         let this = &mut *self;
         if !this.is_finished() {
             let sleeper = this.sleeper.get_or_insert_with(|| {
-                let submissions = this.pending.work.submissions.clone();
-                blocking::unblock(move || {
-                    submissions.iter().for_each(|submission| submission.sleep())
-                })
+                let tickets = this.pending.work.tickets.clone();
+                blocking::unblock(move || tickets.iter().for_each(|it| it.submission.sleep()))
             });
             ready!(Pin::new(sleeper).poll(context));
         }

@@ -1,15 +1,11 @@
-//! An array's copies, which of them hold each part of it, and the tasks that still use it.
+//! An array's copies, and which of them hold each part of it.
 //!
-//! **Coherence.** Each range of bytes has a set of *holders*: the places where it is current. A place
-//! that is to read a range copies the parts that it lacks from a holder, and joins the set. A place
-//! that writes a range becomes its only holder. So nothing moves twice, and nothing stale is read.
+//! Each range of bytes has a set of *holders*: the places where it is current. A place that is to
+//! read a range copies the parts that it lacks from a holder, and joins the set. A place that writes
+//! a range becomes its only holder. So nothing moves twice, and nothing stale is read.
 //!
-//! **Order.** A `nowait` kernel may still run when the next access comes. An array remembers its last
-//! writer and the readers since then. A read must follow that writer, and a write must follow all of
-//! them. A launch on the same GPU makes its stream wait; any other access makes the host wait. If the
-//! writer has failed, the array is *poisoned*, and every later access gets that error.
-//!
-//! The borrow checker keeps writers apart on the host, so the lock only ever sees several readers.
+//! The borrow checker keeps writers apart on the host, so callers that meet at the lock are readers,
+//! or have different parts.
 
 use std::alloc::Layout;
 use std::ops::Range;
@@ -20,16 +16,18 @@ use parking_lot::Mutex;
 use rangemap::RangeMap;
 use smallvec::SmallVec;
 
+use super::order::{Order, Role};
 use crate::base::bytes::Blob;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::log::Label;
 use crate::base::unwind::raise;
 use crate::gpu::Gpu;
 use crate::gpu::memory::Block;
-use crate::gpu::submission::{Submission, Waits};
+use crate::gpu::submission::Ticket;
 use crate::gpu::transfer::Fill;
+use crate::gpu::waits::Waits;
 
-/// Ends a borrow. A failed task reports its own failure, and leaves the slice as it was.
+/// Ends a borrow. A failed task reports its own failure, and leaves its part of the slice as it was.
 pub(crate) fn copy_back(storage: &Storage) {
     if let Err(error) = storage.flush()
         && *error.kind() != ErrorKind::Poisoned
@@ -71,10 +69,12 @@ impl DeviceCopy {
     }
 }
 
-/// What a launch needs of an array.
+/// What a launch needs of an array, in bytes.
 pub(crate) struct Need {
-    /// The part that must have memory.
-    pub window: Range<usize>,
+    /// The part that it was given: a view, or else all.
+    pub extent: Range<usize>,
+    /// The part that must have memory. A buffer will be used again, so it gets all at once.
+    pub window: Option<Range<usize>>,
     /// The part that it uses.
     pub used: Range<usize>,
     pub written: bool,
@@ -83,6 +83,17 @@ pub(crate) struct Need {
     pub label: Label,
 }
 
+/// An array on a GPU.
+pub(crate) struct Placed {
+    /// The address of the need's extent.
+    pub address: usize,
+    pub block: Option<Arc<Block>>,
+    /// Whether some of what the launch overwrites is garbage until it has.
+    pub is_blank: bool,
+}
+
+/// A view keeps a number in the low bits of its address.
+#[repr(align(256))]
 pub(crate) struct Storage(Mutex<State>);
 
 struct State {
@@ -91,9 +102,7 @@ struct State {
     host: HostCopy,
     copies: SmallVec<[DeviceCopy; 1]>,
     holders: RangeMap<usize, Holders>,
-    writer: Option<Arc<Submission>>,
-    readers: Vec<Arc<Submission>>,
-    poison: Option<Error>,
+    order: Order,
     /// The last launch that used it, for the log.
     label: Label,
 }
@@ -111,9 +120,7 @@ impl Storage {
             host,
             copies: SmallVec::new(),
             holders,
-            writer: None,
-            readers: Vec::new(),
-            poison: None,
+            order: Order::default(),
             label: Label::UNNAMED,
         }))
     }
@@ -135,7 +142,7 @@ impl Storage {
     /// Makes `range` current on the host, and returns the address of the array there.
     pub fn on_host(&self, range: Range<usize>, written: bool) -> Result<*mut u8> {
         let mut state = self.0.lock();
-        state.order(written, |_| false)?;
+        state.order.admit(&range, written, |_, _| false)?;
         let start = state.bring_to_host(range.clone())?;
         if written {
             state.change(range, |_| HOST);
@@ -143,12 +150,15 @@ impl Storage {
         Ok(start)
     }
 
-    /// Copies back whatever only a GPU holds.
+    /// Copies back whatever only a GPU holds, but for the parts that are poisoned.
     pub fn flush(&self) -> Result {
         let mut state = self.0.lock();
-        state.order(false, |_| false)?;
         let all = 0..state.layout.size();
-        state.bring_to_host(all).map(drop)
+        let admitted = state.order.admit(&all, false, |_, _| false);
+        for part in state.order.sound_parts(all) {
+            state.bring_to_host(part)?;
+        }
+        admitted
     }
 
     /// The host's copy, which [`Self::flush`] has made current.
@@ -159,39 +169,39 @@ impl Storage {
         }
     }
 
-    /// Waits for every task that uses the array.
-    pub fn wait(&self) -> Result {
-        self.0.lock().order(true, |_| false)
+    /// Waits for every kernel that uses `range`.
+    pub fn wait(&self, range: Range<usize>) -> Result {
+        self.0.lock().order.admit(&range, true, |_, _| false)
     }
 
-    /// Readies the array for a launch on `gpu`, and returns its address there. Tasks on that GPU
-    /// that must end first go into `waits`; without it, or on another GPU, the host waits for them.
-    pub fn on_gpu(
-        &self,
-        gpu: &'static Gpu,
-        need: &Need,
-        mut waits: Option<&mut Waits>,
-    ) -> Result<(usize, Option<Arc<Block>>)> {
+    /// Readies the array for a launch on `gpu`. Kernels on that GPU that must end first go into
+    /// `waits`, and the host waits for any others.
+    pub fn on_gpu(&self, gpu: &'static Gpu, need: &Need, waits: &mut Waits) -> Result<Placed> {
         let mut state = self.0.lock();
         state.label = need.label;
-        state.order(need.written, |(submission, wrote)| match &mut waits {
-            Some(waits) if submission.gpu == gpu.context.number => waits.add(submission, wrote),
-            _ => false,
+        state.order.admit(&need.extent, need.written, |ticket, wrote| {
+            std::ptr::eq(ticket.submission.gpu, gpu) && waits.add(ticket, wrote)
         })?;
-        if need.window.is_empty() {
-            return Ok((ARRAY_ALIGN, None));
+        let window = need.window.clone().unwrap_or(0..state.layout.size());
+        if window.is_empty() {
+            return Ok(Placed { address: ARRAY_ALIGN, block: None, is_blank: false });
         }
-        let index = state.allocate(gpu, need.window.clone())?;
-        if !need.overwritten {
-            state.bring_to_gpu(index, need.used.clone())?;
-        }
-        if need.written {
-            // If the launch fails, what it skipped is garbage: that is claimed only on success.
-            let own = bit(gpu);
-            state.change(need.used.clone(), |set| if set & own != 0 { own } else { set });
+        let (index, own) = (state.allocate(gpu, window)?, bit(gpu));
+        let mut is_blank = false;
+        // In a time loop, all of it is here and nowhere else.
+        if !state.parts(need.used.clone(), |set| set != own).is_empty() {
+            match need.overwritten {
+                true => is_blank = !state.parts(need.used.clone(), |set| set & own == 0).is_empty(),
+                false => state.bring_to_gpu(index, need.used.clone())?,
+            }
+            if need.written {
+                // If the launch fails, what it skipped is garbage: that is claimed only on success.
+                state.change(need.used.clone(), |set| if set & own != 0 { own } else { set });
+            }
         }
         let copy = &state.copies[index];
-        Ok((copy.address(0), Some(copy.block.clone())))
+        let (address, block) = (copy.address(need.extent.start), Some(copy.block.clone()));
+        Ok(Placed { address, block, is_blank })
     }
 
     /// Notes that `gpu` has overwritten `range`, or that a task will have.
@@ -199,46 +209,23 @@ impl Storage {
         self.0.lock().change(range, |_| bit(gpu));
     }
 
-    /// Notes that `submission`, which is ordered after the array's other users, uses it.
-    pub fn attach(&self, submission: &Arc<Submission>, written: bool) {
-        let mut state = self.0.lock();
-        if written {
-            state.writer = Some(submission.clone());
-            state.readers.clear();
-        } else {
-            state.readers.retain(|reader| reader.outcome().is_none());
-            state.readers.push(submission.clone());
-        }
+    /// Notes a kernel that [`Self::on_gpu`] has put in order with the other users of `range`.
+    pub fn attach(&self, ticket: &Ticket, range: Range<usize>, role: Role) {
+        self.0.lock().order.add(ticket, range, role);
     }
 
-    /// Notes that the task that was to write the array has failed.
-    pub fn poison(&self, cause: &Error) {
-        self.0.lock().poison.get_or_insert_with(|| cause.as_poison());
+    /// Whether the kernel that `ticket` ends with writes some of `range`.
+    pub fn is_written_by(&self, ticket: &Ticket, range: Range<usize>) -> bool {
+        self.0.lock().order.is_written_by(ticket, &range)
+    }
+
+    /// Notes that what was to write `range` has failed.
+    pub fn poison(&self, range: Range<usize>, cause: &Error) {
+        self.0.lock().order.poison(range, cause);
     }
 }
 
 impl State {
-    /// Waits for the tasks that conflict with an access, unless `defer` takes them on.
-    fn order(
-        &mut self,
-        written: bool,
-        mut defer: impl FnMut((&Arc<Submission>, bool)) -> bool,
-    ) -> Result {
-        let mut stays = |submission: &Arc<Submission>, wrote| {
-            submission.outcome().is_none() && defer((submission, wrote))
-        };
-        if let Some(writer) = self.writer.take_if(|writer| !stays(writer, true))
-            && let Err(error) = writer.wait()
-        {
-            self.poison.get_or_insert_with(|| error.as_poison());
-        }
-        if written {
-            // A reader's failure is its own task's to report.
-            self.readers.retain(|reader| stays(reader, false) || (reader.wait(), false).1);
-        }
-        self.poison.clone().map_or(Ok(()), Err)
-    }
-
     /// The parts of `range` whose holders `wanted` accepts.
     fn parts(
         &self,
@@ -285,7 +272,7 @@ impl State {
                     unsafe { to.add(offset).copy_from_nonoverlapping(element.start(), *size) };
                 }
             } else {
-                self.order(false, |_| false)?;
+                self.order.admit(&part, false, |_, _| false)?;
                 let holding = self.copies.iter().filter(|copy| set & bit(copy.gpu) != 0);
                 let copy = holding
                     .min_by_key(|copy| copy.gpu.context.lost.get().is_some())

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut, RangeBounds};
+use std::ops::{Deref, DerefMut, Range, RangeBounds};
 use std::sync::OnceLock;
 
 use omp_device::value::Value;
@@ -29,9 +29,10 @@ impl<'a, T, S: Shape, const MUTABLE: bool> Mapped<'a, T, S, MUTABLE> {
     }
 
     /// # Safety
-    /// The storage holds such an array, and is borrowed exclusively if `MUTABLE`.
-    pub(crate) unsafe fn stored(storage: &'a Storage, shape: S) -> Self {
-        Self::new(Backing::Stored(storage), shape)
+    /// The storage holds such an array from element `first` on, which is borrowed exclusively if
+    /// `MUTABLE`.
+    pub(crate) unsafe fn stored(storage: &'a Storage, first: usize, shape: S) -> Self {
+        Self::new(Backing::Stored(storage, first * size_of::<T>()), shape)
     }
 
     fn new(backing: Backing<'a>, shape: S) -> Self {
@@ -53,11 +54,17 @@ impl<'a, T, S: Shape, const MUTABLE: bool> Mapped<'a, T, S, MUTABLE> {
         self.array.len == 0
     }
 
-    /// The address of the elements, which are now current on the host.
+    /// The array that it holds.
+    pub(crate) fn array(&self) -> &ErasedArray<'a> {
+        self.array.root()
+    }
+
+    /// The `elements`, which exist, and are now current on the host.
     #[inline]
     #[track_caller]
-    pub(crate) fn start(&self, written: bool) -> *mut T {
-        or_raise(self.array.root().on_host(written)).cast()
+    pub(crate) fn on_host(&self, elements: Range<usize>, written: bool) -> *mut [T] {
+        let start = or_raise(self.array.root().on_host(elements.clone(), written)).cast::<T>();
+        std::ptr::slice_from_raw_parts_mut(start.wrapping_add(elements.start), elements.len())
     }
 
     /// What the kernel keeps of the array. Its launch must get the [`usage`](Self::usage) in `SLOT`.
@@ -122,7 +129,7 @@ impl<T, const MUTABLE: bool> Deref for Mapped<'_, T, Whole, MUTABLE> {
     #[track_caller]
     fn deref(&self) -> &[T] {
         // SAFETY: the elements are current, and a kernel that writes them borrows `self` mutably.
-        unsafe { std::slice::from_raw_parts(self.start(false), self.len()) }
+        unsafe { &*self.on_host(0..self.len(), false) }
     }
 }
 
@@ -131,7 +138,7 @@ impl<T> DerefMut for Mapped<'_, T, Whole, true> {
     #[track_caller]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: the elements are current, and no task uses them.
-        unsafe { std::slice::from_raw_parts_mut(self.start(true), self.len()) }
+        unsafe { &mut *self.on_host(0..self.len(), true) }
     }
 }
 

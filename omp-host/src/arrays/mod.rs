@@ -3,4 +3,6 @@
 pub(crate) mod coherence;
 pub(crate) mod erased_array;
 pub mod mapped;
+pub(crate) mod order;
+pub mod subscripts;
 pub mod usage;

@@ -100,14 +100,12 @@ impl<'a> Use<'a> {
         site: &Site,
         part: Option<Range<u64>>,
     ) -> Need {
-        let size = array.element.size();
-        let bytes = |range: Range<usize>| range.start * size..range.end * size;
         let reached = self.reached(part);
         Need {
+            extent: array.extent(),
             overwritten: self.overwritten && (reached.is_some() || self.reach.is_empty()),
-            used: bytes(reached.unwrap_or(self.window.clone())),
-            // A buffer will be used again, so it gets all of its memory at once.
-            window: bytes(if array.is_stored() { 0..array.len } else { self.window.clone() }),
+            used: array.bytes_of(reached.unwrap_or(self.window.clone())),
+            window: (!array.is_stored()).then(|| array.bytes_of(self.window.clone())),
             written: self.written,
             label: Label::at_site(site, self.name),
         }

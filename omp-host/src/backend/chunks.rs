@@ -17,8 +17,9 @@ use crate::base::bytes::Blob;
 use crate::base::error::Result;
 use crate::base::log::{self, Label};
 use crate::base::unwind::catch_in_kernel;
-use crate::gpu::submission::Waits;
 use crate::gpu::transfer::CopyChannel;
+use crate::gpu::waits::Waits;
+use crate::record::profile;
 
 /// About how much of all its arrays a chunk has.
 const CHUNK_BYTES: usize = 12 << 20;
@@ -90,10 +91,11 @@ impl<'a> Chunks<'a> {
             .collect();
         let whole = |slot| streamed.iter().all(|&(other, _)| other != slot);
         let mut waits = Waits::default();
-        let _blocks = on.map(&mut waits, whole)?;
+        let _mapping = on.map(&mut waits, whole)?;
         waits.on_host()?;
         for &(slot, _) in &streamed {
             let label = Label::at_site(vtable.site, launch.uses[slot].name);
+            profile::moved(label, !launch.uses[slot].written);
             log::info(format_args!(
                 "{label}: goes through GPU {} in {count} chunks",
                 gpu.context.number
@@ -155,7 +157,10 @@ impl<'a> Chunks<'a> {
                 .try_for_each(|(host, device, need, _)| {
                     channel.send(*device, *host, need.used.len(), need.label)
                 })
-                .and_then(|()| self.on.enqueue(kernel, channel.stream(), channel.track()));
+                .and_then(|()| self.on.shape(kernel))
+                .and_then(|shape| {
+                    self.on.enqueue(kernel, shape, channel.stream(), channel.track())
+                });
             channel.finish()?;
             let (scratch, _) = started?;
             let state = Blob::copy_of(scratch.conclude(site, false)?, kernel.vtable.state);

@@ -1,40 +1,75 @@
 //! A launch from start to end: map its arrays, fill in the kernel, and start it.
 
-use std::sync::Arc;
-
 use omp_device::abi::{ARRAY_ALIGN, MAX_PARAMETER_BYTES, Site};
 
 use super::chunks::Chunks;
 use super::geometry;
 use super::launch::Launch;
 use super::variant::{self, Choice};
+use crate::arrays::order::Role;
 use crate::base::erased_kernel::ErasedKernel;
 use crate::base::error::{Error, Result};
 use crate::base::log::{self, Label};
-use crate::driver::interface::Stream;
+use crate::driver::interface::{Geometry, Stream};
 use crate::gpu::Gpu;
 use crate::gpu::memory::Block;
 use crate::gpu::scratch::Scratch;
 use crate::gpu::streams::PooledStream;
-use crate::gpu::submission::{Blocks, Launched, Submission, Waits};
-use crate::gpu::timeline::{self, Track};
+use crate::gpu::submission::{Blocks, Ticket};
+use crate::gpu::timeline;
+use crate::gpu::waits::Waits;
+use crate::queue::kernels::{Entry, Queue};
+use crate::record::profile;
+use crate::record::trace::{Activity, Subject, Track};
 
 /// A launch that has iterations, on the GPU that is to run it.
 pub(crate) struct GpuLaunch<'a> {
     pub(super) gpu: &'static Gpu,
     pub(super) launch: &'a Launch<'a>,
-    pub(super) choice: Choice,
+    choice: Choice,
+}
+
+/// Whose queue a launch joins.
+#[derive(Clone, Copy)]
+pub(crate) enum Caller<'a> {
+    /// A call that waits before it returns. Its failure poisons nothing.
+    Region,
+    Batch,
+    /// A task, which may have to follow a batch's last kernel.
+    Task(Option<&'a Ticket>),
+}
+
+/// A launch's arrays on its GPU.
+#[derive(Default)]
+pub(super) struct Mapping {
+    blocks: Blocks,
+    /// Whether some of what it overwrites is garbage until it has.
+    is_blank: bool,
 }
 
 impl<'a> GpuLaunch<'a> {
     /// Loads the kernel's code.
     pub fn new(gpu: &'static Gpu, launch: &'a Launch<'a>) -> Result<Self> {
-        Ok(Self { gpu, launch, choice: variant::choose(gpu, launch)? })
+        let choice = variant::choose(gpu, launch)?;
+        profile::offloaded(launch.site(), launch.has_results());
+        Ok(Self { gpu, launch, choice })
+    }
+
+    /// Whether it is sure that `launch` will neither panic nor print on `gpu`.
+    pub fn cannot_fail(gpu: &'static Gpu, launch: &Launch<'_>) -> Result<bool> {
+        let is_quiet = |Choice { function, .. }| function.is_infallible && !function.prints;
+        Ok(variant::may_be_infallible(gpu, launch)? && is_quiet(variant::choose(gpu, launch)?))
+    }
+
+    /// Whether the host needs what the kernel gives or prints before it goes on.
+    pub fn is_awaited(&self) -> bool {
+        self.launch.has_results() || self.choice.function.prints
     }
 
     /// Runs the launch, and waits for it.
     pub fn run(&self) -> Result {
         let Self { gpu, launch, .. } = *self;
+        profile::awaited(launch.site());
         // Chunks are faster, unless a later kernel wants the arrays to stay.
         if let Some(chunks) = Chunks::of(self)
             && (launch.site().has(Site::ONLY_KERNEL) || chunks.are_needed())
@@ -42,57 +77,83 @@ impl<'a> GpuLaunch<'a> {
             return chunks.run();
         }
         let mut waits = Waits::default();
-        let _blocks = self.map(&mut waits, |_| true)?;
+        let mapping = self.map(&mut waits, |_| true)?;
         let stream = gpu.streams.lease()?;
-        let (scratch, _parameter) = self.begin(&mut waits, &stream)?;
-        gpu.context.check(gpu.context.driver.finish(stream.stream))?;
-        // SAFETY: the launch has ended, and its results have the layout of the state.
+        // SAFETY: the arrays are mapped, and all is kept until the launch has ended. Its results then
+        // have the layout of the state.
         unsafe {
+            let (scratch, _parameter) =
+                self.begin(self.shape(launch.kernel)?, &mut waits, &stream)?;
+            gpu.context.check(gpu.context.driver.finish(stream.stream))?;
             let results = scratch.conclude(launch.site(), launch.is_on_demand());
-            let results = results.map_err(|error| waits.blame(error))?;
-            launch.state.copy_from_nonoverlapping(results, launch.kernel.vtable.state.size());
+            self.store_results(results.map_err(|error| waits.blame(error))?);
         }
-        self.claim_overwritten(|_| true);
+        if mapping.is_blank {
+            self.claim_overwritten(|_| true);
+        }
         Ok(())
     }
 
-    /// Starts the launch on the region's `stream`, after the region's `previous` one.
-    pub fn start(
-        &self,
-        stream: &mut Option<Arc<PooledStream>>,
-        previous: Option<&Arc<Submission>>,
-    ) -> Result<Option<Arc<Submission>>> {
-        let Self { gpu, launch, .. } = *self;
-        gpu.submissions.throttle();
-        let mut waits = Waits::default();
-        if let Some(previous) = previous.filter(|previous| !waits.add(previous, true)) {
-            previous.wait()?;
+    /// # Safety
+    /// `results` have the layout of the kernel's state.
+    unsafe fn store_results(&self, results: *const u8) {
+        let Launch { state, kernel, .. } = self.launch;
+        // SAFETY: the launch borrows a state.
+        unsafe { state.copy_from_nonoverlapping(results, kernel.vtable.state.size()) };
+    }
+
+    /// Adds the launch to `queue`, and waits only if it [is awaited](Self::is_awaited).
+    pub fn join(&self, queue: &mut Queue, caller: Caller<'_>) -> Result {
+        if let Some(ticket) = self.start(queue, caller)?.filter(|_| self.is_awaited()) {
+            queue.finish()?;
+            // SAFETY: the kernel was its submission's last.
+            unsafe { self.store_results(ticket.submission.wait()?.start()) };
         }
-        if let Some(chunks) = Chunks::of(self).filter(Chunks::are_needed) {
-            previous.map(|previous| previous.wait()).transpose()?;
+        Ok(())
+    }
+
+    /// Adds the launch to `queue`. It gets no ticket if it had to run at once.
+    pub fn start(&self, queue: &mut Queue, caller: Caller<'_>) -> Result<Option<Ticket>> {
+        let Self { launch, choice: Choice { ref function, .. }, .. } = *self;
+        let (mut waits, chunks) = (queue.waits(), Chunks::of(self).filter(Chunks::are_needed));
+        if let Caller::Task(Some(earlier)) = caller
+            && (chunks.is_some() || !waits.add(earlier, true))
+        {
+            earlier.wait().map_err(|error| error.as_poison())?;
+        }
+        if let Some(chunks) = chunks {
+            queue.finish().map_err(|error| error.as_poison())?;
             return chunks.run().map(|()| None);
         }
-        let mut blocks = self.map(&mut waits, |_| true)?;
-        let stream = match stream {
-            Some(stream) => stream.clone(),
-            None => stream.insert(gpu.streams.lease()?.into()).clone(),
+        let Mapping { blocks, is_blank } = self.map(&mut waits, |_| true)?;
+        let (kernel, is_counted) = (launch.kernel, launch.is_on_demand());
+        let has_followers =
+            matches!(caller, Caller::Batch) || !launch.site().has(Site::ONLY_KERNEL);
+        // SAFETY: the launch borrows its kernel, and the queue keeps the blocks and the waits.
+        let ticket = unsafe {
+            let geometry = self.shape(kernel)?;
+            let entry =
+                Entry { function, geometry, kernel, is_counted, has_followers, waits, blocks };
+            queue.push(entry, |waits, stream| self.begin(geometry, waits, stream))?
         };
-        let (scratch, parameter) = self.begin(&mut waits, &stream)?;
-        blocks.extend(parameter.map(Arc::new));
-        let (site, state) = (launch.site(), launch.kernel.vtable.state);
-        let kernel =
-            Launched { scratch: scratch.into(), site, state, counted: launch.is_on_demand() };
-        let submission = gpu.submissions.submit(stream, Some(kernel), waits, blocks)?;
-        self.claim_overwritten(|_| true);
+        let writer = if matches!(caller, Caller::Region) { Role::Writer } else { Role::Producer };
         for (_, usage, array) in launch.arrays() {
-            array.storage().attach(&submission, usage.written);
+            let role = if usage.written { writer } else { Role::Reader };
+            array.storage().attach(&ticket, array.extent(), role);
         }
-        Ok(Some(submission))
+        if is_blank {
+            // No poison would hide the garbage.
+            if writer == Role::Writer {
+                queue.finish()?;
+            }
+            self.claim_overwritten(|_| true);
+        }
+        Ok(Some(ticket))
     }
 
     /// Brings the arrays whose slots `wanted` accepts to the GPU, and puts their addresses in the kernel.
-    pub(super) fn map(&self, waits: &mut Waits, wanted: impl Fn(usize) -> bool) -> Result<Blocks> {
-        let (launch, mut blocks) = (self.launch, Blocks::new());
+    pub(super) fn map(&self, waits: &mut Waits, wanted: impl Fn(usize) -> bool) -> Result<Mapping> {
+        let (launch, mut mapping) = (self.launch, Mapping::default());
         for (slot, usage, array) in launch.arrays() {
             if array.element.align() > ARRAY_ALIGN {
                 let name = usage.name;
@@ -103,13 +164,14 @@ impl<'a> GpuLaunch<'a> {
             }
             if wanted(slot) {
                 let need = usage.need(array, launch.site(), None);
-                let (base, block) = array.storage().on_gpu(self.gpu, &need, Some(waits))?;
+                let placed = array.storage().on_gpu(self.gpu, &need, waits)?;
                 // SAFETY: the kernel has this slot, and has not started.
-                unsafe { (*launch.kernel.slot(slot)).base = base as *mut u8 };
-                blocks.extend(block);
+                unsafe { (*launch.kernel.slot(slot)).base = placed.address as *mut u8 };
+                mapping.blocks.extend(placed.block);
+                mapping.is_blank |= placed.is_blank;
             }
         }
-        Ok(blocks)
+        Ok(mapping)
     }
 
     /// Notes that only the GPU holds what the launch overwrites, in the slots that `wanted` accepts.
@@ -124,61 +186,82 @@ impl<'a> GpuLaunch<'a> {
         }
     }
 
-    /// Starts all of a launch whose arrays are mapped, after `waits`.
-    fn begin(&self, waits: &mut Waits, stream: &PooledStream) -> Result<(Scratch, Option<Block>)> {
+    /// The shape for the iterations that the header of `kernel` names.
+    ///
+    /// # Safety
+    /// `kernel` is the launch's own or a copy, and nothing else uses it.
+    pub(super) unsafe fn shape(&self, kernel: ErasedKernel) -> Result<Geometry> {
+        let Self { gpu, launch, choice: Choice { ref function, cut, remark } } = *self;
+        // SAFETY: the kernel is this call's alone.
+        let (geometry, trips) = unsafe {
+            let geometry = geometry::shape(gpu.context, launch, function, cut, kernel)?;
+            (geometry, (*kernel.header()).end - (*kernel.header()).first)
+        };
+        let (label, threads) =
+            (Label::at_site(launch.site(), ""), geometry.threads * geometry.rows);
+        log::info(format_args!(
+            "{label}: launch {trips} iterations on GPU {} as {} blocks of {threads} threads{remark}",
+            gpu.context.number, geometry.blocks,
+        ));
+        let all = u64::from(geometry.blocks) * u64::from(threads);
+        profile::shaped(launch.site(), all, gpu.context.info.resident_threads());
+        Ok(geometry)
+    }
+
+    /// Starts all of the launch, after `waits`.
+    ///
+    /// # Safety
+    /// As for [`Self::enqueue`]. The caller keeps `waits` for as long.
+    unsafe fn begin(
+        &self,
+        geometry: Geometry,
+        waits: &mut Waits,
+        stream: &PooledStream,
+    ) -> Result<(Scratch, Option<Block>)> {
         waits.impose(self.gpu.context, stream.stream)?;
-        // SAFETY: the launch borrows its kernel, and the caller keeps `waits` until it has ended.
+        // SAFETY: the launch borrows its kernel, and the caller keeps what that names.
         unsafe {
-            let header = &mut *self.launch.kernel.header();
-            header.producer_count = waits.watched.len() as u8;
-            for (producer, scratch) in header.producers.iter_mut().zip(&waits.watched) {
-                *producer = scratch.control();
-            }
-            self.enqueue(self.launch.kernel, stream.stream, Track::Stream(stream.number))
+            waits.inform(&mut *self.launch.kernel.header());
+            self.enqueue(self.launch.kernel, geometry, stream.stream, Track::Stream(stream.number))
         }
     }
 
     /// Starts the iterations that the header of `kernel` names, and returns what they hold.
     ///
     /// # Safety
-    /// `kernel` is the launch's own or a copy, and its slots are filled. The caller keeps the
-    /// arrays and the result until the stream is past it.
+    /// `kernel` is the launch's own or a copy. It has been given this `geometry`, and its slots are
+    /// filled. The caller keeps the arrays and the result until the stream is past it.
     pub(super) unsafe fn enqueue(
         &self,
         kernel: ErasedKernel,
+        geometry: Geometry,
         stream: Stream,
         track: Track,
     ) -> Result<(Scratch, Option<Block>)> {
-        let Self { gpu, launch, choice: Choice { ref function, cut, remark } } = *self;
-        let label = Label::at_site(launch.site(), "");
+        let Self { gpu, launch, choice: Choice { ref function, .. } } = *self;
+        let (label, size) = (Label::at_site(launch.site(), ""), kernel.vtable.layout.size());
+        let parameter =
+            (size > MAX_PARAMETER_BYTES).then(|| gpu.allocate(size, label)).transpose()?;
+        let scratch = gpu.scratch(stream, function.prints)?;
         // SAFETY: the kernel is this launch's alone, and the caller keeps what it names until the
         // stream is past it.
-        unsafe {
-            let trips = (*kernel.header()).end - (*kernel.header()).first;
-            let geometry = geometry::shape(gpu.context, launch, function, cut, kernel)?;
-            let scratch = gpu.scratch(stream, function.prints)?;
+        let start = || unsafe {
             (*kernel.header()).control = scratch.control();
-            let size = kernel.vtable.layout.size();
-            let parameter =
-                (size > MAX_PARAMETER_BYTES).then(|| gpu.allocate(size, label)).transpose()?;
             if let Some(block) = &parameter {
                 gpu.transfers.upload(block.address, kernel.start, size, label)?;
             }
-            log::info(format_args!(
-                "{label}: launch {trips} iterations on GPU {} as {} blocks of {} threads{remark}",
-                gpu.context.number,
-                geometry.blocks,
-                geometry.threads * geometry.rows,
-            ));
-            let _span = timeline::on_gpu(gpu.streams, stream, track, "kernel", label);
+            let subject = Subject { track, activity: Activity::Kernel, label };
+            let _span = timeline::on_gpu(gpu.streams, stream, subject);
             let on_device = parameter.as_ref().map(|block| block.address);
             let stack_bytes = function.frame_bytes + (*kernel.header()).stack_bytes as usize;
             gpu.with_room(0, || {
                 let recurses = function.frame_bytes > 0;
                 let _stack = recurses.then(|| gpu.stack.hold(stack_bytes)).transpose()?;
                 gpu.context.driver.launch(function, (kernel, on_device), geometry, stream)
-            })?;
-            Ok((scratch, parameter))
-        }
+            })
+        };
+        // The stream may have yet to reset the scratch, which is about to go back.
+        start().inspect_err(|_| _ = gpu.context.driver.finish(stream))?;
+        Ok((scratch, parameter))
     }
 }

@@ -8,6 +8,7 @@ use omp_device::run::program::{Outline, Program, Share, identify};
 use crate::arrays::erased_array::ErasedArray;
 use crate::arrays::usage::Use;
 use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
+use crate::base::error::Error;
 
 /// The values of a loop's clauses.
 #[derive(Clone, Copy)]
@@ -96,6 +97,23 @@ impl<'a> Launch<'a> {
     ) -> impl Iterator<Item = (usize, &'a Use<'a>, &'a ErasedArray<'a>)> + use<'a> {
         let slots = self.uses.iter().enumerate();
         slots.filter_map(|(slot, usage)| Some((slot, usage, usage.array?)))
+    }
+
+    /// Whether it has scalar results.
+    pub fn has_results(&self) -> bool {
+        self.kernel.vtable.state.size() > 0
+    }
+
+    /// Whether all its arrays are buffers' own.
+    pub fn is_resident(&self) -> bool {
+        self.arrays().all(|(_, _, array)| array.is_stored())
+    }
+
+    /// Notes that the buffers which it was to write did not get their values, because of `cause`.
+    pub fn poison(&self, cause: &Error) {
+        for (.., array) in self.arrays().filter(|(_, usage, it)| usage.written && it.is_stored()) {
+            array.storage().poison(array.extent(), cause);
+        }
     }
 
     /// Whether threads take iterations from a shared counter.

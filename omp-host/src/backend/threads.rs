@@ -104,7 +104,10 @@ pub(crate) fn run(launch: &Launch<'_>) -> Result {
         let need = usage.need(array, site, None);
         let base = match array.untouched() {
             Some(start) => start,
-            None => array.storage().on_host(need.used.clone(), need.written)?,
+            None => {
+                let start = array.storage().on_host(need.used.clone(), need.written)?;
+                start.wrapping_add(need.extent.start)
+            }
         };
         // SAFETY: the kernel has this slot.
         unsafe { (*kernel.slot(slot)).base = base };

@@ -2,7 +2,7 @@
 //!
 //! The choice depends only on the launch's own values, so that a reduction repeats bit for bit.
 
-use omp_device::abi::{Grid, MAX_THREADS, Site, Variant};
+use omp_device::abi::{Grid, MAX_THREADS, Site, VECTOR_ALIGN, Variant};
 
 use super::geometry::{self, THREADS};
 use super::grid::{self, Cut};
@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::base::settings::settings;
 use crate::driver::interface::{Flavour, Function};
 use crate::gpu::Gpu;
+use crate::proof::Prover;
 
 /// The code that runs a launch.
 pub(super) struct Choice {
@@ -19,6 +20,20 @@ pub(super) struct Choice {
     pub cut: Option<Cut>,
     /// What the log says of it.
     pub remark: &'static str,
+}
+
+/// Whether each array starts where the fast variants take it to. A view need not.
+fn is_aligned(launch: &Launch<'_>) -> bool {
+    launch.arrays().all(|(.., array)| array.extent().start % VECTOR_ALIGN == 0)
+}
+
+/// Whether `launch` may turn out to have code that cannot fail. This compiles nothing.
+pub(super) fn may_be_infallible(gpu: &Gpu, launch: &Launch<'_>) -> Result<bool> {
+    let code = gpu.code(&launch.kernel.vtable)?;
+    // SAFETY: the launch borrows its kernel.
+    let read = |offset, size| unsafe { launch.kernel.number_at(offset, size) };
+    let is_proved = |prover: &Prover| is_aligned(launch) && prover.prove(0, read).is_whole;
+    Ok(code.is_infallible && code.prover.as_ref().is_none_or(is_proved))
 }
 
 /// Loads the code for `launch`, and gives the kernel what that needs of the proof.
@@ -43,8 +58,10 @@ pub(super) fn choose(gpu: &Gpu, launch: &Launch<'_>) -> Result<Choice> {
         && !(outline.needs_all_threads && settings()?.teams.is_some());
     let grid = |cut| grid::of(outline, cut, 0..launch.trips).filter(|_| has_threads);
 
+    let is_aligned = is_aligned(launch);
+
     // Too few tiles would leave the GPU idle, and those of a narrow nest would be all edge.
-    if let Some([rows, columns]) = outline.tile.filter(|_| code.has_tiles && is_free)
+    if let Some([rows, columns]) = outline.tile.filter(|_| code.has_tiles && is_free && is_aligned)
         && let Some(Grid { end, right, height, .. }) = grid(Cut::Tiles)
         && u64::from(end) >= gpu.context.info.multiprocessors * THREADS
         && u64::from(right) >= 32 * columns
@@ -59,7 +76,7 @@ pub(super) fn choose(gpu: &Gpu, launch: &Launch<'_>) -> Result<Choice> {
     let cut = if is_free { Cut::Patches } else { Cut::Rows };
     let cut = Some(cut).filter(|_| !site.has(Site::TEAMS | Site::SCHEDULED));
     let proof = prove(0);
-    Ok(match proof.is_whole && cut.is_none_or(|cut| grid(cut).is_some()) {
+    Ok(match proof.is_whole && is_aligned && cut.is_none_or(|cut| grid(cut).is_some()) {
         true => Choice { function: load(Flavour::of(Variant::Proved))?, cut, remark: ", proved" },
         false => {
             let function = load(Flavour { proved: proof.checks, ..Flavour::CHECKED })?;

@@ -43,21 +43,29 @@ impl ErasedKernel {
         self.header().wrapping_add(1).cast::<Slot>().wrapping_add(index)
     }
 
-    /// The number of `size` bytes at `offset`. It may be padding, or in a variant that an enum does
-    /// not have now, and is then whatever the device will see there.
+    /// The kernel's bytes. One may be padding, or in a variant that an enum does not have now, and is
+    /// then whatever the device will see there.
+    ///
+    /// # Safety
+    /// The kernel is alive, and does not change while they are borrowed.
+    pub unsafe fn bytes(&self) -> &[u8] {
+        // SAFETY: the kernel has this size. For all that the compiler knows, the assembly writes
+        // its bytes, so they count as initialised after it.
+        unsafe {
+            std::arch::asm!("/* {} */", in(reg) self.start, options(nostack, preserves_flags));
+            std::slice::from_raw_parts(self.start, self.vtable.layout.size())
+        }
+    }
+
+    /// The number of `size` of those bytes at `offset`.
     ///
     /// # Safety
     /// The kernel is alive.
     pub unsafe fn number_at(self, offset: usize, size: usize) -> u64 {
-        assert!(size <= 8 && offset + size <= self.vtable.layout.size());
-        let mut word = 0u64;
-        // SAFETY: the bytes are inside the kernel. For all that the compiler knows, the assembly
-        // writes them, so they count as initialised after it.
-        unsafe {
-            std::arch::asm!("/* {} */", in(reg) self.start, options(nostack, preserves_flags));
-            self.start.add(offset).copy_to_nonoverlapping((&raw mut word).cast(), size);
-        }
-        word
+        let mut word = [0; 8];
+        // SAFETY: the kernel is alive.
+        word[..size].copy_from_slice(&unsafe { self.bytes() }[offset..][..size]);
+        u64::from_le_bytes(word)
     }
 
     /// A copy of the kernel, which lasts as long as the blob.

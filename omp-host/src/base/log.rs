@@ -8,7 +8,7 @@ use omp_device::abi::Site;
 use super::settings::settings;
 
 /// The variable and the place in the source that a transfer or launch is for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Label {
     pub function: &'static str,
     pub variable: &'static str,

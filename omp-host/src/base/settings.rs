@@ -35,6 +35,7 @@ pub(crate) struct Settings {
     pub schedule: Schedule,
     pub stack_bytes: u64,
     pub info: bool,
+    pub profile: bool,
     pub trace: Option<PathBuf>,
 }
 
@@ -61,7 +62,7 @@ pub fn runtime_schedule() -> Schedule {
 }
 
 fn read() -> Result<Settings> {
-    let count = "a whole number above zero";
+    let (count, on_or_off) = ("a whole number above zero", "`1`, `0`, `true` or `false`");
     Ok(Settings {
         policy: variable("OMP_TARGET_OFFLOAD", "`default`, `mandatory` or `disabled`", policy)?
             .unwrap_or(Policy::Default),
@@ -88,7 +89,8 @@ fn read() -> Result<Settings> {
         .unwrap_or(Schedule::Auto),
         stack_bytes: variable("OMP_STACKSIZE", "a size such as `512B`, `8K` or `1M`", size)?
             .unwrap_or(DEFAULT_STACK_BYTES),
-        info: variable("OMP_INFO", "`1`, `0`, `true` or `false`", switch)?.unwrap_or(false),
+        info: variable("OMP_INFO", on_or_off, switch)?.unwrap_or(false),
+        profile: variable("OMP_PROFILE", on_or_off, switch)?.unwrap_or(false),
         trace: std::env::var_os("OMP_TRACE").filter(|path| !path.is_empty()).map(own_file),
     })
 }

@@ -22,6 +22,8 @@ thread_local! {
     /// That panic, as the hook saw it. Unlike the others, this has a destructor, and so may be
     /// gone when another thread-local's destructor runs a region.
     static REPORTED: Cell<Option<Error>> = const { Cell::new(None) };
+    /// A kernel's failure that came before the panic that is under way.
+    static EARLIER: Cell<Option<Error>> = const { Cell::new(None) };
 }
 
 fn replace_reported(error: Option<Error>) -> Option<Error> {
@@ -46,6 +48,17 @@ pub(crate) fn raise(error: Error) -> ! {
     panic!("{error}")
 }
 
+/// Raises `error` from a destructor. During a panic, the nearest `fallible` function returns it
+/// instead; without one, it is printed.
+pub(crate) fn raise_instead(error: Error) {
+    if !std::thread::panicking() {
+        raise(error);
+    }
+    if !FALLIBLE.get() || EARLIER.try_with(|earlier| earlier.set(Some(error.clone()))).is_err() {
+        eprintln!("omp: before that panic, {error}");
+    }
+}
+
 /// The value; an error is raised as a panic.
 #[track_caller]
 pub fn or_raise<T>(result: Result<T>) -> T {
@@ -62,18 +75,13 @@ pub fn fallible<T>(body: impl FnOnce() -> T) -> Result<T> {
     replace_reported(None);
     let outcome = panic::catch_unwind(AssertUnwindSafe(body));
     FALLIBLE.set(outer);
+    let earlier = EARLIER.try_with(Cell::take).ok().flatten();
     outcome.map_err(|payload| match (payload.downcast::<Error>(), UNWOUND.take()) {
+        _ if let Some(error) = earlier => error,
         (Ok(error), _) => *error,
         (Err(payload), Some(site)) => error_of(site, &*payload),
         (Err(payload), None) => panic::resume_unwind(payload),
     })
-}
-
-/// The same for a function whose own result is a `Result`.
-pub fn fallible_result<T, E: From<Error>>(
-    body: impl FnOnce() -> std::result::Result<T, E>,
-) -> std::result::Result<T, E> {
-    fallible(body)?
 }
 
 /// While it lives, this thread's panics count as those of a kernel, and are not printed.

@@ -43,9 +43,12 @@ pub(super) static SECTION: LazyLock<Result<Section, String>> = LazyLock::new(|| 
 
 /// The variants that a kernel has.
 pub(super) fn variants(vtable: &KernelVtable) -> Outcome<Variants> {
-    let conditions =
-        find(vtable, Variant::Checked)?.nodes().expect("the section's version is ours");
-    Ok(Variants { conditions, has_tiles: find(vtable, Variant::Tiled).is_ok() })
+    let checked = find(vtable, Variant::Checked)?;
+    Ok(Variants {
+        conditions: checked.nodes().expect("the section's version is ours"),
+        has_tiles: find(vtable, Variant::Tiled).is_ok(),
+        is_infallible: find(vtable, Variant::Proved).unwrap_or(checked).header.can_fail == 0,
+    })
 }
 
 /// The image of one of them.

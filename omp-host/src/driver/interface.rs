@@ -3,6 +3,7 @@
 
 use omp_device::abi::{ImageHeader, Node, Variant};
 
+use crate::base::bytes::Blob;
 use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
 
 /// Opens a GPU by its number, or says why it is unusable.
@@ -93,12 +94,21 @@ pub(crate) struct GpuInfo {
     pub memory_bytes: usize,
 }
 
+impl GpuInfo {
+    /// The most threads that it holds at once. No multiprocessor holds more than 2,048.
+    pub fn resident_threads(&self) -> u64 {
+        self.multiprocessors * 2048
+    }
+}
+
 /// The forms that a kernel has apart from the checked one.
 #[derive(Default)]
 pub(crate) struct Variants {
     /// What they depend on. It is empty if there are none.
     pub conditions: Vec<Node>,
     pub has_tiles: bool,
+    /// Whether the kernel cannot panic once those conditions hold.
+    pub is_infallible: bool,
 }
 
 /// What of a kernel to compile.
@@ -135,6 +145,8 @@ pub(crate) struct Function {
     /// The stack that the driver gives it unasked.
     pub local_bytes: usize,
     pub prints: bool,
+    /// Whether it has no path that panics.
+    pub is_infallible: bool,
 }
 
 impl Function {
@@ -145,19 +157,54 @@ impl Function {
             team_bytes: image.team_bytes as usize,
             frame_bytes: image.frame_bytes as usize,
             prints: image.prints != 0,
+            is_infallible: image.can_fail == 0,
             ..Self::default()
         }
     }
 }
 
 /// The shape of a launch.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Geometry {
     pub blocks: u32,
     pub threads: u32,
     /// How many teams of `threads` share a block.
     pub rows: u32,
     pub shared_bytes: u32,
+}
+
+/// A launch that the driver is to get later, with its own copy of the kernel.
+pub(crate) struct Call {
+    pub function: Function,
+    pub geometry: Geometry,
+    pub kernel: ErasedKernel,
+    _memory: Blob,
+}
+
+impl Call {
+    /// # Safety
+    /// The kernel is alive.
+    pub unsafe fn new(function: Function, geometry: Geometry, kernel: ErasedKernel) -> Self {
+        // SAFETY: the kernel is alive.
+        let (kernel, _memory) = unsafe { kernel.duplicate() };
+        Self { function, geometry, kernel, _memory }
+    }
+
+    /// Whether the two would do the same. Padding can make it false of calls that would.
+    pub fn equals(&self, other: &Self) -> bool {
+        // SAFETY: each owns its kernel.
+        self.geometry == other.geometry && unsafe { self.kernel.bytes() == other.kernel.bytes() }
+    }
+}
+
+/// Calls that the driver has prepared, so that it starts them all at once, and runs them in order.
+/// It may be changed or dropped while it runs.
+pub(crate) trait Graph: Send {
+    /// Replaces the call at `index` by another of the same function.
+    fn replace(&mut self, index: usize, call: &Call) -> Outcome;
+    /// # Safety
+    /// As for [`Driver::launch`], of each call.
+    unsafe fn launch(&self, stream: Stream) -> Outcome;
 }
 
 pub(crate) trait Driver: Send + Sync {
@@ -210,6 +257,9 @@ pub(crate) trait Driver: Send + Sync {
         geometry: Geometry,
         stream: Stream,
     ) -> Outcome;
+
+    /// The graph of `calls`, whose kernels are small enough for parameters.
+    fn graph(&'static self, calls: &[Call]) -> Outcome<Box<dyn Graph>>;
 
     /// Runs `foreign` with this GPU's context current.
     fn with_context(&self, foreign: &mut dyn FnMut());

@@ -1,5 +1,6 @@
 //! Which device runs a region, and why.
 
+use std::cell::Cell;
 use std::fmt;
 use std::sync::{LazyLock, Once, OnceLock};
 
@@ -24,6 +25,11 @@ static PLATFORM: LazyLock<Platform> = LazyLock::new(|| {
     let count = found.as_ref().map_or(0, |(count, _)| MAX_GPUS.min(*count));
     Platform { found, origin: Origin::here(), gpus: (0..count).map(|_| OnceLock::new()).collect() }
 });
+
+thread_local! {
+    /// What [`set_default_device`] has set.
+    static OWN_DEFAULT: Cell<Option<usize>> = const { Cell::new(None) };
+}
 
 fn find() -> Found {
     if settings().is_ok_and(|settings| settings.policy == Policy::Disabled) {
@@ -88,6 +94,13 @@ pub fn default_device() -> Device {
     or_raise(choose(true, None))
 }
 
+/// Makes device `number` the default one of the calling thread, in place of `OMP_DEFAULT_DEVICE`.
+///
+/// GPUs are numbered from 0, and the host is [`num_devices`]. A region reports a number that is too large.
+pub fn set_default_device(number: usize) {
+    OWN_DEFAULT.set(Some(number));
+}
+
 /// How many GPUs there are. They are numbered from 0, and the host has this number.
 #[inline]
 pub fn num_devices() -> usize {
@@ -124,7 +137,7 @@ pub(crate) fn choose(condition: bool, clause: Option<usize>) -> Result<Device> {
         return Ok(Device::host("the `if` clause is false"));
     }
     let Platform { found, origin, gpus } = &*PLATFORM;
-    let number = match (clause, settings.default_device) {
+    let number = match (clause.or(OWN_DEFAULT.get()), settings.default_device) {
         (Some(number), _) | (None, DefaultDevice::Number(number)) => number,
         (None, DefaultDevice::Host) => return Ok(Device::host("OMP_DEFAULT_DEVICE names it")),
         (None, DefaultDevice::Invalid) => {
@@ -144,7 +157,11 @@ pub(crate) fn choose(condition: bool, clause: Option<usize>) -> Result<Device> {
         return Ok(Device::host("its number was asked for"));
     }
     let Some(slot) = gpus.get(number) else {
-        let source = if clause.is_some() { "the `device` clause" } else { "OMP_DEFAULT_DEVICE" };
+        let source = match (clause, OWN_DEFAULT.get()) {
+            (Some(_), _) => "the `device` clause",
+            (_, Some(_)) => "`set_default_device`",
+            _ => "OMP_DEFAULT_DEVICE",
+        };
         let host = gpus.len();
         let message = format!(
             "{source} asks for device {number}, but the last GPU is {} and the host is {host}",

@@ -17,6 +17,8 @@ pub(crate) struct KernelCode {
     /// Decides whether its fast variants are right for a launch, if it has any.
     pub prover: Option<Prover>,
     pub has_tiles: bool,
+    /// Whether it cannot panic if the prover finds them right.
+    pub is_infallible: bool,
     loaded: RwLock<Vec<(Flavour, Function)>>,
     /// Held while a flavour loads.
     gate: Mutex<()>,
@@ -65,10 +67,10 @@ impl FunctionTable {
         if let Some(code) = self.0.read().get(&key) {
             return Ok(code);
         }
-        let Variants { conditions, has_tiles } = variants()?;
+        let Variants { conditions, has_tiles, is_infallible } = variants()?;
         let prover = (!conditions.is_empty()).then(|| Prover::new(conditions));
-        let code =
-            KernelCode { prover, has_tiles, loaded: RwLock::default(), gate: Mutex::default() };
+        let (loaded, gate) = Default::default();
+        let code = KernelCode { prover, has_tiles, is_infallible, loaded, gate };
         Ok(self.0.write().entry(key).or_insert_with(|| Box::leak(code.into())))
     }
 }

@@ -6,6 +6,8 @@
 pub(crate) mod context;
 pub mod devices;
 pub(crate) mod functions;
+mod graphs;
+pub(crate) mod in_flight;
 pub(crate) mod memory;
 pub(crate) mod scratch;
 pub(crate) mod stack;
@@ -13,21 +15,25 @@ pub(crate) mod streams;
 pub(crate) mod submission;
 pub(crate) mod timeline;
 pub(crate) mod transfer;
+pub(crate) mod waits;
 
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use self::context::Context;
 use self::functions::{FunctionTable, KernelCode};
+use self::graphs::Graphs;
+use self::in_flight::InFlight;
 use self::memory::{Block, MemoryPool};
 use self::scratch::{Scratch, ScratchPool};
 use self::stack::Reservation;
 use self::streams::StreamPool;
-use self::submission::Submissions;
 use self::transfer::Transfers;
 use crate::base::erased_kernel::KernelVtable;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::log::Label;
 use crate::driver::interface::{Driver, Failure, Flavour, Function, Outcome, Stream};
+use crate::record::profile;
 
 /// A GPU's pools. Its own methods are those that need memory, which other pools may have to free.
 pub(crate) struct Gpu {
@@ -35,9 +41,10 @@ pub(crate) struct Gpu {
     pub streams: &'static StreamPool,
     pub memory: MemoryPool,
     pub transfers: Transfers,
-    pub submissions: Submissions,
+    pub in_flight: InFlight,
     pub stack: Reservation,
     functions: FunctionTable,
+    graphs: Graphs,
     scratch: ScratchPool,
 }
 
@@ -53,9 +60,10 @@ impl Gpu {
             streams,
             memory: MemoryPool::new(context),
             transfers: Transfers::new(streams),
-            submissions: Submissions::new(streams),
+            in_flight: InFlight::default(),
             stack: Reservation::new(&*context.driver)?,
             functions: FunctionTable::default(),
+            graphs: Graphs::new(context),
             scratch: ScratchPool::new(context),
         })
     }
@@ -80,7 +88,9 @@ impl Gpu {
         flavour: Flavour,
     ) -> Result<Function> {
         code.get_or_load(flavour, |flavour| {
+            let began = Instant::now();
             let function = self.with_room(0, || self.context.driver.load(vtable, flavour))?;
+            profile::compiled(vtable.site, began.elapsed());
             self.stack.note(&function);
             Ok(function)
         })
@@ -96,7 +106,7 @@ impl Gpu {
     /// there is too little, the idle blocks and then the running tasks give theirs back first.
     pub fn with_room<T>(&self, requested: usize, call: impl Fn() -> Outcome<T>) -> Result<T> {
         let Context { number, info, driver, .. } = self.context;
-        let mut remedies = [Submissions::reap_all, Submissions::wait_for_all].into_iter();
+        let mut remedies = [InFlight::reap_all, InFlight::wait_for_all].into_iter();
         loop {
             match call() {
                 Err(Failure { code: Failure::OUT_OF_MEMORY, .. }) => {}
@@ -105,7 +115,7 @@ impl Gpu {
             let Some(remedy) = remedies.next().filter(|_| requested <= info.memory_bytes) else {
                 break;
             };
-            remedy(&self.submissions);
+            remedy(&self.in_flight);
             self.memory.trim();
         }
         let (free, total) = self.context.check(driver.memory())?;
@@ -120,7 +130,8 @@ impl Gpu {
 
     /// Frees what the pools hold and nothing uses.
     pub fn release_memory(&self) {
-        self.submissions.reap_all();
+        self.in_flight.reap_all();
+        self.graphs.clear();
         self.memory.trim();
         self.transfers.release();
         self.scratch.release_logs();

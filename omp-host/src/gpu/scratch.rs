@@ -1,5 +1,6 @@
-//! Each launch's own scratch: a control block on the device, and a report in pinned memory.
+//! A launch's scratch: a control block on the device, and a report in pinned memory.
 
+use std::collections::BinaryHeap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -25,8 +26,9 @@ struct Pinned {
 
 pub(super) struct ScratchPool {
     context: &'static Context,
-    /// The addresses of both halves, and whether the control block needs a reset.
-    idle: Mutex<Vec<(usize, usize, bool)>>,
+    /// The addresses of both halves, and whether the control block needs a reset. They are taken in
+    /// a fixed order, so that launches which repeat get the same ones, and their graph stays as it is.
+    idle: Mutex<BinaryHeap<(usize, usize, bool)>>,
     logs: Mutex<Vec<usize>>,
 }
 
@@ -112,6 +114,15 @@ impl Scratch {
         self.pinned as *mut Report
     }
 
+    /// How many launches had not ended well when the last one with this scratch was skipped.
+    ///
+    /// # Safety
+    /// Its launches have ended.
+    pub unsafe fn take_unfinished(&self) -> u32 {
+        // SAFETY: nothing else uses the report.
+        unsafe { std::mem::take(&mut (*self.report()).unfinished) }
+    }
+
     /// Prints what the launch printed, and returns the address of its results or its failure.
     /// With `counted`, it took its iterations from the control block's counter.
     ///
@@ -156,7 +167,10 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         // SAFETY: no launch uses the report any more.
-        let log = unsafe { std::mem::take(&mut (*self.report()).log) };
+        let log = unsafe {
+            self.take_unfinished();
+            std::mem::take(&mut (*self.report()).log)
+        };
         if log != 0 {
             self.pool.logs.lock().push(log);
         }

@@ -11,9 +11,6 @@ use crate::driver::interface::{Driver, Function, GpuInfo, Outcome};
 /// The most stack that recursion gets.
 const MOST_BYTES: u64 = 256 << 10;
 
-/// The most threads that a multiprocessor holds, on any GPU.
-const RESIDENT_THREADS: u64 = 2048;
-
 /// The driver rounds a size up by less than this.
 const ROUNDING: usize = 1024;
 
@@ -23,7 +20,7 @@ pub(crate) fn for_recursion(asked: u64, info: &GpuInfo) -> u64 {
     if asked <= MOST_BYTES {
         return asked;
     }
-    let each = info.memory_bytes as u64 / 4 / (info.multiprocessors * RESIDENT_THREADS);
+    let each = info.memory_bytes as u64 / 4 / info.resident_threads();
     (each & !1023).min(MOST_BYTES)
 }
 

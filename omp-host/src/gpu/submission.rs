@@ -1,234 +1,351 @@
-//! Work that the host has not waited for, and the order among such work.
+//! Work on one stream that the host has not waited for.
+//!
+//! An event for each kernel would cost as much as its launch. So a submission is a run of kernels
+//! with one event at its end. It stays *open* for more until something has to wait for it.
+//!
+//! If one kernel fails, the later ones must not run. So they take turns with two scratches, and each
+//! looks at the other's fault on entry. One that is skipped leaves a fault one higher, and the last
+//! fault tells which kernel failed. Kernels look only once one before them could have failed.
 
 use std::alloc::Layout;
-use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use omp_device::abi::{PRODUCERS, Site};
+use omp_device::abi::Site;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use super::context::Context;
+use super::Gpu;
 use super::memory::Block;
 use super::scratch::Scratch;
-use super::streams::{PooledEvent, PooledStream, StreamPool};
+use super::streams::{PooledEvent, PooledStream};
+use super::waits::{Waits, Watch};
 use crate::base::bytes::Blob;
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::driver::interface::{EventKind, Stream};
-
-/// With this many running, a launch waits for the oldest. That bounds every pool.
-const MOST_SUBMISSIONS: usize = 256;
+use crate::base::erased_kernel::ErasedKernel;
+use crate::base::error::{Error, Result};
+use crate::driver::interface::{Call, EventKind, Function, Geometry};
 
 /// Waking from sleep takes tens of microseconds, which shows beside anything shorter than this.
 const SPIN: Duration = Duration::from_millis(4);
 
-/// A kernel, or other CUDA code, that may still be running.
+/// A block is held again unless it is among so many of the latest.
+const RECENT_BLOCKS: usize = 32;
+
+pub(crate) type Blocks = SmallVec<[Arc<Block>; 4]>;
+
+/// Kernels, or other CUDA code, that may still be running.
 pub(crate) struct Submission {
-    /// The number of its GPU.
-    pub gpu: usize,
+    pub gpu: &'static Gpu,
+    /// The number of the queue that it belongs to, or 0.
+    pub queue: u64,
     running: Mutex<Option<Running>>,
-    outcome: OnceLock<Result<Blob>>,
+    /// The last kernel's results.
+    ending: OnceLock<std::result::Result<Blob, Failed>>,
+}
+
+struct Failed {
+    /// The first kernel that did not end well; `None` if that was in an earlier submission.
+    kernel: Option<u32>,
+    error: Error,
 }
 
 /// What a submission keeps alive until it has ended.
 struct Running {
-    end: Arc<PooledEvent>,
-    kernel: Option<Launched>,
+    /// `None` while it is open.
+    end: Option<Result<Arc<PooledEvent>>>,
+    kernels: Option<Kernels>,
     waits: Waits,
-    _blocks: Blocks,
-    _stream: Arc<PooledStream>,
+    blocks: Blocks,
+    stream: Arc<PooledStream>,
 }
 
-pub(crate) type Blocks = SmallVec<[Arc<Block>; 4]>;
-
-/// How to read a kernel's outcome.
+/// A kernel, as far as it takes to read its outcome.
+#[derive(Clone, Copy)]
 pub(crate) struct Launched {
-    pub scratch: Arc<Scratch>,
     pub site: &'static Site,
-    pub state: Layout,
-    pub counted: bool,
+    pub results: Layout,
+    /// Whether it takes its iterations from the scratch's counter.
+    pub is_counted: bool,
+    pub can_fail: bool,
 }
 
-/// The submissions that a new one must follow.
-#[derive(Default)]
-pub(crate) struct Waits {
-    marks: SmallVec<[Arc<PooledEvent>; 2]>,
-    /// Those whose output it uses.
-    producers: SmallVec<[Arc<Submission>; 2]>,
-    /// Their scratch, in which a kernel can see that they failed.
-    pub watched: SmallVec<[Arc<Scratch>; PRODUCERS]>,
+/// A submission's kernels.
+pub(crate) struct Kernels {
+    /// It has two, if there are to be more kernels than one.
+    scratch: SmallVec<[Arc<Scratch>; 2]>,
+    sites: SmallVec<[&'static Site; 2]>,
+    /// The last. It can fail if any before it can.
+    last: Launched,
+    /// The last few, if the driver has not got them yet.
+    held: Vec<Call>,
+    /// Why the driver would not take the held ones.
+    refusal: Option<Error>,
 }
 
-impl Waits {
-    /// Takes on the wait for `submission`, or leaves it to the host.
-    pub fn add(&mut self, submission: &Arc<Submission>, produces: bool) -> bool {
-        let Some(running) = &*submission.running.lock() else { return false };
-        if produces && !self.producers.iter().any(|known| Arc::ptr_eq(known, submission)) {
-            // Other CUDA code has no scratch, and fails only if its own producers do.
-            let scratch = match &running.kernel {
-                Some(kernel) => std::slice::from_ref(&kernel.scratch),
-                None => &running.waits.watched,
-            };
-            if self.watched.len() + scratch.len() > PRODUCERS {
-                return false;
+/// When the driver gets a kernel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Timing {
+    Now,
+    /// With the next ones.
+    Later,
+    /// Now, as the last of those that are held.
+    WithTheHeld,
+}
+
+impl Kernels {
+    /// The `first`, which has been started with `scratch`. Others can follow if there is a `spare`.
+    pub fn new(first: Launched, scratch: Scratch, spare: Option<Scratch>) -> Self {
+        let scratch = std::iter::once(scratch).chain(spare).map(Arc::new).collect();
+        let sites = SmallVec::from_elem(first.site, 1);
+        Self { scratch, sites, last: first, held: Vec::new(), refusal: None }
+    }
+
+    /// Gives the held ones to the driver. Those that it refuses no longer count.
+    fn release(&mut self, gpu: &'static Gpu, stream: &PooledStream) {
+        // SAFETY: the submission keeps what its kernels name until the stream is past them.
+        if let Err((started, error)) = unsafe { gpu.graphs.launch(&mut self.held, stream.stream) } {
+            self.sites.truncate(self.sites.len() - (self.held.len() - started));
+            self.refusal = Some(error);
+        }
+        self.held.clear();
+    }
+
+    /// # Safety
+    /// They have ended, and this is called once.
+    unsafe fn conclude(&self) -> std::result::Result<Blob, Failed> {
+        let count = self.sites.len();
+        // SAFETY: nothing uses the scratch any more, and it has the last kernel's results.
+        unsafe {
+            let unfinished = self.scratch.iter().map(|scratch| scratch.take_unfinished());
+            let kernel = count.saturating_sub(unfinished.fold(1, u32::max) as usize);
+            if let Some(other) = self.scratch.get(1 - kernel % 2) {
+                let _ = other.conclude(self.sites[kernel], self.last.is_counted);
             }
-            self.watched.extend(scratch.iter().cloned());
-            self.producers.push(submission.clone());
+            let own = self.scratch[kernel % 2].conclude(self.sites[kernel], self.last.is_counted);
+            match (own, self.refusal.clone()) {
+                (Err(error), _) => Err(Failed { kernel: Some(kernel as u32), error }),
+                (_, Some(error)) => Err(Failed { kernel: Some(count as u32), error }),
+                (Ok(results), None) => Ok(Blob::copy_of(results, self.last.results)),
+            }
         }
-        if !self.marks.iter().any(|known| Arc::ptr_eq(known, &running.end)) {
-            self.marks.push(running.end.clone());
-        }
-        true
     }
+}
 
-    /// Waits for them on the host, and fails if a producer did.
-    pub fn on_host(&self) -> Result {
-        for mark in &self.marks {
-            mark.wait()?;
-        }
-        self.producers.iter().try_for_each(|submission| {
-            submission.wait().map(drop).map_err(|error| error.as_poison())
-        })
-    }
-
-    /// `error`, or if it only says that a producer failed, that producer's failure.
-    pub fn blame(&self, error: Error) -> Error {
-        match error.kind() {
-            ErrorKind::Poisoned => self.on_host().err().unwrap_or(error),
-            _ => error,
+impl Running {
+    fn release(&mut self, gpu: &'static Gpu) {
+        if let Some(kernels) = self.kernels.as_mut().filter(|kernels| !kernels.held.is_empty()) {
+            kernels.release(gpu, &self.stream);
         }
     }
 
-    /// Makes the later work of `stream` wait.
-    pub fn impose(&mut self, context: &Context, stream: Stream) -> Result {
-        self.marks
-            .drain(..)
-            .try_for_each(|mark| context.check(context.driver.follow(stream, mark.event)))
+    /// Its end, after which it takes no more kernels.
+    fn close(&mut self, gpu: &'static Gpu) -> Result<Arc<PooledEvent>> {
+        self.release(gpu);
+        let stream = self.stream.stream;
+        let mark = || {
+            // Without an event, the work must end now, before what it uses is given back.
+            let end = gpu.streams.mark(stream, EventKind::Slept);
+            end.map(Arc::new).inspect_err(|_| _ = gpu.context.driver.finish(stream))
+        };
+        self.end.get_or_insert_with(mark).clone()
     }
 }
 
 impl Submission {
-    /// The kernel's results or its failure, if the host has seen it end.
-    pub fn outcome(&self) -> Option<Result<&Blob>> {
-        self.outcome.get().map(|outcome| outcome.as_ref().map_err(Clone::clone))
+    /// The open submission of what has been put on `stream` after `waits`, and uses `blocks`.
+    pub fn new(
+        gpu: &'static Gpu,
+        stream: Arc<PooledStream>,
+        mut kernels: Option<Kernels>,
+        waits: Waits,
+        blocks: Blocks,
+    ) -> Arc<Self> {
+        if let Some(kernels) = &mut kernels {
+            kernels.last.can_fail |= !waits.watched.is_empty();
+        }
+        let queue = waits.queue;
+        let running = Mutex::new(Some(Running { end: None, kernels, waits, blocks, stream }));
+        let submission = Arc::new(Self { gpu, queue, running, ending: OnceLock::new() });
+        gpu.in_flight.add(submission.clone());
+        submission
     }
 
-    fn end(&self) -> Option<Arc<PooledEvent>> {
-        self.running.lock().as_ref().map(|running| running.end.clone())
+    /// Adds a kernel that uses `blocks`, and gives its number; or `None`, if no more can be added.
+    ///
+    /// # Safety
+    /// The kernel is filled but for its scratch and its producers, fits in the parameters, and
+    /// need wait for nothing else. The one before it has no results and no counter, and does not print.
+    pub unsafe fn append(
+        &self,
+        (function, geometry, kernel): (&Function, Geometry, ErasedKernel),
+        launched: Launched,
+        blocks: &Blocks,
+        timing: Timing,
+    ) -> Option<Result<u32>> {
+        let mut running = self.running.lock();
+        let running = running.as_mut().filter(|running| running.end.is_none())?;
+        if timing == Timing::Now {
+            running.release(self.gpu);
+        }
+        let kernels = running.kernels.as_mut().filter(|kernels| kernels.refusal.is_none())?;
+        let number = kernels.sites.len();
+        let [own, previous] = [number, number + 1].map(|turn| kernels.scratch.get(turn % 2));
+        // SAFETY: nothing else uses the kernel, and the submission keeps what it names.
+        unsafe {
+            let header = &mut *kernel.header();
+            header.control = own?.control();
+            if kernels.last.can_fail {
+                header.producers[0] = previous?.control();
+            }
+            if timing == Timing::Now {
+                let (context, stream) = (self.gpu.context, running.stream.stream);
+                let started = context.driver.launch(function, (kernel, None), geometry, stream);
+                if let Err(error) = context.check(started) {
+                    return Some(Err(error));
+                }
+            } else {
+                kernels.held.push(Call::new(*function, geometry, kernel));
+            }
+        }
+        kernels.sites.push(launched.site);
+        kernels.last = Launched { can_fail: kernels.last.can_fail | launched.can_fail, ..launched };
+        for block in blocks {
+            let mut recent = running.blocks.iter().rev().take(RECENT_BLOCKS);
+            if !recent.any(|known| Arc::ptr_eq(known, block)) {
+                running.blocks.push(block.clone());
+            }
+        }
+        if timing == Timing::WithTheHeld {
+            running.release(self.gpu);
+        }
+        Some(Ok(number as u32))
+    }
+
+    /// Closes it, and gives its end unless the host has seen that.
+    pub fn close(&self) -> Option<Result<Arc<PooledEvent>>> {
+        self.running.lock().as_mut().map(|running| running.close(self.gpu))
+    }
+
+    /// How many kernels it has, if it is open. One that is in use just now has any number.
+    pub fn length_if_open(&self) -> Option<usize> {
+        let Some(running) = self.running.try_lock() else { return Some(0) };
+        let open = running.as_ref().filter(|running| running.end.is_none())?;
+        Some(open.kernels.as_ref()?.sites.len())
+    }
+
+    /// Closes it, and gives its end and where to see whether one of its first `count` kernels has
+    /// failed; or `None`, if only the host can tell.
+    pub(super) fn precede(&self, count: u32) -> Option<(Arc<PooledEvent>, SmallVec<[Watch; 1]>)> {
+        let mut running = self.running.lock();
+        let running = running.as_mut()?;
+        let end = running.close(self.gpu).ok()?;
+        let watched = match &running.kernels {
+            // Other CUDA code has no scratch, and fails only if its own producers do.
+            None => running.waits.watched.iter().cloned().collect(),
+            Some(Kernels { refusal: Some(_), .. }) => return None,
+            Some(Kernels { scratch, sites, last, .. }) => {
+                let tolerance = (sites.len() as u32 - count).try_into().ok()?;
+                let scratch = &scratch[(sites.len() - 1) % 2];
+                last.can_fail
+                    .then(|| Watch { scratch: scratch.clone(), tolerance })
+                    .into_iter()
+                    .collect()
+            }
+        };
+        Some((end, watched))
+    }
+
+    /// Whether the host has seen it end.
+    pub fn is_concluded(&self) -> bool {
+        self.ending.get().is_some()
     }
 
     /// Asks the driver whether it has ended.
     pub fn has_ended(&self) -> bool {
-        let Some(end) = self.end() else { return true };
-        match end.has_happened() {
-            Ok(false) => return false,
-            ended => self.conclude(ended.map(drop)),
+        match self.close().map(|end| end?.has_happened()) {
+            Some(Ok(false)) => return false,
+            Some(ended) => self.conclude(ended.map(drop)),
+            None => {}
         }
         true
     }
 
     /// Blocks until it has ended, without spinning.
     pub fn sleep(&self) {
-        if let Some(end) = self.end() {
-            self.conclude(end.wait());
+        if let Some(end) = self.close() {
+            self.conclude(end.and_then(|end| end.wait()));
         }
     }
 
+    /// Waits for it, and gives its last kernel's results, or the first failure of its queue.
     pub fn wait(&self) -> Result<&Blob> {
-        let began = Instant::now();
-        while !self.has_ended() {
-            if began.elapsed() < SPIN { std::thread::yield_now() } else { self.sleep() }
+        self.ending().as_ref().map_err(|failed| failed.error.clone())
+    }
+
+    /// The same for the thread that adds its kernels, which needs no event.
+    pub fn finish(&self) -> Result<&Blob> {
+        let stream = self.running.lock().as_mut().filter(|it| it.end.is_none()).map(|open| {
+            open.release(self.gpu);
+            open.stream.stream
+        });
+        if let Some(stream) = stream {
+            self.conclude(self.gpu.context.check(self.gpu.context.driver.finish(stream)));
         }
-        self.outcome().expect("a submission that has ended has an outcome")
+        self.wait()
+    }
+
+    fn ending(&self) -> &std::result::Result<Blob, Failed> {
+        self.ending.get().unwrap_or_else(|| {
+            let began = Instant::now();
+            while !self.has_ended() {
+                if began.elapsed() < SPIN { std::thread::yield_now() } else { self.sleep() }
+            }
+            self.ending.get().expect("a submission that has ended has an ending")
+        })
     }
 
     fn conclude(&self, ended: Result) {
         let mut slot = self.running.lock();
-        let Some(running) = slot.take() else { return };
-        let own = ended.and_then(|()| match &running.kernel {
-            // SAFETY: the launch has ended, only this call has taken it, and its results have
-            // this layout.
-            Some(Launched { scratch, site, state, counted }) => unsafe {
-                Ok(Blob::copy_of(scratch.conclude(site, *counted)?, *state))
-            },
-            None => Ok(Blob::new(Layout::new::<()>(), false)),
-        });
-        let _ = self.outcome.set(match running.kernel {
-            Some(_) => own.map_err(|error| running.waits.blame(error)),
-            None => running.waits.on_host().and(own),
-        });
-    }
-}
-
-/// A GPU's submissions that may still be running.
-pub(crate) struct Submissions {
-    streams: &'static StreamPool,
-    /// The oldest first.
-    running: Mutex<VecDeque<Arc<Submission>>>,
-}
-
-impl Submissions {
-    pub fn new(streams: &'static StreamPool) -> Self {
-        Self { streams, running: Mutex::default() }
-    }
-
-    /// The submission of all that has been put on `stream`.
-    pub fn submit(
-        &self,
-        stream: Arc<PooledStream>,
-        kernel: Option<Launched>,
-        waits: Waits,
-        blocks: Blocks,
-    ) -> Result<Arc<Submission>> {
-        let end = self.streams.mark(stream.stream, EventKind::Slept).inspect_err(|_| {
-            // The work must end before what it uses is given back.
-            let _ = self.streams.context.driver.finish(stream.stream);
-        })?;
-        let running = Running { end: end.into(), kernel, waits, _blocks: blocks, _stream: stream };
-        let running = Mutex::new(Some(running));
-        let submission = Arc::new(Submission {
-            gpu: self.streams.context.number,
-            running,
-            outcome: OnceLock::new(),
-        });
-        self.running.lock().push_back(submission.clone());
-        Ok(submission)
-    }
-
-    /// Gives back what the oldest submissions hold if they have ended, and leaves room for another.
-    pub fn throttle(&self) {
-        loop {
-            let (oldest, full) = {
-                let mut submissions = self.running.lock();
-                while submissions
-                    .pop_front_if(|submission| submission.outcome.get().is_some())
-                    .is_some()
-                {}
-                (submissions.front().cloned(), submissions.len() >= MOST_SUBMISSIONS)
-            };
-            match oldest {
-                Some(oldest) if oldest.has_ended() => {}
-                Some(oldest) if full => {
-                    self.reap_all();
-                    if self.running.lock().len() >= MOST_SUBMISSIONS {
-                        let _ = oldest.wait();
-                    }
-                }
-                _ => return,
+        let Some(Running { kernels, waits, .. }) = &*slot else { return };
+        let at_start = |error| Failed { kernel: Some(0), error };
+        let earlier = waits.previous.as_ref().and_then(|previous| previous.wait().err());
+        let own = ended.map_err(at_start).and_then(|()| match kernels {
+            // SAFETY: they have ended, and no other call will find them in the slot.
+            Some(kernels) => unsafe { kernels.conclude() },
+            None => {
+                waits.on_host().map(|()| Blob::new(Layout::new::<()>(), false)).map_err(at_start)
             }
+        });
+        let _ = self.ending.set(match earlier {
+            Some(error) => Err(Failed { kernel: None, error }),
+            None => own.map_err(|failed| Failed { error: waits.blame(failed.error), ..failed }),
+        });
+        *slot = None;
+    }
+}
+
+/// Some consecutive kernels of a submission.
+#[derive(Clone)]
+pub(crate) struct Ticket {
+    pub submission: Arc<Submission>,
+    pub kernels: Range<u32>,
+}
+
+impl Ticket {
+    /// Waits for them. If an earlier failure has stopped them, the error is a poison.
+    pub fn wait(&self) -> Result {
+        match self.submission.ending() {
+            Err(Failed { kernel, error }) if *kernel < Some(self.kernels.start) => {
+                Err(error.as_poison())
+            }
+            Err(Failed { kernel, error }) if *kernel < Some(self.kernels.end) => Err(error.clone()),
+            _ => Ok(()),
         }
     }
 
-    /// Gives back what every submission that has ended holds.
-    pub fn reap_all(&self) {
-        let submissions = self.running.lock().clone();
-        submissions.iter().for_each(|submission| _ = submission.has_ended());
-        self.running.lock().retain(|submission| submission.outcome.get().is_none());
-    }
-
-    pub fn wait_for_all(&self) {
-        let submissions = self.running.lock().clone();
-        submissions.iter().for_each(|submission| submission.sleep());
+    /// Whether both end with the same kernel.
+    pub fn ends_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.submission, &other.submission) && self.kernels.end == other.kernels.end
     }
 }

@@ -10,11 +10,13 @@ use parking_lot::{Condvar, Mutex};
 
 use super::context::Context;
 use super::streams::StreamPool;
-use super::timeline::{self, Track};
+use super::timeline::{self, GpuSpan};
 use crate::base::bytes::Blob;
 use crate::base::error::Result;
 use crate::base::log::{self, Label};
 use crate::driver::interface::{Event, EventKind, Stream};
+use crate::record::profile;
+use crate::record::trace::{Activity, Subject, Track};
 
 const CHUNK: usize = 1 << 20;
 const RING: usize = 4;
@@ -59,6 +61,11 @@ impl CopyChannel {
         Track::Copies(self.parts.number)
     }
 
+    fn span(&self, activity: Activity, label: Label) -> Option<GpuSpan> {
+        let subject = Subject { track: self.track(), activity, label };
+        timeline::on_gpu(self.pool.streams, self.stream(), subject)
+    }
+
     fn chunk(&self, turn: usize) -> (usize, Event) {
         (self.parts.pinned + turn % RING * CHUNK, self.parts.events[turn % RING])
     }
@@ -87,7 +94,7 @@ impl CopyChannel {
         label: Label,
     ) -> Result {
         let (gpu, stream) = (self.pool.context, self.stream());
-        let _span = timeline::on_gpu(self.pool.streams, stream, self.track(), "upload", label);
+        let _span = self.span(Activity::Upload(bytes), label);
         for offset in (0..bytes).step_by(CHUNK) {
             let (len, (chunk, event)) = (CHUNK.min(bytes - offset), self.chunk(self.turn));
             if self.turn >= RING {
@@ -110,7 +117,7 @@ impl CopyChannel {
     /// Both ranges exist, and nothing else uses them.
     pub unsafe fn fetch(&mut self, to: *mut u8, from: usize, bytes: usize, label: Label) -> Result {
         let (gpu, stream) = (self.pool.context, self.stream());
-        let _span = timeline::on_gpu(self.pool.streams, stream, self.track(), "download", label);
+        let _span = self.span(Activity::Download(bytes), label);
         let count = bytes.div_ceil(CHUNK);
         let len = |turn: usize| CHUNK.min(bytes - turn * CHUNK);
         for turn in 0..count + RING {
@@ -246,6 +253,7 @@ impl Transfers {
         label: Label,
     ) -> Result {
         log::info(format_args!("{label}: upload {bytes} bytes to GPU {}", self.context.number));
+        profile::moved(label, true);
         let from = from as usize;
         // SAFETY: both ranges exist, nothing else uses `to`, and pieces are disjoint.
         self.in_pieces(bytes, |channel, offset, len| unsafe {
@@ -263,6 +271,7 @@ impl Transfers {
         label: Label,
     ) -> Result {
         log::info(format_args!("{label}: download {bytes} bytes from GPU {}", self.context.number));
+        profile::moved(label, false);
         let to = to as usize;
         // SAFETY: both ranges exist, nothing else uses `to` or writes `from`, and pieces are
         // disjoint.
@@ -283,7 +292,7 @@ impl Transfers {
         log::info(format_args!("{label}: fill {bytes} bytes on GPU {}", self.context.number));
         self.on_channels(1, |channel, _| {
             let stream = channel.stream();
-            let _span = timeline::on_gpu(self.streams, stream, channel.track(), "fill", label);
+            let _span = channel.span(Activity::Fill, label);
             // SAFETY: the range exists and is this call's alone. Each copy doubles the part that is
             // filled.
             unsafe {

@@ -86,12 +86,16 @@ impl<'a> Slots<'a> {
     }
 
     /// Binds a slice that the loop runs over to write it, so that the body can ask its length.
-    pub fn bind_length(&mut self, Capture { slot, usage }: &Capture) {
+    pub fn bind_length(&mut self, Capture { slot, usage, .. }: &Capture) {
         self.bindings.push(Binding::new(usage, own_part::extent(&handle(*slot, &usage.place))));
     }
 
     /// Binds an array to the part that the launch measures.
-    pub fn bind_measured(&mut self, Capture { slot, usage }: &Capture, probes: &mut Probes<'_>) {
+    pub fn bind_measured(
+        &mut self,
+        Capture { slot, usage, .. }: &Capture,
+        probes: &mut Probes<'_>,
+    ) {
         let (table, name) = (self.slots.len(), format!("the owners of {}", usage.place));
         let (claim, owners) = (numbered("claim", *slot), numbered("owners", *slot));
         self.slots.push(Slot {
@@ -108,7 +112,7 @@ impl<'a> Slots<'a> {
 
     /// Decides how the body sees any other capture.
     pub fn bind(&mut self, captured: &Capture, has_section: bool) {
-        let (Capture { slot, usage }, kernel) = (captured, self.kernel);
+        let (Capture { slot, usage, overwrites }, kernel) = (captured, self.kernel);
         let (slot, place, span) = (*slot, &usage.place, usage.place.span());
         let (capture, alias, lints) = (capture(slot), alias(place), self.lints());
         let mut binding = Binding::new(usage, handle(slot, place));
@@ -152,7 +156,7 @@ impl<'a> Slots<'a> {
                 self.views.extend(view);
                 binding.code = quote!(#alias);
                 if let Some(run) = part.reach {
-                    self.reach(slot, &run, captured.overwrites(&kernel.findings));
+                    self.reach(slot, &run, *overwrites);
                 }
             }
             AccessMode::Unchecked => binding.make_unchecked(),

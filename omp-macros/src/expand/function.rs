@@ -27,9 +27,9 @@ pub fn offloaded(
         (false, _) => code,
         (true, true) => quote!(__omp::task::fallible_task(move || { #code })),
         _ if parameters.returns_result => {
-            quote!(__omp::unwind::fallible_result(move || #result { #code }))
+            quote!(__omp::batch::fallible_result(move || #result { #code }))
         }
-        _ => quote!(__omp::unwind::fallible(move || #result { #code })),
+        _ => quote!(__omp::batch::fallible(move || #result { #code })),
     };
     quote! {
         #(#attrs)*

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{Block, Expr, Ident, Stmt};
 
 use crate::analyse::modes::Usage;
@@ -9,7 +10,8 @@ use crate::parse::clauses::FunctionClauses;
 use crate::parse::desugar;
 use crate::plan::step::{Step, block_number};
 use crate::syntax::attributes::take_attribute;
-use crate::syntax::chain::{Place, follow};
+use crate::syntax::chain::{Chain, Place, Projection, follow};
+use crate::syntax::expr::bare;
 use crate::syntax::names::{located, numbered};
 use crate::syntax::scope::{Role, Scope};
 use crate::syntax::walk::{Access, Mention, Walk, declare_items, scoped, walk_expr};
@@ -36,6 +38,26 @@ pub struct Host<'a> {
 /// What a method is called on to learn the kind of the place `code`.
 pub fn probe(code: &TokenStream, span: Span) -> TokenStream {
     quote_spanned!(span=> (&&&__omp::Probe::of(&#code)))
+}
+
+/// `chain`, which indexes a slice parameter, as its hold takes that to move the least.
+fn indexed(Chain { place, rest }: &Chain) -> Expr {
+    let plain = |index: &Expr| match bare(index) {
+        Expr::Range(_) => index.to_token_stream(),
+        _ => quote_spanned!(index.span()=> __omp::SliceSubscript(#index).__omp_index()),
+    };
+    let (bracket, index, rest) = match &rest[..] {
+        [Projection::Index(_, range), Projection::Index(bracket, index), rest @ ..]
+            if matches!(bare(range), Expr::Range(_)) =>
+        {
+            let index = plain(index);
+            (bracket, quote_spanned!(range.span()=> __omp::Within(#range, #index)), rest)
+        }
+        [Projection::Index(bracket, index), rest @ ..] => (bracket, plain(index), rest),
+        _ => return follow(place, rest),
+    };
+    let first = Projection::Index(*bracket, Expr::Verbatim(index).into());
+    follow(place, &[&[first], rest].concat())
 }
 
 impl Host<'_> {
@@ -118,6 +140,7 @@ impl Walk for Host<'_> {
                     chain.projections(),
                 ));
             }
+            ([Projection::Index(..), ..], _) => return Some(indexed(chain)),
             ([], Access::Method(..)) if mention.is_length() => return None,
             ([], Access::Method(name, _)) if variable.mutable => {
                 name.contains("into").then(|| quote_spanned!(place.span()=> (&mut **#place)))?

@@ -83,8 +83,12 @@ impl Host<'_> {
         let launch = match finish.is_empty() {
             true if kernel.is_tentative => {
                 let (usages, nest) = (slots.iter().map(|slot| &slot.usage), own("nest"));
-                let is_right =
-                    quote!(#nest.trips() > 0 #(&& #conditions)* && #region.has_room(#uses));
+                let mut is_right =
+                    quote!(#nest.trips() > 0 #(&& #conditions)* && #region.target.has_room(#uses));
+                if kernel.is_fused {
+                    let ask = quote_spanned!(header.span=> cannot_fail(#kernel_name, #uses));
+                    is_right.extend(quote!(&& #region.target.#ask));
+                }
                 quote!(unsafe { match &[#(#usages),*] { #uses => #is_right && { #launch; true } } })
             }
             true => quote!(unsafe { #launch };),

@@ -9,6 +9,7 @@ use syn::Stmt;
 use super::checked;
 use super::host::Host;
 use super::kernel::Launch;
+use crate::plan::fusion::Fusion;
 use crate::plan::kernel::Kernel;
 use crate::plan::step::{Action, Hold, Step};
 use crate::syntax::names::{numbered, own};
@@ -35,6 +36,7 @@ impl<'a> Host<'a> {
             Action::Host(statement) => self.rewritten(statement, &[]),
             Action::Nested { statement, blocks } => self.rewritten(statement, blocks),
             Action::Kernel(kernel) => self.launch(kernel),
+            Action::Fused(fusion) => self.fused(fusion),
             Action::Hold(hold) => self.keep(hold),
             Action::Release(number) => {
                 let name = numbered("kept", *number);
@@ -71,6 +73,14 @@ impl<'a> Host<'a> {
         }
         let statements = store(start);
         quote!(#(#attributes)* { #statements })
+    }
+
+    fn fused(&mut self, Fusion { kernel, equal, parts }: &'a Fusion) -> TokenStream {
+        let (region, mut equal) = (own("region"), equal.clone());
+        equal.iter_mut().flatten().for_each(|end| self.expr(end));
+        let equal = equal.iter().map(|[a, b]| quote!((#a) == (#b)));
+        let (attempt, parts) = (self.kernel(kernel).start, self.steps(parts));
+        quote!(if !(#region.target.is_gpu() #(&& #equal)* && #attempt) { #parts })
     }
 
     fn keep(&mut self, Hold { number, variable, place, is_written }: &Hold) -> TokenStream {

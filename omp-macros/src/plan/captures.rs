@@ -53,15 +53,17 @@ impl Slice {
 pub struct Capture {
     pub slot: usize,
     pub usage: Usage,
+    /// Whether every iteration stores to its element before it reads it.
+    pub overwrites: bool,
 }
 
 impl Capture {
-    /// Whether every iteration stores to its element, and none reads it.
-    pub fn overwrites(&self, findings: &Findings) -> bool {
-        let mut uses = self.usage.occurrences.iter().filter(|it| !it.mention.is_length());
-        matches!(self.usage.mode, AccessMode::Own(Claim::Element(_)))
+    pub fn new(slot: usize, usage: Usage, findings: &Findings) -> Self {
+        let mut uses = usage.occurrences.iter().filter(|it| !it.mention.is_length());
+        let overwrites = matches!(usage.mode, AccessMode::Own(Claim::Element(_)))
             && findings.is_straight()
-            && uses.all(|it| it.is_top_level && it.mention.chain.projections().len() == 1)
+            && uses.all(|it| it.is_top_level && it.mention.chain.projections().len() == 1);
+        Self { slot, usage, overwrites }
     }
 }
 

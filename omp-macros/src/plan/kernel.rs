@@ -34,8 +34,10 @@ pub struct Kernel {
     pub is_deferred: bool,
     /// The same loop with the ones inside it collapsed, which is tried first.
     pub collapsed: Option<Box<Kernel>>,
-    /// Whether this is such a plan, so that a failed proof is no error.
+    /// Whether this is such a plan, or a fused one, so that a failed proof is no error.
     pub is_tentative: bool,
+    /// Whether it stands for several loops, and so may run only if it cannot panic.
+    pub is_fused: bool,
 }
 
 impl Kernel {
@@ -65,6 +67,7 @@ impl Kernel {
             is_deferred: false,
             collapsed: None,
             is_tentative: false,
+            is_fused: false,
         };
         let mut errors = Errors::default();
         for usage in usages.iter().filter(|usage| !matches!(usage.mode, AccessMode::Read)) {
@@ -79,7 +82,7 @@ impl Kernel {
         }
         kernel.accumulated.extend(usages.extract_if(.., |usage| usage.is_accumulated()));
         let others = (kernel.slices.len()..).zip(usages);
-        kernel.captures.extend(others.map(|(slot, usage)| Capture { slot, usage }));
+        kernel.captures.extend(others.map(|(slot, it)| Capture::new(slot, it, &kernel.findings)));
         kernel.require_fixed_parts(&mut errors);
         errors.finish()?;
 
@@ -141,7 +144,7 @@ impl Kernel {
                 );
             }
             let usage = Usage { mode: AccessMode::Read, ..usage };
-            self.captures.push(Capture { slot: self.slices.len(), usage });
+            self.captures.push(Capture::new(self.slices.len(), usage, &self.findings));
         }
         self.slices.push(slice);
         Ok(())

@@ -1,11 +1,14 @@
 //! The third stage: turns a function into a list of [`Step`]s, and finds every mistake that is left.
 //!
-//! [`planner`] builds the list, and analyses each loop once. Passes then rewrite it: [`residency`]
-//! keeps arrays on the device between kernels, and [`deferral`] lets a `nowait` function return
-//! before its kernels' results are there.
+//! [`planner`] builds the list, and analyses each loop once. Passes then rewrite it: [`fusion`] joins
+//! adjacent kernels, and [`residency`] keeps arrays on the device between kernels. Last, [`waits`]
+//! says where a function waits for its kernels; or for a `nowait` one, [`deferral`] says what it leaves
+//! to its task.
 
 pub mod captures;
 mod deferral;
+pub mod fusion;
+mod inert;
 pub mod inner;
 pub mod kernel;
 mod nests;
@@ -13,6 +16,7 @@ mod planner;
 mod residency;
 pub mod step;
 pub mod tiles;
+mod waits;
 
 use quote::{ToTokens, quote};
 use syn::visit::Visit;
@@ -49,9 +53,11 @@ pub fn plan(
     let mut steps = planner::steps(body, clauses, scope, kernels, &mut errors);
     errors.finish()?;
 
+    fusion::fuse(&mut steps, clauses, scope.len());
     residency::keep_arrays(&mut steps);
-    if clauses.nowait {
-        deferral::defer_results(&mut steps, clauses);
+    match clauses.nowait {
+        true => deferral::defer_results(&mut steps, clauses),
+        false => waits::add(&mut steps, clauses),
     }
     Ok(Plan { early_sections, steps, result })
 }

@@ -23,7 +23,7 @@ const FEWEST_ITERATIONS: u64 = 32;
 const CHEAP_METHODS: &str = "len nrows ncols min max abs saturating_sub div_ceil rev step_by";
 
 /// Whether `expr` is arithmetic that may be evaluated once for many iterations, or many times for one.
-fn is_cheap(expr: &Expr, may_index: bool) -> bool {
+pub fn is_cheap(expr: &Expr, may_index: bool) -> bool {
     let all = |parts: Vec<&Expr>| parts.into_iter().all(|part| is_cheap(part, may_index));
     match bare(expr) {
         Expr::Lit(_) | Expr::Path(_) => true,
@@ -99,7 +99,8 @@ fn candidates<'a>(outer: &'a ExprForLoop) -> Vec<&'a ExprForLoop> {
     std::iter::successors(Some(outer), inner).take(MOST_LOOPS).skip(1).collect()
 }
 
-fn is_plain(usage: &Usage) -> bool {
+/// Whether the loop only reads the place, or each iteration uses one element of it.
+pub fn is_plain(usage: &Usage) -> bool {
     match usage.mode {
         AccessMode::Read | AccessMode::Own(Claim::Element(_)) => true,
         // In `a[i][j]`, the element might be of a type with its own `Index`.

@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use syn::{Block, LitInt, Stmt};
 
+use super::fusion::Fusion;
 use super::kernel::Kernel;
 use crate::syntax::chain::Place;
 
@@ -19,6 +20,8 @@ pub enum Action {
     /// A statement without kernels.
     Host(Stmt),
     Kernel(Box<Kernel>),
+    /// Adjacent kernels that may run as one.
+    Fused(Box<Fusion>),
     /// A host loop, a branch or a block that has kernels inside. In the statement, a
     /// [`placeholder`] stands for each of the blocks.
     Nested {
@@ -70,6 +73,17 @@ impl Step {
     pub fn added(action: Action) -> Self {
         Self { action, uses: Vec::new(), source: TokenStream::new() }
     }
+}
+
+/// The kernels that the user wrote in `steps`, at every depth.
+pub fn kernels(steps: &[Step]) -> Vec<&Kernel> {
+    let own = steps.iter().flat_map(|step| match &step.action {
+        Action::Kernel(kernel) => vec![&**kernel],
+        Action::Fused(fusion) => kernels(&fusion.parts),
+        Action::Nested { blocks, .. } => blocks.iter().flat_map(|block| kernels(block)).collect(),
+        _ => Vec::new(),
+    });
+    own.collect()
 }
 
 /// The statement that stands for the block with this number.

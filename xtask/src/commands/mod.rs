@@ -5,4 +5,3 @@ mod cuda;
 pub mod doctor;
 pub mod init;
 pub mod ptx;
-mod ptxas;

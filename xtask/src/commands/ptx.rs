@@ -11,9 +11,9 @@ use omp_device::abi::Variant;
 use serde::Deserialize;
 
 use super::cargo;
-use super::ptxas::Ptxas;
 use crate::arch::Arch;
 use crate::diagnostic::Diagnostic;
+use crate::ptxas::Ptxas;
 use crate::section;
 
 /// Cargo's message about a file that it has built.
@@ -98,7 +98,7 @@ pub fn run(folder: Option<PathBuf>, arguments: Vec<OsString>, arch: Arch) -> Res
             let path = folder.join(format!("{}.ptx", image.name.replace('$', "-")));
             fs::write(&path, &image.ptx)
                 .with_context(|| format!("cannot write {}", path.display()))?;
-            let usage = match ptxas.as_ref().map(|ptxas| ptxas.assemble(&path, arch)) {
+            let usage = match ptxas.as_ref().map(|ptxas| ptxas.measure(&path, arch)) {
                 Some(Ok(usage)) => format!("  {usage}"),
                 Some(Err(error)) => {
                     Diagnostic::from(error).emit(false);

@@ -80,6 +80,11 @@ impl Context {
         Ok(Module(module))
     }
 
+    /// A constant array of bytes.
+    pub fn bytes(self, bytes: &[u8]) -> Value {
+        Value(ffi!(LLVMConstStringInContext2(self.0, bytes.as_ptr().cast(), bytes.len(), 1)))
+    }
+
     /// A metadata string.
     pub fn string(self, text: &str) -> Value {
         let string = ffi!(LLVMMDStringInContext2(self.0, text.as_ptr().cast(), text.len()));

@@ -207,6 +207,17 @@ impl Value {
         ffi!(LLVMSetGlobalConstant(self.0, 1));
     }
 
+    /// Keeps the optimiser from relying on a variable's initial value.
+    pub fn hide_initializer(self) {
+        ffi!(LLVMSetExternallyInitialized(self.0, 1));
+    }
+
+    /// A packed structure of these constants, of which there is at least one.
+    pub fn packed(parts: &mut [Self]) -> Self {
+        let (context, count) = (parts[0].context(), parts.len() as u32);
+        Self(ffi!(LLVMConstStructInContext(context.0, parts.as_mut_ptr().cast(), count, 1)))
+    }
+
     /// Whether each thread has its own copy of a variable.
     pub fn is_thread_local(self) -> bool {
         ffi!(LLVMIsThreadLocal(self.0)) != 0

@@ -2,8 +2,6 @@
 //!
 //! A kernel's file is named after a hash of all that its compilation reads, so none can be stale.
 
-use super::analysis::kernel::KernelInfo;
-use super::compile::Compiled;
 use std::collections::HashSet;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -11,8 +9,8 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use bytemuck::bytes_of;
 
+use super::compile::Compiled;
 use crate::arch::Arch;
 use crate::section;
 
@@ -42,17 +40,33 @@ impl Cache {
         Ok(Self { folder, arch, hasher, used: Mutex::default() })
     }
 
-    /// What `compile` makes of `kernel`, whose code is `bitcode`, now or in the last build.
-    pub fn get_or(
+    /// The path for what is made of `inputs`.
+    fn path(&self, inputs: impl Hash) -> PathBuf {
+        let mut hasher = self.hasher.clone();
+        inputs.hash(&mut hasher);
+        self.folder.join(format!("{:016x}", hasher.finish()))
+    }
+
+    /// What `make` makes of `text`, now or in the last build.
+    pub fn file_or(&self, text: &str, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+        let path = self.path(text);
+        self.used.lock().expect("no holder panics").insert(path.clone());
+        fs::read(&path).or_else(|_| {
+            // An interrupted build must not leave half of it.
+            let (data, file) = (make()?, tempfile::NamedTempFile::new_in(&self.folder)?);
+            fs::write(&file, &data)?;
+            file.persist(&path).with_context(|| format!("cannot write {}", path.display()))?;
+            Ok(data)
+        })
+    }
+
+    /// What `compile` makes of a kernel's `inputs`, now or in the last build.
+    pub fn kernel_or(
         &self,
-        kernel: &KernelInfo,
-        bitcode: &[u8],
+        inputs: impl Hash,
         compile: impl FnOnce() -> Result<Vec<Compiled>>,
     ) -> Result<Vec<Compiled>> {
-        let mut hasher = self.hasher.clone();
-        let KernelInfo { key, facts, location, pointers: _ } = kernel;
-        (bytes_of(key), bytes_of(facts), location.to_string(), bitcode).hash(&mut hasher);
-        let path = self.folder.join(format!("{:016x}", hasher.finish()));
+        let path = self.path(inputs);
         let objects = [0, 1, 2].map(|variant| path.with_extension(format!("{variant}.o")));
         self.used.lock().expect("no holder panics").extend(objects.iter().chain([&path]).cloned());
 

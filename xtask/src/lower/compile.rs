@@ -13,7 +13,7 @@ use omp_device::abi::{ImageHeader, Node, Variant, symbols};
 
 use crate::arch::Arch;
 use crate::llvm::{Context, Linkage, Machine, Module, Value};
-use crate::section::{Image, SOURCE_COMMENT};
+use crate::section::Image;
 
 /// Names a folder for each kernel's optimised IR.
 const IR_VARIABLE: &str = "CARGO_OMP_SAVE_IR";
@@ -81,7 +81,13 @@ fn finish(
             Variant::Tiled => "$tiled",
         };
     entry.function.set_name(&name);
+    let (renaming, passes) = passes.split_last().expect("the last pass is needed");
     passes.iter().try_for_each(|pass| pass.run(&mut unit))?;
+    // The optimiser may have made copies of it, with longer names.
+    let is_recorder = |function: &Value| function.name().contains(symbols::RECORD_FAULT);
+    let can_fail =
+        module.functions().iter().filter(|it| is_recorder(it)).any(|it| !it.users().is_empty());
+    renaming.run(&mut unit)?;
     if let Some(folder) = std::env::var_os(IR_VARIABLE) {
         // The fastest variant comes last, so the file ends up with that.
         let file = std::path::Path::new(&folder).join(kernel.entry_name() + ".ll");
@@ -92,16 +98,14 @@ fn finish(
         team_bytes: unit.team_bytes,
         frame_bytes: unit.frame_bytes,
         prints: unit.prints.into(),
+        can_fail: can_fail.into(),
         ..ImageHeader::new(kernel.key, variant, kernel.max_threads())
     };
     let emulate = |triple: &String| emulation::compile(module, &header, &name, triple);
     let emulation = options.emulated_on.as_ref().map(emulate).transpose()?.unwrap_or_default();
-    // PTX is ASCII, even in comments.
-    let source = kernel.location.to_string().replace(|c: char| !matches!(c, ' '..='~'), "?");
     let ptx = instructions::avoid(&conversions::part(&machine.emit(module)?));
-    let ptx = format!("{SOURCE_COMMENT}{source}\n{ptx}");
     let conditions = bytemuck::cast_slice(conditions).to_vec();
-    Ok(Compiled { image: Image { header, name, ptx, conditions }, emulation })
+    Ok(Compiled { image: Image { header, name, ptx, conditions, cubins: Vec::new() }, emulation })
 }
 
 fn compile_in(

@@ -11,10 +11,12 @@ mod analysis;
 mod cache;
 mod check;
 mod compile;
+mod cubins;
 mod emulation;
 mod link;
 mod passes;
 mod pipeline;
+mod places;
 pub mod single_pass;
 pub mod trial;
 mod tuning;
@@ -24,16 +26,21 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
+use bytemuck::bytes_of;
+use omp_device::abi::SiteFacts;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::analysis::kernel::KernelInfo;
 use self::cache::Cache;
 use self::compile::{Compiled, Options};
+use self::cubins::Assembler;
+pub use self::cubins::CUBINS_VARIABLE;
 pub use self::emulation::EMULATE_VARIABLE;
 use self::link::gather::{self, Lines};
 use self::link::libraries::Libraries;
 pub use self::pipeline::SKIP_VARIABLE;
+use self::places::Places;
 use crate::arch::Arch;
 use crate::diagnostic::Diagnostic;
 use crate::{archive, llvm, section};
@@ -100,6 +107,7 @@ fn lower(job: &Job) -> Result<Result<Vec<Compiled>, Vec<Diagnostic>>> {
         passes: pipeline::without(&std::env::var(SKIP_VARIABLE).unwrap_or_default())?,
         emulated_on: job.emulations.is_some().then(|| job.triple.clone()),
     };
+    let assembler = Assembler::from_variable(job.arch)?;
     let libraries = Libraries::open(&job.twins, &job.libraries)?;
     let program = gather::gather(&libraries, job.arch, Lines::Drop)?;
     if !check::errors(&program)?.is_empty() {
@@ -111,9 +119,13 @@ fn lower(job: &Job) -> Result<Result<Vec<Compiled>, Vec<Diagnostic>>> {
     let cache = Cache::open(job.output.with_extension("kernels"), job.arch)?;
     let batches =
         kernels.par_chunks(BATCH).map(|batch| compile_batch(&bitcode, batch, options, &cache));
-    let batches: Vec<_> = threads.install(|| batches.collect::<Result<_>>())?;
+    let batches: Vec<Vec<_>> = threads.install(|| batches.collect::<Result<_>>())?;
+    let mut compiled = Vec::from_iter(batches.into_iter().flatten());
+    if let Some(assembler) = assembler {
+        compiled.par_iter_mut().try_for_each(|it| assembler.add_to(&mut it.image, &cache))?;
+    }
     cache.prune()?;
-    Ok(Ok(batches.into_iter().flatten().collect()))
+    Ok(Ok(compiled))
 }
 
 fn compile_batch(
@@ -122,15 +134,33 @@ fn compile_batch(
     options: &Options,
     cache: &Cache,
 ) -> Result<Vec<Compiled>> {
-    let bitcode = gather::excerpt(bitcode, kernels, options.arch)?;
+    let (bitcode, ()) = gather::excerpt(bitcode, kernels, options.arch, |_| ())?;
     let images = kernels.par_iter().map(|kernel| {
         Event::Started(kernel.to_string()).send();
-        let own = gather::excerpt(&bitcode, std::slice::from_ref(kernel), options.arch)?;
-        let image = cache.get_or(kernel, &own, || compile::compile(&own, kernel, options));
+        let images = compile_one(&bitcode, kernel, options, cache);
         Event::Finished(kernel.to_string()).send();
-        image.with_context(|| format!("cannot compile {kernel} for the GPU"))
+        images.with_context(|| format!("cannot compile {kernel} for the GPU"))
     });
     Ok(images.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+fn compile_one(
+    bitcode: &[u8],
+    kernel: &KernelInfo,
+    options: &Options,
+    cache: &Cache,
+) -> Result<Vec<Compiled>> {
+    // An emulation is machine code, into which no place can be put afterwards.
+    let can_move = options.emulated_on.is_none();
+    let take = |module: &_| if can_move { Places::take(module) } else { Places::default() };
+    let (own, places) = gather::excerpt(bitcode, std::slice::from_ref(kernel), options.arch, take)?;
+    let facts =
+        if can_move { SiteFacts { line: 0, column: 0, ..kernel.facts } } else { kernel.facts };
+    let compile = || compile::compile(&own, kernel, options);
+    let mut variants = cache.kernel_or((bytes_of(&facts), &own), compile)?;
+    let name = variants[0].image.name.clone();
+    variants.iter_mut().for_each(|variant| places.restore(&mut variant.image, &name, kernel));
+    Ok(variants)
 }
 
 /// Runs the job in `file`.

@@ -1,6 +1,5 @@
 //! Tells cargo what else its artefacts depend on, so that it never reuses a stale one.
 
-use crate::lower::{EMULATE_VARIABLE, SKIP_VARIABLE};
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
@@ -11,6 +10,7 @@ use anyhow::{Context, Result};
 use super::cust;
 use super::invocation::Invocation;
 use crate::arch;
+use crate::lower::{CUBINS_VARIABLE, EMULATE_VARIABLE, SKIP_VARIABLE};
 use crate::toolchain::{LLVM_VARIABLE, output_of};
 
 /// Adds a line to the compiler's version. Cargo then takes this for another compiler, and does not
@@ -36,7 +36,9 @@ pub fn add_dependencies(call: &Invocation) -> Result<()> {
     // Cargo reads only the first rule.
     let (rule, rest) = listed.split_once('\n').unwrap_or((&listed, ""));
     let tool = std::env::current_exe()?.display().to_string().replace(' ', "\\ ");
-    let variables = [arch::VARIABLE, LLVM_VARIABLE, SKIP_VARIABLE, EMULATE_VARIABLE].map(|name| {
+    let variables =
+        [arch::VARIABLE, LLVM_VARIABLE, SKIP_VARIABLE, EMULATE_VARIABLE, CUBINS_VARIABLE];
+    let variables = variables.map(|name| {
         let value = std::env::var(name).map(|value| format!("={value}")).unwrap_or_default();
         format!("# env-dep:{name}{value}\n")
     });

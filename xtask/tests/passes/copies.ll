@@ -1,9 +1,9 @@
 ; A small copy out of an array becomes its loads and then its stores. A large one stays.
 
-declare ptr @__omp_array(ptr, i32, i1)
+declare ptr @__omp_array(ptr, i32, i1, i64)
 
 define void @kernel(ptr %base, ptr %to) {
-  %array = call ptr @__omp_array(ptr %base, i32 0, i1 true)
+  %array = call ptr @__omp_array(ptr %base, i32 0, i1 true, i64 4)
   ; check: load i32
   ; check: load i32
   ; check: load i32

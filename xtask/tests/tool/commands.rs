@@ -125,6 +125,42 @@ fn ptx_lists_the_kernels_and_keeps_no_old_file() {
 }
 
 #[test]
+fn a_kernel_that_has_moved_reports_its_new_lines() {
+    let project = Project::new("vector-add");
+    let places = |project: &Project| {
+        let listing = project.omp("ptx --out-dir out").succeeds().stdout;
+        let checked = listing.lines().find(|line| line.contains("out/bin-vector-add/")).unwrap();
+        let ptx = project.read(checked.trim());
+        let place = |line: &str| line.strip_suffix("};")?.rsplit(' ').next()?.parse::<u64>().ok();
+        // A `Location` ends with one word for its line and its column.
+        let places = ptx.lines().filter(|line| line.contains("generic(")).filter_map(place);
+        let mut places = Vec::from_iter(places.map(|word| (word as u32, word >> 32)));
+        places.sort_unstable();
+        places
+    };
+    assert!(places(&project).contains(&(10, 9)), "{:?}", places(&project));
+    project.edit("src/main.rs", "        c[i] =", "\n\n         c[i] =");
+    let moved = places(&project);
+    assert!(moved.contains(&(12, 10)) && moved.iter().all(|&(line, _)| line != 10), "{moved:?}");
+}
+
+#[test]
+fn cubins_are_embedded_and_loaded_where_they_fit() {
+    let project = Project::new("vector-add");
+    let cubin = "for last; do :; done; [ $1 = --help ] || printf '.entry for %s\\0' $3 >\"$last\"";
+    project.script("toolkit/ptxas", cubin);
+    let run = |wanted| {
+        let mut run = project.omp("run");
+        run.env("PATH", path_with(&project.path("toolkit"))).env("CARGO_OMP_CUBINS", wanted);
+        run
+    };
+    // The driver's GPU is an sm_86.
+    assert_eq!(project.ptx_loaded_by(&mut run("SM_80, sm_89")).trim(), ".entry for sm_80");
+    assert_has(&project.ptx_loaded_by(&mut run("sm_90")), &[".target sm_70"]);
+    assert_has(&run("90").exits_with(101).stderr, &["CARGO_OMP_CUBINS is not valid", "`90`"]);
+}
+
+#[test]
 fn ptx_fails_if_the_assembler_does() {
     let project = Project::new("vector-add");
     project.script("toolkit/ptxas", "echo 'line 1; fatal' >&2; exit 255");

@@ -94,6 +94,8 @@ fn an_edit_compiles_only_the_kernel_that_it_changes() {
     assert_eq!(compiled(), KERNELS.len());
     project.edit("app/src/main.rs", "1_000_002", "3_000_002");
     assert_eq!(compiled(), 1);
+    project.write("app/src/main.rs", &format!("\n\n{}", project.read("app/src/main.rs")));
+    assert_eq!(compiled(), 0, "the kernels have only moved");
     for (kernel, factor) in [("generic", "3000002"), ("own", "1000001")] {
         check(&project, || project.command(target().join("omp/debug/app"), kernel), factor);
     }

@@ -114,4 +114,22 @@ table! {
         parameters: *mut *mut c_void,
         extra: *mut *mut c_void,
     );
+
+    cuGraphCreate(graph: *mut CUgraph, flags: c_uint);
+    cuGraphDestroy(graph: CUgraph);
+    cuGraphAddKernelNode(
+        node: *mut CUgraphNode,
+        graph: CUgraph,
+        earlier: *const CUgraphNode,
+        count: usize,
+        call: *const CUDA_KERNEL_NODE_PARAMS,
+    );
+    cuGraphInstantiateWithFlags(executable: *mut CUgraphExec, graph: CUgraph, flags: u64);
+    cuGraphExecKernelNodeSetParams(
+        executable: CUgraphExec,
+        node: CUgraphNode,
+        call: *const CUDA_KERNEL_NODE_PARAMS,
+    );
+    cuGraphLaunch(executable: CUgraphExec, stream: CUstream);
+    cuGraphExecDestroy(executable: CUgraphExec);
 }

@@ -1,34 +1,37 @@
 //! One GPU, in its primary context, which other CUDA libraries share.
 
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
 use cust::sys::{
     self, CUdevice_attribute as Property, CUevent_flags, CUfunction_attribute as Attribute,
     CUjit_option, CUlimit,
 };
-use omp_device::abi::PROVED_MASK;
+use omp_device::abi::{Image, PROVED_MASK};
 
 use super::api;
 use super::call::{Bound, call, checked, get, receive};
+use super::graph::CudaGraph;
 use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
 use crate::base::fork::Origin;
 use crate::driver::images::{self, SECTION};
 use crate::driver::interface::{
-    Driver, Event, EventKind, Failure, Flavour, Function, Geometry, GpuInfo, Outcome, Stream,
-    Variants,
+    Call, Driver, Event, EventKind, Failure, Flavour, Function, Geometry, GpuInfo, Graph, Outcome,
+    Stream, Variants,
 };
 
 const NOT_READY: u32 = 600;
 const NO_SUCH_CONTEXT: [u32; 2] = [201, Failure::NO_CONTEXT];
 
-struct Cuda {
+pub(super) struct Cuda {
     device: sys::CUdevice,
     context: usize,
     /// What tells the context from one that has taken its place, where the driver has that.
     context_id: Option<u64>,
     origin: Origin,
     shared_bytes: usize,
+    /// Such as 90.
+    arch: u32,
 }
 
 fn property(device: sys::CUdevice, which: Property) -> Outcome<u32> {
@@ -55,7 +58,8 @@ pub(super) fn open(number: usize) -> Result<Box<dyn Driver>, String> {
     let context = unsafe { get!(cuDevicePrimaryCtxRetain(device)) }.map_err(unusable)? as usize;
     // SAFETY: the context has just been retained.
     let context_id = unsafe { context_id(context) }.ok();
-    Ok(Box::new(Cuda { device, context, context_id, origin: Origin::here(), shared_bytes }))
+    let origin = Origin::here();
+    Ok(Box::new(Cuda { device, context, context_id, origin, shared_bytes, arch }))
 }
 
 /// # Safety
@@ -65,27 +69,48 @@ unsafe fn context_id(context: usize) -> Outcome<u64> {
     unsafe { receive(|id| call!(cuCtxGetId(context as _, id))) }
 }
 
-/// Runs the driver's calls in `$body` with the context of `$self` current.
+/// Runs the driver's calls in `$body` with the context of `$cuda` current.
 macro_rules! bound {
-    ($self:ident, $body:expr) => {
-        $self.require_context().and_then(|()| {
-            // SAFETY: the context has not been reset, so every handle that it has given out is
-            // alive, and the callers of the unsafe methods answer for addresses.
-            unsafe { Bound::new($self.context as sys::CUcontext).and_then(|_bound| $body) }
-        })
+    ($cuda:expr, $body:expr) => {
+        // SAFETY: the context has not been reset, so every handle that it has given out is alive,
+        // and the callers of the unsafe methods answer for addresses.
+        $cuda.bind().and_then(|_bound| unsafe { $body })
     };
 }
 
+pub(super) use bound;
+
 impl Cuda {
-    fn compile(&self, ptx: &CStr) -> Outcome<sys::CUmodule> {
+    /// Makes the context current, unless it is gone.
+    #[inline]
+    pub(super) fn bind(&self) -> Outcome<Bound> {
+        self.require_context()?;
+        // SAFETY: it is alive.
+        unsafe { Bound::new(self.context as sys::CUcontext) }
+    }
+
+    /// The module of `image`, without the checks that are `proved`.
+    fn module(&self, image: &Image<'_>, proved: u64) -> Outcome<sys::CUmodule> {
+        // A driver that is older than the assembler refuses its cubin, but may still read the PTX.
+        if let Some(cubin) = image.cubin(self.arch).filter(|_| proved == 0)
+            && let Ok(module) = self.compile(&bytemuck::pod_collect_to_vec::<_, u64>(cubin))
+        {
+            return Ok(module);
+        }
+        let ptx = image.ptx.to_string_lossy().replace(PROVED_MASK, &format!("{proved:#x};"));
+        self.compile((ptx + "\0").as_bytes())
+    }
+
+    /// Loads `code`, which is a cubin, or PTX that ends with a zero.
+    fn compile<T>(&self, code: &[T]) -> Outcome<sys::CUmodule> {
         let mut log = [0u8; 4096];
         let mut options = [
             CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
             CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
         ];
         let mut values = [log.as_mut_ptr().cast(), (log.len() - 1) as *mut c_void];
-        let ptx = ptx.as_ptr().cast();
-        bound!(self, get!(cuModuleLoadDataEx(ptx, 2, options.as_mut_ptr(), values.as_mut_ptr())))
+        let code = code.as_ptr().cast();
+        bound!(self, get!(cuModuleLoadDataEx(code, 2, options.as_mut_ptr(), values.as_mut_ptr())))
             .map_err(|failure| {
                 let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
                 Failure { text: format!("{} {log}", failure.text).trim().into(), ..failure }
@@ -217,8 +242,7 @@ impl Driver for Cuda {
         Flavour { variant, proved }: Flavour,
     ) -> Outcome<Function> {
         let image = images::find(vtable, variant)?;
-        let ptx = image.ptx.to_string_lossy().replace(PROVED_MASK, &format!("{proved:#x};"));
-        let module = self.compile(&CString::new(ptx).expect("it came from a C string"))?;
+        let module = self.module(image, proved)?;
         bound!(self, {
             let function = get!(cuModuleGetFunction(module, image.name.as_ptr()))?;
             let attribute = |attribute| {
@@ -287,6 +311,10 @@ impl Driver for Cuda {
                 null_mut()
             ))
         )
+    }
+
+    fn graph(&'static self, calls: &[Call]) -> Outcome<Box<dyn Graph>> {
+        Ok(Box::new(CudaGraph::new(self, calls)?))
     }
 
     fn with_context(&self, foreign: &mut dyn FnMut()) {

@@ -3,6 +3,7 @@
 mod api;
 mod call;
 mod device;
+mod graph;
 
 use self::call::{call, get};
 use super::images::SECTION;

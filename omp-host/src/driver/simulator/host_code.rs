@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use omp_device::abi::{FaultRecord, Report, Site, Text};
 use omp_device::machine::thread_id::Context;
+use omp_device::run::producers::{note_skipped, unfinished_producers};
 use omp_device::run::program::Share;
 
 use crate::base::erased_kernel::ErasedKernel;
@@ -32,17 +33,17 @@ pub(super) unsafe fn execute(kernel: ErasedKernel, geometry: Geometry) {
     unsafe {
         let header = *kernel.header();
         let report = (*header.control).report as *mut Report;
-        let producers = &header.producers[..header.producer_count.into()];
-        let fault = &mut (*report).fault;
-        if producers.iter().any(|producer| (**producer).fault.load(Relaxed) != 0) {
-            fault.kind = FaultRecord::PRODUCER_FAILED;
+        let producers = unfinished_producers(&header);
+        if producers != 0 {
+            note_skipped(&header, producers);
         } else if let Err(error) =
             catch_in_kernel(site, || (kernel.vtable.run_alone)(kernel.start, &share, report.cast()))
             && let ErrorKind::Panic { file, line, message } = error.kind()
         {
+            let fault = &mut (*report).fault;
             (fault.kind, fault.line) = (FaultRecord::LITERAL, *line);
             (fault.file, fault.text, fault.detail) = (text(file), text(message), text(""));
+            (*header.control).fault.store(1, Relaxed);
         }
-        (*header.control).fault.store(fault.kind, Relaxed);
     }
 }

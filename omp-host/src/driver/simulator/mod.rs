@@ -6,6 +6,7 @@
 
 mod block;
 mod emulations;
+mod graph;
 mod host_code;
 mod lane;
 
@@ -21,8 +22,8 @@ use parking_lot::{Condvar, Mutex, RwLock};
 
 pub use self::emulations::runs_device_code;
 use super::interface::{
-    Driver, Event, EventKind, Failure, Flavour, Found, Function, Geometry, GpuInfo, Outcome,
-    Stream, Variants,
+    Call, Driver, Event, EventKind, Failure, Flavour, Found, Function, Geometry, GpuInfo, Graph,
+    Outcome, Stream, Variants,
 };
 use crate::base::bytes::Blob;
 use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
@@ -39,10 +40,12 @@ pub static GATE: RwLock<()> = RwLock::new(());
 pub static REFUSE_LAUNCH: AtomicU32 = AtomicU32::new(0);
 /// If not 0, the next kernel that starts ends its device with this code.
 pub static CRASH: AtomicU32 = AtomicU32::new(0);
-/// How many streams, events and allocations exist.
+/// How many streams, events, graphs and allocations exist.
 pub static OBJECTS: AtomicUsize = AtomicUsize::new(0);
 /// How many bytes have been copied.
 pub static COPIED: AtomicUsize = AtomicUsize::new(0);
+/// How many kernels have been started, and how many of those by graphs.
+pub static LAUNCHED: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -225,7 +228,10 @@ impl Driver for Simulator {
         self.alive()?;
         match runs_device_code() {
             true => emulations::load(vtable, flavour),
-            false => Ok(Function { max_threads: 1024, ..Function::default() }),
+            false => {
+                let handle = std::ptr::from_ref(vtable.identity).addr();
+                Ok(Function { handle, max_threads: 1024, ..Function::default() })
+            }
         }
     }
 
@@ -250,6 +256,7 @@ impl Driver for Simulator {
         stream: Stream,
     ) -> Outcome {
         failure(REFUSE_LAUNCH.swap(0, SeqCst))?;
+        LAUNCHED[0].fetch_add(1, Relaxed);
         // SAFETY: the kernel is alive during this call.
         let (copy, crashed) = (unsafe { kernel.duplicate() }, self.crashed.clone());
         self.push(stream, move || {
@@ -268,6 +275,10 @@ impl Driver for Simulator {
                 }
             }
         })
+    }
+
+    fn graph(&'static self, calls: &[Call]) -> Outcome<Box<dyn Graph>> {
+        self.alive().map(|()| Box::new(graph::Replay::new(self, calls)) as _)
     }
 
     fn with_context(&self, foreign: &mut dyn FnMut()) {

@@ -53,8 +53,8 @@ impl KernelInfo {
 
     /// The Rust function that runs one of its threads.
     pub fn body_name(&self) -> String {
-        let hex = bytemuck::bytes_of(&self.key).iter().map(|byte| format!("{byte:02x}"));
-        format!("kernel.{}", hex.collect::<String>())
+        // The key starts with the type. Its place must not be in the bitcode.
+        format!("kernel.{:032x}", pod_read_unaligned::<u128>(&bytemuck::bytes_of(&self.key)[..16]))
     }
 
     /// The name that profilers show, such as `add$line12$5f3a09c1`.

@@ -75,10 +75,20 @@ pub fn select(
     Ok(part)
 }
 
-/// The part of a program's `bitcode` that `kernels` need.
-pub fn excerpt(bitcode: &[u8], kernels: &[KernelInfo], arch: Arch) -> Result<Vec<u8>> {
+/// The part of a program's `bitcode` that `kernels` need, once `change` has been made to it; and what
+/// that gives.
+pub fn excerpt<T: Send>(
+    bitcode: &[u8],
+    kernels: &[KernelInfo],
+    arch: Arch,
+    change: impl FnOnce(&Module) -> T,
+) -> Result<(Vec<u8>, T)> {
     let names: Vec<_> = kernels.iter().flat_map(roots).collect();
-    Context::scoped(|context| Ok(select(context, &Machine::new(arch)?, bitcode, &names)?.bitcode()))
+    Context::scoped(|context| {
+        let module = select(context, &Machine::new(arch)?, bitcode, &names)?;
+        let changed = change(&module);
+        Ok((module.bitcode(), changed))
+    })
 }
 
 impl Program {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use omp_device::abi::symbols::ARRAY;
 use std::collections::{BTreeMap, HashSet};
 
-use omp_device::abi::ARRAY_ALIGN;
+use omp_device::abi::{VECTOR_ALIGN, Variant};
 
 use crate::llvm::{Builder, Context, Opcode, Value, space};
 
@@ -56,25 +56,29 @@ fn add_scopes(access: Value, kind: &str, scopes: impl Iterator<Item = Value>) {
 }
 
 /// The address that `marker` passes on, as a pointer that is visibly global and aligned.
-fn global_address(context: Context, marker: Value) -> Value {
+fn global_address(context: Context, marker: Value, variant: Variant) -> Value {
+    // The checked variant also takes views, which may start at any element.
+    let stride =
+        if variant == Variant::Checked { marker.operand(3).as_int().unwrap_or(1) } else { 0 };
+    let alignment = 1 << (stride | VECTOR_ALIGN as u64).trailing_zeros();
     let (base, global, word) =
         (marker.operand(0), context.pointer_in(space::GLOBAL), context.int(64));
     // A mere cast to the global space and back would be folded away.
     if base.opcode() == Some(Opcode::LLVMLoad) {
         let builder = Builder::before(base);
         let address = builder.load(global, base.operand(0));
-        address.set_metadata("align", Some(context.node(&[word.constant(ARRAY_ALIGN as u64)])));
+        address.set_metadata("align", Some(context.node(&[word.constant(alignment)])));
         address.set_metadata("noundef", Some(context.node(&[])));
         return builder.generic(address);
     }
     let builder = Builder::before(marker);
     let number = builder.cast(Opcode::LLVMPtrToInt, base, word);
-    let aligned = builder.binary(Opcode::LLVMAnd, number, word.constant(!(ARRAY_ALIGN as u64 - 1)));
+    let aligned = builder.binary(Opcode::LLVMAnd, number, word.constant(!(alignment - 1)));
     builder.generic(builder.cast(Opcode::LLVMIntToPtr, aligned, global))
 }
 
 /// Tags each access that is certainly to one array, or to the kernel's value; removes the markers.
-pub fn tag(&mut Unit { module, entry, .. }: &mut Unit) -> Result<()> {
+pub fn tag(&mut Unit { module, entry, variant, .. }: &mut Unit) -> Result<()> {
     let (context, markers) = (module.context(), module.calls_of(ARRAY));
     let domain = context.node(&[context.string("arrays")]);
     let scope =
@@ -95,7 +99,7 @@ pub fn tag(&mut Unit { module, entry, .. }: &mut Unit) -> Result<()> {
         }
     }
     for marker in markers {
-        marker.replace(global_address(context, marker));
+        marker.replace(global_address(context, marker, variant));
     }
     let parameter = [entry.parameter()];
     let reads = accesses_from(&parameter).into_iter().filter(|&read| origins_of(read) == parameter);

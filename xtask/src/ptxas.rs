@@ -34,19 +34,24 @@ impl Ptxas {
         Some(Self { path, help })
     }
 
-    /// Assembles the file `ptx`.
-    pub fn assemble(&self, ptx: &Path, arch: Arch) -> Result<Usage> {
+    /// Assembles the file `ptx` for `arch`, and gives the cubin and the report.
+    pub fn assemble(&self, ptx: &Path, arch: Arch) -> Result<(Vec<u8>, String)> {
         let folder = tempfile::tempdir()?;
-        let mut command = Command::new(&self.path);
-        // CUDA 13 has dropped the oldest GPUs, but still reads their PTX for the next one.
-        let known = arch.and_later().find(|arch| self.help.contains(&format!("'{arch}'")));
-        command.args(["--verbose", "--gpu-name", &known.unwrap_or(arch).to_string()]).arg(ptx);
-        command.arg("--output-file").arg(folder.path().join("kernel.cubin"));
+        let (mut command, cubin) = (Command::new(&self.path), folder.path().join("kernel.cubin"));
+        command.args(["--verbose", "--gpu-name", &arch.to_string()]).arg(ptx);
+        command.arg("--output-file").arg(&cubin);
         let output =
             command.output().with_context(|| format!("cannot run {}", self.path.display()))?;
         let report = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success(), "ptxas rejects {}:\n{report}", ptx.display());
-        Ok(Usage::from_report(&report))
+        Ok((std::fs::read(cubin)?, report.into()))
+    }
+
+    /// What the kernel in the file `ptx` needs.
+    pub fn measure(&self, ptx: &Path, arch: Arch) -> Result<Usage> {
+        // CUDA 13 has dropped the oldest GPUs, but still reads their PTX for the next one.
+        let known = arch.and_later().find(|arch| self.help.contains(&format!("'{arch}'")));
+        Ok(Usage::from_report(&self.assemble(ptx, known.unwrap_or(arch))?.1))
     }
 }
 

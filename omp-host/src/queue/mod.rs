@@ -1,0 +1,6 @@
+//! Launches that follow each other without a wait between them.
+
+pub(crate) mod batch;
+pub(crate) mod kernels;
+mod rhythm;
+mod watchdog;
