@@ -108,3 +108,38 @@ fn a_panic_inside_ends_the_launch() {
     assert_panics("the fatal entry", || run(20_000, 77));
     assert_eq!(run(500, 501), 500);
 }
+
+/// The lanes that skip the first section may go ahead while the others wait for its lock, so that two
+/// groups of one warp are in the inner loop at once.
+#[test]
+fn lanes_may_reach_an_inner_loop_in_groups() {
+    #[target]
+    fn count(picks: &[u32], out: &mut [u32], m: u32) -> u64 {
+        let mut total = 0;
+        #[parallel(num_threads(512))]
+        for i in 0..out.len() {
+            if picks[i] == 0 {
+                #[critical]
+                {
+                    total += 1;
+                }
+            }
+            let mut sum = 1;
+            #[parallel(reduction(+: sum))]
+            for j in 0..m {
+                #[critical]
+                {
+                    total += u64::from(j);
+                }
+                sum += j;
+            }
+            out[i] = sum;
+        }
+        total
+    }
+    for seed in 0..if omp::default_device().to_string().contains("NVIDIA") { 100 } else { 2 } {
+        let (picks, mut out) = (crate::support::integers(700, 2, seed), [0; 700]);
+        let first = picks.iter().filter(|&&pick| pick == 0).count() as u64;
+        assert_eq!((count(&picks, &mut out, 4), out), (first + 700 * 6, [7; 700]), "seed {seed}");
+    }
+}

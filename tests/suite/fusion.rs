@@ -99,7 +99,7 @@ fn a_borrow_may_end_between_two_loops_and_counters_may_differ_in_type() {
             let (mut a, mut b) = (floats(n, 1), vec![0.0; n]);
             let part = &a[..];
             for i in 0..n {
-                b[i] = part[i];
+                b[i] = 2.0 * part[i];
             }
             for i in 0..n {
                 a[i] = b[i] + 1.0;

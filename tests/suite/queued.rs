@@ -36,7 +36,8 @@ fn run(a: &mut [u32], fatal: u32, kind: u32, effects: &Cell<u32>) -> u32 {
             0 => _ = count(),
             1 if step % 10 == 0 => _ = count(),
             2 => {
-                if step > 0 {
+                let is_due = step > 0;
+                if is_due {
                     count();
                 }
             }

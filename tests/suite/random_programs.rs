@@ -92,7 +92,11 @@ impl Model {
         let ended = actions.iter().try_for_each(|action| {
             let stored = match action {
                 Action::Mix(call) => self.store(&call.to, self.mixed(call)),
-                Action::Task(call) => self.store(&call.to, self.mixed(call)) || true,
+                Action::Task(call) => {
+                    // Its failure is not the batch's.
+                    self.store(&call.to, self.mixed(call));
+                    true
+                }
                 Action::Copy(call) => self.store(&call.to, self.read(&call.from)),
                 Action::Fill(to, value) => self.store(to, Some(vec![*value; to.1.len()])),
                 Action::Digest(part) | Action::Read(part) | Action::Write(part, _) => {

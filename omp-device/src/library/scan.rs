@@ -246,9 +246,8 @@ unsafe impl<T: Number, const INCLUSIVE: bool> Program for Scan<T, INCLUSIVE> {
             }
             collective::meet_block();
             let tile = (*taken).assume_init() as usize;
-            let is_aligned =
-                (self.slots[0].base.addr() | self.slots[1].base.addr()) % VECTOR_ALIGN == 0;
-            if is_aligned && (tile + 1) * tile_len::<T>() <= self.len {
+            let addresses = self.slots[0].base.addr() | self.slots[1].base.addr();
+            if addresses.is_multiple_of(VECTOR_ALIGN) && (tile + 1) * tile_len::<T>() <= self.len {
                 self.tile::<true>(tile, sums)
             } else {
                 self.tile::<false>(tile, sums)

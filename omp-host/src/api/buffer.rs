@@ -37,7 +37,7 @@ pub struct Buffer<T, Loan = ()> {
 }
 
 /// A buffer may stand for a `&mut [T]`, so a shorter-lived `T` must not get into it.
-type Invariant<T> = fn(T) -> T;
+pub(super) type Invariant<T> = fn(T) -> T;
 
 /// A [`Buffer`] over `slice`, which gets the changes when the buffer is dropped.
 pub fn target_data<T: Value>(slice: &mut [T]) -> Buffer<T, Borrowed<'_>> {

@@ -8,6 +8,7 @@ use std::ptr::slice_from_raw_parts_mut;
 use omp_device::value::Value;
 use omp_device::views::shape::{Section, Shape};
 
+use super::buffer::Invariant;
 use super::data::{Data, DataMut};
 use super::resident;
 use crate::arrays::coherence::Storage;
@@ -27,8 +28,7 @@ const _: () = assert!(2 * BITS <= usize::BITS + LOW_BITS && size_of::<Storage>()
 /// It goes wherever a buffer does, and only its own elements move or are waited for.
 #[repr(C)]
 pub struct View<T> {
-    /// It may stand for a `&mut [T]`, so a shorter-lived `T` must not get into it.
-    marker: PhantomData<(T, fn(T) -> T)>,
+    marker: PhantomData<(T, Invariant<T>)>,
     numbers: [()],
 }
 

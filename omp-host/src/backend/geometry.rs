@@ -20,6 +20,16 @@ const MANY_TEAMS: u64 = 4096;
 /// More private copies of a reduced array are made only while all of them stay this small.
 const CHEAP_SHARED_BYTES: usize = 32 << 10;
 
+/// Whether it is settled that each team of `launch` is one warp, if it has no variables of its own.
+pub(super) fn has_warp_teams(launch: &Launch<'_>) -> Result<bool> {
+    let (site, Clauses { threads, thread_limit, .. }) = (launch.site(), launch.clauses);
+    Ok(site.has(Site::TEAMS)
+        && site.threads == 0
+        && launch.trips >= MANY_TEAMS
+        && threads.or(thread_limit).or(settings()?.thread_limit).is_none()
+        && launch.arrays().all(|(_, usage, _)| usage.reduction.is_none()))
+}
+
 /// Shapes a launch of the iterations that `kernel` names, and tells it what it needs to know of that.
 ///
 /// # Safety
@@ -54,7 +64,7 @@ pub(super) unsafe fn shape(
     }
     let is_teams = site.has(Site::TEAMS);
     let preferred = match is_teams {
-        true if trips >= MANY_TEAMS && shared_bytes == 0 => WARP,
+        true if function.has_warp_teams || trips >= MANY_TEAMS && shared_bytes == 0 => WARP,
         _ if shared_bytes > CHEAP_SHARED_BYTES / 2 => function.max_threads,
         true => THREADS,
         false => {

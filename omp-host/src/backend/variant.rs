@@ -40,7 +40,8 @@ pub(super) fn may_be_infallible(gpu: &Gpu, launch: &Launch<'_>) -> Result<bool> 
 pub(super) fn choose(gpu: &Gpu, launch: &Launch<'_>) -> Result<Choice> {
     let (kernel, site) = (launch.kernel, launch.site());
     let code = gpu.code(&kernel.vtable)?;
-    let load = |flavour| gpu.function(&kernel.vtable, code, flavour);
+    let has_warp_teams = !code.has_team_memory && geometry::has_warp_teams(launch)?;
+    let load = |flavour| gpu.function(&kernel.vtable, code, Flavour { has_warp_teams, ..flavour });
     let (Some(prover), Some(outline)) = (&code.prover, &launch.outline) else {
         return Ok(Choice { function: load(Flavour::CHECKED)?, cut: None, remark: "" });
     };

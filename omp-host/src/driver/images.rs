@@ -11,7 +11,9 @@ use crate::base::erased_kernel::KernelVtable;
 
 pub(super) struct Section {
     pub header: SectionHeader,
-    images: HashMap<(Key, Variant), Image<'static>>,
+    /// In the order of the source.
+    images: Vec<Image<'static>>,
+    numbers: HashMap<(Key, Variant), usize>,
 }
 
 /// Makes the linker define the section's bounds even if the program has no PTX.
@@ -36,9 +38,8 @@ pub(super) static SECTION: LazyLock<Result<Section, String>> = LazyLock::new(|| 
         return Err(NO_PTX.into());
     }
     let (header, images) = read_section(data).map_err(|error| error.to_string())?;
-    let images =
-        images.into_iter().map(|image| ((image.header.key, image.header.variant), image)).collect();
-    Ok(Section { header, images })
+    let keys = images.iter().map(|image| (image.header.key, image.header.variant));
+    Ok(Section { header, numbers: keys.zip(0..).collect(), images })
 });
 
 /// The variants that a kernel has.
@@ -47,14 +48,15 @@ pub(super) fn variants(vtable: &KernelVtable) -> Outcome<Variants> {
     Ok(Variants {
         conditions: checked.nodes().expect("the section's version is ours"),
         has_tiles: find(vtable, Variant::Tiled).is_ok(),
+        has_team_memory: checked.header.team_bytes > 0,
         is_infallible: find(vtable, Variant::Proved).unwrap_or(checked).header.can_fail == 0,
     })
 }
 
 /// The image of one of them.
 pub(super) fn find(vtable: &KernelVtable, variant: Variant) -> Outcome<&'static Image<'static>> {
-    let images = SECTION.as_ref().map(|section| &section.images);
-    images.ok().and_then(|images| images.get(&(vtable.identity.key(), variant))).ok_or_else(|| {
+    let key = (vtable.identity.key(), variant);
+    SECTION.as_ref().ok().and_then(|it| Some(&it.images[*it.numbers.get(&key)?])).ok_or_else(|| {
         let site = vtable.site;
         let text = format!(
             "the program has no GPU code for the loop of `{}` at {}:{}; code that only a `host` variant reaches has none",
@@ -62,4 +64,18 @@ pub(super) fn find(vtable: &KernelVtable, variant: Variant) -> Outcome<&'static 
         );
         Failure { code: Failure::NOT_FOUND, text }
     })
+}
+
+/// The images that launches are likely to use, by their distance from `image` in the source. A
+/// checked variant counts only if its kernel has no other.
+#[cfg(omp_cuda)]
+pub(super) fn neighbours(image: &Image<'_>) -> Vec<&'static Image<'static>> {
+    let Ok(Section { images, numbers, .. }) = &*SECTION else { return Vec::new() };
+    let own = numbers[&(image.header.key, image.header.variant)];
+    let is_likely = |(_, it): &(usize, &Image<'_>)| {
+        it.header.variant != Variant::Checked || it.conditions.is_empty()
+    };
+    let mut likely = Vec::from_iter(images.iter().enumerate().filter(is_likely));
+    likely.sort_by_key(|(number, _)| number.abs_diff(own));
+    likely.into_iter().map(|(_, image)| image).collect()
 }

@@ -109,6 +109,8 @@ pub(crate) struct Variants {
     pub has_tiles: bool,
     /// Whether the kernel cannot panic once those conditions hold.
     pub is_infallible: bool,
+    /// Whether a team has `#[shared]` variables.
+    pub has_team_memory: bool,
 }
 
 /// What of a kernel to compile.
@@ -117,6 +119,8 @@ pub(crate) struct Flavour {
     pub variant: Variant,
     /// The checks that the checked variant is to drop.
     pub proved: u64,
+    /// Whether each team will be one warp. Knowing that can halve a kernel's registers.
+    pub has_warp_teams: bool,
 }
 
 impl Flavour {
@@ -124,7 +128,7 @@ impl Flavour {
     pub const CHECKED: Self = Self::of(Variant::Checked);
 
     pub const fn of(variant: Variant) -> Self {
-        Self { variant, proved: 0 }
+        Self { variant, proved: 0, has_warp_teams: false }
     }
 }
 
@@ -145,6 +149,8 @@ pub(crate) struct Function {
     /// The stack that the driver gives it unasked.
     pub local_bytes: usize,
     pub prints: bool,
+    /// Whether it was compiled for teams of one warp.
+    pub has_warp_teams: bool,
     /// Whether it has no path that panics.
     pub is_infallible: bool,
 }

@@ -19,6 +19,7 @@ pub(crate) struct KernelCode {
     pub has_tiles: bool,
     /// Whether it cannot panic if the prover finds them right.
     pub is_infallible: bool,
+    pub has_team_memory: bool,
     loaded: RwLock<Vec<(Flavour, Function)>>,
     /// Held while a flavour loads.
     gate: Mutex<()>,
@@ -67,10 +68,10 @@ impl FunctionTable {
         if let Some(code) = self.0.read().get(&key) {
             return Ok(code);
         }
-        let Variants { conditions, has_tiles, is_infallible } = variants()?;
+        let Variants { conditions, has_tiles, is_infallible, has_team_memory } = variants()?;
         let prover = (!conditions.is_empty()).then(|| Prover::new(conditions));
         let (loaded, gate) = Default::default();
-        let code = KernelCode { prover, has_tiles, is_infallible, loaded, gate };
+        let code = KernelCode { prover, has_tiles, is_infallible, has_team_memory, loaded, gate };
         Ok(self.0.write().entry(key).or_insert_with(|| Box::leak(code.into())))
     }
 }

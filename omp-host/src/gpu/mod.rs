@@ -92,7 +92,7 @@ impl Gpu {
             let function = self.with_room(0, || self.context.driver.load(vtable, flavour))?;
             profile::compiled(vtable.site, began.elapsed());
             self.stack.note(&function);
-            Ok(function)
+            Ok(Function { has_warp_teams: flavour.has_warp_teams, ..function })
         })
     }
 

@@ -242,7 +242,10 @@ fn fold_parts(
         Operator::Binary(BinOp::Add(_)) => {
             quote_spanned!(span=> ::core::default::Default::default())
         }
-        Operator::Binary(BinOp::BitXor(_)) => quote_spanned!(span=> #place ^ #place),
+        // As an operator, this would make clippy report the user's line.
+        Operator::Binary(BinOp::BitXor(_)) => {
+            quote_spanned!(span=> ::core::ops::BitXor::bitxor(#place, #place))
+        }
         Operator::Binary(BinOp::Mul(_)) => quote_spanned!(span=> #rt::scalar_reduction::one()),
         // Joining the earlier value many times changes nothing.
         _ => place.clone(),

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 
 use self::Action::{Edit, Llvm, Run};
 use self::Role::{Needed, Tuning};
-use super::passes::ptxas_workarounds::exits;
+use super::passes::ptxas_workarounds::{exits, masks};
 use super::passes::{
     Unit, inlining, legal_names, local_atomics, locality, odd_variables, primitives, shared, stack,
     teams, thread_state, variants, wrapped_indices,
@@ -74,6 +74,7 @@ const PASSES: &[Pass] = &[
     Pass("local-atomics", Needed, Run(local_atomics::allow)),
     // An optimisation after this point would undo the workarounds.
     Pass("exits", Needed, Edit(exits::protect)),
+    Pass("masks", Needed, Edit(masks::protect)),
     Pass("wrapped-indices", Needed, Edit(wrapped_indices::protect)),
     Pass("odd-variables", Needed, Edit(odd_variables::wrap)),
     Pass("registers", Tuning, Run(registers::budget)),

@@ -115,6 +115,25 @@ table! {
         extra: *mut *mut c_void,
     );
 
+    cuLibraryLoadData(
+        library: *mut *mut c_void,
+        code: *const c_void,
+        jit_options: *mut CUjit_option,
+        jit_values: *mut *mut c_void,
+        jit_count: c_uint,
+        options: *mut c_uint,
+        values: *mut *mut c_void,
+        count: c_uint,
+    ) unchecked;
+    cuLibraryGetKernel(kernel: *mut *mut c_void, library: *mut c_void, name: *const c_char) unchecked;
+    cuLibraryGetModule(module: *mut CUmodule, library: *mut c_void) unchecked;
+    cuKernelGetAttribute(
+        value: *mut c_int,
+        attribute: CUfunction_attribute,
+        kernel: *mut c_void,
+        device: CUdevice,
+    ) unchecked;
+
     cuGraphCreate(graph: *mut CUgraph, flags: c_uint);
     cuGraphDestroy(graph: CUgraph);
     cuGraphAddKernelNode(

@@ -1,6 +1,6 @@
 //! One GPU, in its primary context, which other CUDA libraries share.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::ptr::null_mut;
 
 use cust::sys::{
@@ -11,6 +11,7 @@ use omp_device::abi::{Image, PROVED_MASK};
 
 use super::api;
 use super::call::{Bound, call, checked, get, receive};
+use super::compiler::Compiler;
 use super::graph::CudaGraph;
 use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
 use crate::base::fork::Origin;
@@ -32,6 +33,7 @@ pub(super) struct Cuda {
     shared_bytes: usize,
     /// Such as 90.
     arch: u32,
+    compiler: Compiler,
 }
 
 fn property(device: sys::CUdevice, which: Property) -> Outcome<u32> {
@@ -58,8 +60,8 @@ pub(super) fn open(number: usize) -> Result<Box<dyn Driver>, String> {
     let context = unsafe { get!(cuDevicePrimaryCtxRetain(device)) }.map_err(unusable)? as usize;
     // SAFETY: the context has just been retained.
     let context_id = unsafe { context_id(context) }.ok();
-    let origin = Origin::here();
-    Ok(Box::new(Cuda { device, context, context_id, origin, shared_bytes, arch }))
+    let (origin, compiler) = (Origin::here(), Compiler::new(device));
+    Ok(Box::new(Cuda { device, context, context_id, origin, shared_bytes, arch, compiler }))
 }
 
 /// # Safety
@@ -89,20 +91,32 @@ impl Cuda {
         unsafe { Bound::new(self.context as sys::CUcontext) }
     }
 
-    /// The module of `image`, without the checks that are `proved`.
-    fn module(&self, image: &Image<'_>, proved: u64) -> Outcome<sys::CUmodule> {
+    /// The module of `image` in this `flavour`.
+    fn module(&self, image: &Image<'_>, flavour: Flavour) -> Outcome<sys::CUmodule> {
         // A driver that is older than the assembler refuses its cubin, but may still read the PTX.
-        if let Some(cubin) = image.cubin(self.arch).filter(|_| proved == 0)
-            && let Ok(module) = self.compile(&bytemuck::pod_collect_to_vec::<_, u64>(cubin))
+        if let Some(cubin) = image.cubin(self.arch).filter(|_| flavour.proved == 0)
+            && let Ok(module) = self.load_code(&bytemuck::pod_collect_to_vec::<_, u64>(cubin))
         {
             return Ok(module);
         }
-        let ptx = image.ptx.to_string_lossy().replace(PROVED_MASK, &format!("{proved:#x};"));
-        self.compile((ptx + "\0").as_bytes())
+        let mut ptx = image.ptx.to_string_lossy();
+        if flavour.proved != 0 {
+            ptx = ptx.replace(PROVED_MASK, &format!("{:#x};", flavour.proved)).into();
+        }
+        if flavour.has_warp_teams {
+            ptx = ptx.replace("%ntid.x;", "32;").into();
+        }
+        let ptx = CString::new(&*ptx).expect("it came from a C string");
+        self.require_context()?;
+        match self.compiler.library(image, &ptx) {
+            Some(library) => bound!(self, get!(cuLibraryGetModule(library as _))),
+            // This also gives the assembler's reason, if that has refused it.
+            None => self.load_code(ptx.as_bytes_with_nul()),
+        }
     }
 
     /// Loads `code`, which is a cubin, or PTX that ends with a zero.
-    fn compile<T>(&self, code: &[T]) -> Outcome<sys::CUmodule> {
+    fn load_code<T>(&self, code: &[T]) -> Outcome<sys::CUmodule> {
         let mut log = [0u8; 4096];
         let mut options = [
             CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
@@ -236,13 +250,9 @@ impl Driver for Cuda {
         images::variants(vtable)
     }
 
-    fn load(
-        &self,
-        vtable: &KernelVtable,
-        Flavour { variant, proved }: Flavour,
-    ) -> Outcome<Function> {
-        let image = images::find(vtable, variant)?;
-        let module = self.module(image, proved)?;
+    fn load(&self, vtable: &KernelVtable, flavour: Flavour) -> Outcome<Function> {
+        let image = images::find(vtable, flavour.variant)?;
+        let module = self.module(image, flavour)?;
         bound!(self, {
             let function = get!(cuModuleGetFunction(module, image.name.as_ptr()))?;
             let attribute = |attribute| {

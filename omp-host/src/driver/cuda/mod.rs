@@ -2,6 +2,7 @@
 
 mod api;
 mod call;
+mod compiler;
 mod device;
 mod graph;
 

@@ -40,7 +40,7 @@ pub fn runs_device_code() -> bool {
 /// The kernel of this type. Its handle is its place in the section.
 pub(super) fn load(
     vtable: &KernelVtable,
-    Flavour { variant, proved }: Flavour,
+    Flavour { variant, proved, .. }: Flavour,
 ) -> Outcome<Function> {
     let image = images::find(vtable, variant)?.header;
     let handle = all().iter().position(|it| it.key == image.key && it.variant == variant);

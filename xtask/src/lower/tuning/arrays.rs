@@ -55,16 +55,21 @@ fn add_scopes(access: Value, kind: &str, scopes: impl Iterator<Item = Value>) {
     );
 }
 
-/// The address that `marker` passes on, as a pointer that is visibly global and aligned.
-fn global_address(context: Context, marker: Value, variant: Variant) -> Value {
-    // The checked variant also takes views, which may start at any element.
-    let stride =
-        if variant == Variant::Checked { marker.operand(3).as_int().unwrap_or(1) } else { 0 };
-    let alignment = 1 << (stride | VECTOR_ALIGN as u64).trailing_zeros();
+/// What the address of `marker` is aligned to. The checked variant also takes views, which may start
+/// at any element.
+fn alignment(marker: Value, variant: Variant) -> u64 {
+    let stride = marker.operand(3).as_int().unwrap_or(1);
+    1 << (VECTOR_ALIGN as u64 | if variant == Variant::Checked { stride } else { 0 })
+        .trailing_zeros()
+}
+
+/// The address that `marker` passes on, as a pointer that is visibly global and has this `alignment`.
+/// Unless that `is_sure` of its array, it holds only where the marker stands.
+fn global_address(context: Context, marker: Value, alignment: u64, is_sure: bool) -> Value {
     let (base, global, word) =
         (marker.operand(0), context.pointer_in(space::GLOBAL), context.int(64));
     // A mere cast to the global space and back would be folded away.
-    if base.opcode() == Some(Opcode::LLVMLoad) {
+    if is_sure && base.opcode() == Some(Opcode::LLVMLoad) {
         let builder = Builder::before(base);
         let address = builder.load(global, base.operand(0));
         address.set_metadata("align", Some(context.node(&[word.constant(alignment)])));
@@ -98,8 +103,11 @@ pub fn tag(&mut Unit { module, entry, variant, .. }: &mut Unit) -> Result<()> {
             mark_invariant(access);
         }
     }
-    for marker in markers {
-        marker.replace(global_address(context, marker, variant));
+    let claims = markers.iter().map(|&it| (it.operand(1).as_int(), alignment(it, variant)));
+    let claims = Vec::from_iter(claims);
+    for (marker, &(slot, own)) in markers.into_iter().zip(&claims) {
+        let is_sure = claims.iter().all(|&(other, alignment)| other != slot || alignment >= own);
+        marker.replace(global_address(context, marker, own, is_sure));
     }
     let parameter = [entry.parameter()];
     let reads = accesses_from(&parameter).into_iter().filter(|&read| origins_of(read) == parameter);

@@ -17,8 +17,8 @@ fn hides_branch(instruction: Value) -> bool {
         || instruction.callee().is_some_and(|callee| callee.name().starts_with("llvm.sqrt."))
 }
 
-/// Whether `block` is a whole loop without branches that reads an array. The assembler unrolls such
-/// a loop, but starts its loads together only if it may spend registers on them. One that fills shared
+/// Whether `block` is a whole loop without branches that has several loads from arrays. The assembler
+/// unrolls such a loop, but starts its loads together only if it may spend registers on them. One that fills shared
 /// memory does not count, since the kernel spends its time elsewhere.
 fn streams(block: Block) -> bool {
     let fills = |it: Value| {
@@ -27,7 +27,7 @@ fn streams(block: Block) -> bool {
     };
     block.successors().contains(&block)
         && !block.instructions().into_iter().any(fills)
-        && block.instructions().into_iter().any(reads_constant_memory)
+        && block.instructions().into_iter().filter(|&it| reads_constant_memory(it)).count() > 1
         && !block.instructions().into_iter().any(hides_branch)
 }
 

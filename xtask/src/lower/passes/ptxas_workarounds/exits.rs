@@ -30,11 +30,17 @@ fn is_real_call(instruction: Value) -> bool {
     instruction.callee().is_some_and(|callee| !callee.is_assembly() && !callee.is_intrinsic())
 }
 
+/// A condition that is false, but seems to depend on the lane.
+pub(super) fn never(module: &Module, builder: &Builder) -> Value {
+    let word = module.context().int(32);
+    let bit = builder.call(module.declare(LANE_BIT, word.function(&[])), &[]);
+    builder.compare(Predicate::LLVMIntEQ, bit, word.zero())
+}
+
 /// Makes the condition of a branch or a switch seem to depend on the lane.
 fn disguise(module: &Module, branch: Value) {
-    let (builder, word) = (Builder::before(branch), module.context().int(32));
-    let bit = builder.call(module.declare(LANE_BIT, word.function(&[])), &[]);
-    let never = builder.compare(Predicate::LLVMIntEQ, bit, word.zero());
+    let builder = Builder::before(branch);
+    let never = never(module, &builder);
     let condition = branch.operand(0);
     let zero = builder.cast(Opcode::LLVMZExt, never, condition.ty());
     branch.set_operand(0, builder.binary(Opcode::LLVMXor, condition, zero));

@@ -3,3 +3,4 @@
 pub mod conversions;
 pub mod exits;
 pub mod instructions;
+pub mod masks;
