@@ -46,6 +46,8 @@ impl Site {
     pub const WAITS: u32 = 128;
     /// The launch may have fewer threads than iterations, for a reduction's sake or a clause's.
     pub const FEW_THREADS: u32 = 256;
+    /// The flags have this once for each loop that is fused into the kernel, after the first.
+    pub const FUSED: u32 = 1 << 16;
 
     /// The site of a loop in `function`, at a file, a line and a column.
     pub const fn new(

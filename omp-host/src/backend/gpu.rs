@@ -203,6 +203,11 @@ impl<'a> GpuLaunch<'a> {
             "{label}: launch {trips} iterations on GPU {} as {} blocks of {threads} threads{remark}",
             gpu.context.number, geometry.blocks,
         ));
+        for later in 1..=launch.site().flags / Site::FUSED {
+            log::info(format_args!(
+                "{label}: launch adjacent loop {later} too, in the same kernel"
+            ));
+        }
         let all = u64::from(geometry.blocks) * u64::from(threads);
         profile::shaped(launch.site(), all, gpu.context.info.resident_threads());
         Ok(geometry)

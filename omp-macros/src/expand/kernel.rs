@@ -85,7 +85,7 @@ impl Host<'_> {
                 let (usages, nest) = (slots.iter().map(|slot| &slot.usage), own("nest"));
                 let mut is_right =
                     quote!(#nest.trips() > 0 #(&& #conditions)* && #region.target.has_room(#uses));
-                if kernel.is_fused {
+                if kernel.fused > 0 {
                     let ask = quote_spanned!(header.span=> cannot_fail(#kernel_name, #uses));
                     is_right.extend(quote!(&& #region.target.#ask));
                 }

@@ -36,7 +36,9 @@ pub fn declare(kernel: &Kernel, function: &str, fast_math: bool) -> TokenStream 
         (is_divisible, quote!(DIVISIBLE)),
         (kernel.is_alone, quote!(ONLY_KERNEL)),
     ];
-    let flags = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag);
+    let fused = kernel.fused;
+    let flags = flags.into_iter().chain([(fused > 0, quote!(FUSED * #fused))]);
+    let flags = flags.filter(|(is_set, _)| *is_set).map(|(_, flag)| flag);
     let threads = threads.unwrap_or(0).min(1024);
     let place = quote_spanned!(header.span=> (::core::file!(), ::core::line!(), ::core::column!()));
     quote! {

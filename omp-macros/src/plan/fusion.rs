@@ -167,7 +167,7 @@ fn plan(
         });
         capture.overwrites = users.next().is_some_and(|first| first.overwrites);
     }
-    Some((Kernel { is_tentative: true, is_fused: true, ..kernel }, equal))
+    Some((Kernel { is_tentative: true, fused: parts.len() as u32 - 1, ..kernel }, equal))
 }
 
 /// The ends of two ranges that may be equal: nothing if they are spelt alike, else two plain values.

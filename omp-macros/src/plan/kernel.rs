@@ -36,8 +36,8 @@ pub struct Kernel {
     pub collapsed: Option<Box<Kernel>>,
     /// Whether this is such a plan, or a fused one, so that a failed proof is no error.
     pub is_tentative: bool,
-    /// Whether it stands for several loops, and so may run only if it cannot panic.
-    pub is_fused: bool,
+    /// How many later loops it also stands for. With any, it may run only if it cannot panic.
+    pub fused: u32,
 }
 
 impl Kernel {
@@ -67,7 +67,7 @@ impl Kernel {
             is_deferred: false,
             collapsed: None,
             is_tentative: false,
-            is_fused: false,
+            fused: 0,
         };
         let mut errors = Errors::default();
         for usage in usages.iter().filter(|usage| !matches!(usage.mode, AccessMode::Read)) {
