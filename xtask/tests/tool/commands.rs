@@ -138,10 +138,10 @@ fn a_kernel_that_has_moved_reports_its_new_lines() {
         places.sort_unstable();
         places
     };
-    assert!(places(&project).contains(&(10, 9)), "{:?}", places(&project));
+    assert!(places(&project).contains(&(10, 10)), "{:?}", places(&project));
     project.edit("src/main.rs", "        c[i] =", "\n\n         c[i] =");
     let moved = places(&project);
-    assert!(moved.contains(&(12, 10)) && moved.iter().all(|&(line, _)| line != 10), "{moved:?}");
+    assert!(moved.contains(&(12, 11)) && moved.iter().all(|&(line, _)| line != 10), "{moved:?}");
 }
 
 #[test]
