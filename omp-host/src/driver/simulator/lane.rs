@@ -71,7 +71,8 @@ pub(super) extern "C" fn answer(request: Request, a: u64, b: u64, c: u64) -> u64
         Request::Lane => u64::from(thread) % WARP as u64,
         Request::Clock => CLOCK.fetch_add(100, Relaxed),
         Request::ProvedChecks => lane.proved,
-        Request::StackBase => lane.stack.start,
+        // Stacks differ in size, and grow down.
+        Request::StackBase => lane.stack.end,
         Request::IsLocal => lane.stack.contains(&a).into(),
         Request::Yield
             if !lane.chances.replace(lane.chances.get() + 1).is_multiple_of(PATIENCE) =>
