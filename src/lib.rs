@@ -32,13 +32,14 @@ pub use omp_host::api::buffer::{Borrowed, Buffer, ReadOnly, target_data, target_
 pub use omp_host::api::data::{Data, DataMut};
 pub use omp_host::api::dropped_tasks::taskwait;
 pub use omp_host::api::interop::{Interop, interop};
+pub use omp_host::api::resident::Resident;
 pub use omp_host::api::task::Task;
 pub use omp_host::api::view::View;
 pub use omp_host::base::error::{Error, ErrorKind};
 pub use omp_host::gpu::devices::{
     Device, default_device, memory_info, num_devices, release_memory, set_default_device,
 };
-pub use omp_macros::{declare_variant, println, target};
+pub use omp_macros::{declare_target, declare_variant, println, target};
 
 /// The GPU's own operations. On the host, each falls back to the ordinary one.
 pub mod cuda {
@@ -65,7 +66,7 @@ pub mod scan {
 
 /// What most programs need.
 pub mod prelude {
-    pub use crate::{Atomic, Buffer, atomic, declare_variant, target};
+    pub use crate::{Atomic, Buffer, Resident, atomic, declare_target, declare_variant, target};
 }
 
 /// A variable, element or field as an [`&Atomic`](Atomic), which a kernel's iterations may share.
@@ -81,6 +82,7 @@ macro_rules! atomic {
 pub mod __private {
     pub use omp_device::abi::{Schedule, Site};
     pub use omp_device::glue::iterate_vec;
+    pub use omp_device::glue::object::Object;
     pub use omp_device::iterations::adaptors::Adapt;
     pub use omp_device::iterations::iteration::IterationEnd;
     pub use omp_device::iterations::nest::Nest;
@@ -90,7 +92,7 @@ pub mod __private {
     pub use omp_device::run::kernel::{Kernel, LoopSite};
     pub use omp_device::run::{inner_borrows, inner_loop};
     pub use omp_device::sharing::{
-        array_reduction, atomic, critical, relaxed, scalar_reduction, shared, sum,
+        array_reduction, atomic, critical, extreme, relaxed, scalar_reduction, shared, sum,
     };
     pub use omp_device::views::disjoint::Affine;
     pub use omp_device::views::{access, array, length, measured_part, own_part, relative};
@@ -98,7 +100,7 @@ pub mod __private {
     pub use omp_host::api::capture::Probe;
     pub use omp_host::api::deferred::Deferred;
     pub use omp_host::api::region::Region;
-    pub use omp_host::api::{batch, capture, capture_errors, division, task};
+    pub use omp_host::api::{batch, capture, capture_errors, division, task, wrappers};
     pub use omp_host::arrays::mapped::{self, Mapped};
     pub use omp_host::arrays::subscripts::{SliceSubscript, Within};
     pub use omp_host::backend::launch::Clauses;
@@ -110,7 +112,7 @@ pub mod __private {
     /// Traits without their names, so that they cannot clash with the user's.
     pub mod methods {
         pub use omp_device::glue::iterate_vec::Unchanged as _;
-        pub use omp_device::glue::type_errors::{Accept as _, Captures as _};
+        pub use omp_device::glue::type_errors::{Accept as _, Captures as _, Reject as _};
         pub use omp_device::run::inner_borrows::{
             Items as _, LendArray as _, MutableItems as _, SliceItems as _,
         };
@@ -121,10 +123,12 @@ pub mod __private {
         pub use omp_device::views::array::Memory as _;
         pub use omp_device::views::capture::UnknownLength as _;
         pub use omp_host::api::capture::kinds::{
-            OverArray as _, OverMutable as _, OverRange as _, ReadArray as _, ReadReference as _,
-            ReadValue as _, WriteArray as _, WriteValue as _,
+            OverArray as _, OverMutable as _, OverRange as _, PassArray as _, PassOther as _,
+            PassVec as _, ReadArray as _, ReadReference as _, ReadValue as _, WriteArray as _,
+            WriteValue as _,
         };
         pub use omp_host::api::capture::{Hold as _, Reborrow as _, ReborrowMut as _};
+        pub use omp_host::api::wrappers::Unwrap as _;
         pub use omp_host::arrays::subscripts::OtherSubscript as _;
     }
 }

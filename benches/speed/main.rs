@@ -1,6 +1,7 @@
 //! Times safe annotated loops beside hand-written CUDA, on the same inputs in the same run.
 
 mod chart;
+mod data;
 mod everyday;
 mod harness;
 mod host;
@@ -38,6 +39,9 @@ struct Options {
     /// Compare the host back end with rayon instead; needs OMP_TARGET_OFFLOAD=disabled on a GPU
     #[arg(long, conflicts_with_all = ["sweep", "baseline"])]
     host: bool,
+    /// Compare kernels on structs and nested arrays with the same on flat arrays instead
+    #[arg(long, conflicts_with_all = ["sweep", "baseline", "host", "everyday", "math"])]
+    data: bool,
     /// Use small inputs, as happens anyway where there is no GPU
     #[arg(long)]
     small: bool,
@@ -126,6 +130,14 @@ fn main() -> Result<()> {
             rayon::current_num_threads()
         );
         host::compare(Size(options.small))
+            .into_iter()
+            .for_each(|(name, [ours, theirs])| print_row(name, ours, Some(theirs)));
+        return Ok(());
+    }
+    if options.data {
+        let device = omp::default_device();
+        println!("{device}\n\n| workload | µs | reference, µs | ratio |\n|---|--:|--:|--:|");
+        data::compare(Size(options.small || !device.is_gpu()))
             .into_iter()
             .for_each(|(name, [ours, theirs])| print_row(name, ours, Some(theirs)));
         return Ok(());

@@ -1,9 +1,6 @@
 //! What a kernel can hold: plain values, and the primitive numbers among them.
 
-/// What a kernel can capture by value, and what its arrays can hold.
-///
-/// Every `Copy + Send + Sync + 'static` type is one. The PTX step refuses those that hold a
-/// pointer, because the GPU cannot follow it.
+/// What a `Buffer` or a team's variable can hold: every `Copy + Send + Sync + 'static` type.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use a `{Self}`",
     label = "not `Copy + Send + Sync + 'static`"
@@ -12,6 +9,31 @@ pub trait Value: Copy + Send + Sync + 'static {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Copy + Send + Sync + 'static> Value for T {}
+
+/// The same, but it may borrow.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use a `{Self}` in this way",
+    label = "not `Copy + Send + Sync`"
+)]
+pub trait Copyable: Copy + Send + Sync {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy + Send + Sync> Copyable for T {}
+
+/// Makes each `[generics] type` `Copy`, without the bounds that deriving it would add.
+macro_rules! copy {
+    ($([$($generics:tt)*] $type:ty);* $(;)?) => {$(
+        impl<$($generics)*> Clone for $type {
+            #[inline(always)]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$($generics)*> Copy for $type {}
+    )*};
+}
+pub(crate) use copy;
 
 /// Traits that other crates cannot name, and so cannot implement.
 pub(crate) mod sealed {

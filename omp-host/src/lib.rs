@@ -4,7 +4,7 @@
 //! the target of macro expansions and may change in any release.
 //!
 //! Each module imports only from those before it: [`base`], `proof`, `record`, `driver`, [`gpu`],
-//! `queue`, [`arrays`], [`backend`], [`api`].
+//! `queue`, [`arrays`], `reach`, [`backend`], [`api`].
 
 // Without CUDA, parts of the GPU back end are never used.
 #![cfg_attr(not(omp_cuda), allow(dead_code))]
@@ -17,6 +17,7 @@ mod driver;
 pub mod gpu;
 mod proof;
 mod queue;
+mod reach;
 mod record;
 
 #[cfg(feature = "simulator")]

@@ -14,6 +14,7 @@ macro_rules! refuse {
 
 mod analyse;
 mod expand;
+mod object;
 mod parse;
 mod plan;
 mod print;
@@ -70,6 +71,12 @@ use crate::syntax::groups::reveal;
 #[proc_macro_attribute]
 pub fn target(clauses: TokenStream, item: TokenStream) -> TokenStream {
     target::expand(reveal(clauses.into()), reveal(item.into()), target::ExpandFor::current()).into()
+}
+
+/// Lets kernels use the objects of a trait that the host has made, such as a `Box<dyn Shape>`.
+#[proc_macro_attribute]
+pub fn declare_target(clauses: TokenStream, item: TokenStream) -> TokenStream {
+    object::expand(clauses.into(), item.into()).into()
 }
 
 /// Marks one of two functions of the same name as that for the host (`device = host`) or for the

@@ -24,6 +24,8 @@ pub struct Image {
     pub ptx: String,
     /// For the checked variant, the nodes that the others depend on.
     pub conditions: Vec<u8>,
+    /// For that too, the bytes of the kernel's copy plan.
+    pub copy_plan: Vec<u8>,
     /// Its machine code for some architectures.
     pub cubins: Vec<u8>,
 }
@@ -43,9 +45,10 @@ pub fn encode<'a>(arch: Arch, images: impl IntoIterator<Item = &'a Image>) -> Re
     let terminate =
         |image: &'a Image| Ok((image, CString::new(&*image.name)?, CString::new(&*image.ptx)?));
     let owned = images.into_iter().map(terminate).collect::<Result<Vec<_>>>()?;
-    let images = owned.iter().map(|(Image { header, conditions, cubins, .. }, name, ptx)| {
-        abi::Image { header: *header, name, ptx, conditions, cubins }
-    });
+    let images =
+        owned.iter().map(|(Image { header, conditions, copy_plan, cubins, .. }, name, ptx)| {
+            abi::Image { header: *header, name, ptx, conditions, copy_plan, cubins }
+        });
     Ok(abi::write_section(arch.number(), arch.driver(), &Vec::from_iter(images)))
 }
 
@@ -93,12 +96,13 @@ pub fn read(program: &[u8]) -> Result<Option<(SectionHeader, Vec<Image>)>> {
 /// The reverse of [`encode`].
 pub fn decode(data: &[u8]) -> Result<(SectionHeader, Vec<Image>)> {
     let (section, images) = abi::read_section(data)?;
-    let own = |abi::Image { header, name, ptx, conditions, cubins }| {
+    let own = |abi::Image { header, name, ptx, conditions, copy_plan, cubins }| {
         Ok(Image {
             header,
             name: name.to_str()?.into(),
             ptx: ptx.to_str()?.into(),
             conditions: conditions.into(),
+            copy_plan: copy_plan.into(),
             cubins: cubins.into(),
         })
     };
@@ -113,8 +117,8 @@ mod tests {
     fn kernels_come_back_out_of_an_object_file() {
         let ptx = format!("{SOURCE_COMMENT}a b.rs:1:2\n.version 7.8\n");
         let header = ImageHeader::new(bytemuck::Zeroable::zeroed(), abi::Variant::Checked, 256);
-        let (conditions, cubins) = Default::default();
-        let image = Image { header, name: "add".into(), ptx, conditions, cubins };
+        let (conditions, copy_plan, cubins) = Default::default();
+        let image = Image { header, name: "add".into(), ptx, conditions, copy_plan, cubins };
         let contents = encode("sm_90".parse().unwrap(), [&image]).unwrap();
         let file = object_file("x86_64-unknown-linux-gnu", &contents).unwrap();
         let (header, images) = read(&file).unwrap().unwrap();

@@ -112,6 +112,8 @@ pub struct Control {
     pub printed: AtomicU32,
     /// One word for each name of `#[critical]`.
     pub locks: [AtomicU32; LOCKS],
+    /// The locks of values that no atomic instruction can update. An address picks one.
+    pub stripes: [[AtomicU32; 32]; 32],
 }
 
 /// A launch's scratch in host memory that the device writes to.

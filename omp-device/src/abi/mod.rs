@@ -1,6 +1,7 @@
 //! The layouts and names that kernels, the runtime and the PTX step agree on.
 
 mod conditions;
+pub mod copy_plan;
 mod emulation;
 mod fault;
 mod grid;

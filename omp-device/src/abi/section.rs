@@ -1,6 +1,6 @@
 //! The linker section that carries a program's PTX: a [`SectionHeader`], then for each variant of
-//! each kernel an [`ImageHeader`], its entry's name, its PTX, its conditions and its cubins, with no
-//! padding.
+//! each kernel an [`ImageHeader`], its entry's name, its PTX, its conditions, its copy plan and its
+//! cubins, with no padding.
 
 use std::ffi::CStr;
 use std::fmt;
@@ -63,6 +63,8 @@ pub struct Image<'a> {
     pub ptx: &'a CStr,
     /// The bytes of the [`Node`]s that the kernel's other variants depend on, if this is the checked one.
     pub conditions: &'a [u8],
+    /// The bytes of its [`CopyPlan`](super::copy_plan::CopyPlan), if this is the checked one.
+    pub copy_plan: &'a [u8],
     /// Its machine code for some architectures, as [`write_cubin`] lists it.
     pub cubins: &'a [u8],
 }
@@ -114,9 +116,10 @@ impl std::error::Error for SectionError {}
 pub fn write_section(arch: u32, driver: u32, images: &[Image<'_>]) -> Vec<u8> {
     let header = SectionHeader { version: VERSION, arch, driver, images: images.len() as u32 };
     let mut data = bytes_of(&header).to_vec();
-    for &Image { ref header, name, ptx, conditions, cubins } in images {
+    for &Image { ref header, name, ptx, conditions, copy_plan, cubins } in images {
         data.extend(bytes_of(header));
-        for bytes in [name.to_bytes_with_nul(), ptx.to_bytes_with_nul(), conditions, cubins] {
+        let (name, ptx) = (name.to_bytes_with_nul(), ptx.to_bytes_with_nul());
+        for bytes in [name, ptx, conditions, copy_plan, cubins] {
             data.extend((bytes.len() as u32).to_ne_bytes());
             data.extend(bytes);
         }
@@ -151,6 +154,7 @@ pub fn read_section(mut data: &[u8]) -> Result<(SectionHeader, Vec<Image<'_>>), 
             name,
             ptx,
             conditions: counted(&mut data)?,
+            copy_plan: counted(&mut data)?,
             cubins: counted(&mut data)?,
         })
     };
@@ -166,8 +170,14 @@ mod tests {
         let header = ImageHeader::new(Zeroable::zeroed(), Variant::Tiled, 256);
         let (conditions, mut cubins) = (&[0; 28], Vec::new());
         [80, 86, 90].into_iter().for_each(|arch| write_cubin(&mut cubins, arch, &[arch as u8]));
-        let image =
-            Image { header, name: c"add", ptx: c".version 7.8", conditions, cubins: &cubins };
+        let image = Image {
+            header,
+            name: c"add",
+            ptx: c".version 7.8",
+            conditions,
+            copy_plan: &[1],
+            cubins: &cubins,
+        };
         let mut data = write_section(90, 11080, &[image; 2]);
         let (header, images) = read_section(&data).unwrap();
         assert_eq!((header.arch, images[1].name, images[1].ptx), (90, image.name, image.ptx));

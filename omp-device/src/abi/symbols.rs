@@ -26,6 +26,8 @@ symbols! {
     // The marker, and the sections.
     /// Its calls tell the PTX step which kernels exist.
     MARKER = "__omp_kernel";
+    /// The method by which a trait object tells its type.
+    OBJECT_KEY = "__omp_object_key";
     /// Holds a program's PTX.
     SECTION = "omp_ptx";
     /// Where that begins.
@@ -50,6 +52,8 @@ symbols! {
     ARCH = "__omp_arch";
     /// Takes an array's address, its slot and whether it is read-only, and gives the address.
     ARRAY = "__omp_array";
+    /// The kernel's [`has_copies`](super::copy_plan::CopyPlan::has_copies).
+    HAS_COPIES = "__omp_has_copies";
     /// Whether an address is on the thread's own stack.
     IS_LOCAL = "__omp_is_local";
     /// Memory that the block shares.

@@ -7,30 +7,32 @@
 
 use std::marker::PhantomData;
 
-use crate::value::Value;
-
 /// Stands for any kernel.
 pub struct AnyKernel;
 
-/// What a kernel does with a [`Value`]. Asked this way round, rustc gives one error, and does not
-/// suggest a reference.
+/// A `T` that a kernel's threads share; or with `WRITTEN`, that one of them gets.
+pub struct Used<T, const WRITTEN: bool>(PhantomData<T>);
+
+/// That a kernel reads a `T`, or with `WRITTEN` writes one. Asked this way round, rustc gives one
+/// error, and does not suggest a reference.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use a `{T}`",
-    label = "this is or holds one, which is not `Copy + Send + Sync + 'static`",
-    note = "name the fields that the loop needs, or copy them into variables before it",
-    note = "an array's elements must be such values too: derive `Copy`, or lay nested arrays out flat",
-    note = "to use an array inside one element, bind that element with `let` before the loop"
+    label = "this is or holds one",
+    note = "many threads run a kernel, so what it reads must be `Sync`, and what it writes `Send`",
+    note = "name only the fields that the loop needs, or copy them into variables before it"
 )]
-pub trait Captures<T> {
+pub trait Captures<T, const WRITTEN: bool> {
     #[doc(hidden)]
     #[inline(always)]
-    fn __omp_require<V>(verdict: Verdict<T, V>) -> V {
+    fn __omp_require<V>(verdict: Verdict<Used<T, WRITTEN>, V>) -> V {
         verdict.0
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Value> Captures<T> for AnyKernel {}
+impl<T: Sync> Captures<T, false> for AnyKernel {}
+#[diagnostic::do_not_recommend]
+impl<T: Send> Captures<T, true> for AnyKernel {}
 
 /// A `V`, which may be used if `Subject` has the trait that is asked for it.
 pub struct Verdict<Subject: ?Sized, V>(pub V, pub PhantomData<Subject>);
@@ -44,6 +46,17 @@ pub trait Accept {
     /// That.
     #[track_caller]
     fn __omp_checked(self) -> Verdict<Self::Subject, Self::Output>;
+}
+
+/// The last choice, for a type that has an inherent method as its second.
+pub trait Reject {
+    /// The type that is not fit.
+    type Subject: ?Sized;
+
+    /// A verdict that cannot be opened.
+    fn __omp_checked<Any>(&mut self) -> Verdict<Self::Subject, Any> {
+        unreachable!("the verdict cannot be opened")
+    }
 }
 
 /// The method with which a public trait opens a [`Verdict`].

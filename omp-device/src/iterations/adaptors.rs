@@ -4,7 +4,8 @@ use std::num::Wrapping;
 
 use super::index_math::Term;
 use super::iteration::Iteration;
-use super::space::Space;
+use super::slices::{Base, Elements};
+use super::space::{Item, Space, Yields};
 use crate::machine::fail::fail;
 use crate::value::sealed::trusted;
 
@@ -80,7 +81,6 @@ pub struct Zip<A, B>(A, B);
 
 // SAFETY: in each half, items share nothing mutable and the counters are affine.
 unsafe impl<A: Space, B: Space> Space for Zip<A, B> {
-    type Item<'k> = (A::Item<'k>, B::Item<'k>);
     type Counters = (A::Counters, B::Counters);
     type Integers = (A::Integers, B::Integers);
     const CONTIGUOUS: bool = A::CONTIGUOUS && B::CONTIGUOUS;
@@ -91,7 +91,7 @@ unsafe impl<A: Space, B: Space> Space for Zip<A, B> {
     }
 
     #[inline(always)]
-    unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Self::Item<'k> {
+    unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Item<'k, Self> {
         // SAFETY: the position is below both counts.
         unsafe { (self.0.item(position, iteration), self.1.item(position, iteration)) }
     }
@@ -128,7 +128,6 @@ pub struct Enumerate<S>(S);
 
 // SAFETY: the items are the inner space's, and the position is affine in itself.
 unsafe impl<S: Space> Space for Enumerate<S> {
-    type Item<'k> = (usize, S::Item<'k>);
     type Counters = (Term, S::Counters);
     type Integers = (usize, S::Integers);
     const CONTIGUOUS: bool = S::CONTIGUOUS;
@@ -139,7 +138,7 @@ unsafe impl<S: Space> Space for Enumerate<S> {
     }
 
     #[inline(always)]
-    unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Self::Item<'k> {
+    unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Item<'k, Self> {
         // SAFETY: the inner space has the same count, and the position is asked for once.
         (position as usize, unsafe { self.0.item(position, iteration) })
     }
@@ -174,10 +173,7 @@ unsafe impl<S: Space> Space for Enumerate<S> {
 pub struct Copied<S>(S);
 
 // SAFETY: the items are copies, and the counters are the inner space's.
-unsafe impl<T: crate::value::Value, B: super::slices::Base> Space
-    for Copied<super::slices::Elements<T, B, false>>
-{
-    type Item<'k> = T;
+unsafe impl<T: Copy, B: Base> Space for Copied<Elements<T, B, false>> {
     type Counters = Term;
     type Integers = ();
     const CONTIGUOUS: bool = true;
@@ -188,7 +184,7 @@ unsafe impl<T: crate::value::Value, B: super::slices::Base> Space
     }
 
     #[inline(always)]
-    unsafe fn item(&self, position: u64, iteration: Iteration<'_>) -> T {
+    unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Item<'k, Self> {
         // SAFETY: the inner space has the same count, and the position is asked for once.
         unsafe { *self.0.item(position, iteration) }
     }
@@ -234,7 +230,6 @@ impl<S> Stride<S> {
 
 // SAFETY: the step is not zero, so different positions stay different and inside the inner space.
 unsafe impl<S: Space> Space for Stride<S> {
-    type Item<'k> = S::Item<'k>;
     type Counters = S::Counters;
     type Integers = S::Integers;
 
@@ -244,7 +239,7 @@ unsafe impl<S: Space> Space for Stride<S> {
     }
 
     #[inline(always)]
-    unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Self::Item<'k> {
+    unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Item<'k, Self> {
         // SAFETY: different positions below the count are different positions of the inner space.
         unsafe { self.inner.item(self.inner_position(position), iteration) }
     }
@@ -263,6 +258,22 @@ unsafe impl<S: Space> Space for Stride<S> {
     fn on_stack(&self) -> (bool, bool) {
         self.inner.on_stack()
     }
+}
+
+impl<'k, A: Space, B: Space> Yields<'k> for Zip<A, B> {
+    type Item = (Item<'k, A>, Item<'k, B>);
+}
+
+impl<'k, S: Space> Yields<'k> for Enumerate<S> {
+    type Item = (usize, Item<'k, S>);
+}
+
+impl<T, B> Yields<'_> for Copied<Elements<T, B, false>> {
+    type Item = T;
+}
+
+impl<'k, S: Space> Yields<'k> for Stride<S> {
+    type Item = Item<'k, S>;
 }
 
 trusted! {

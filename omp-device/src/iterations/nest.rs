@@ -1,18 +1,16 @@
 //! Collapsed loops as one space.
 
 use super::iteration::{Iteration, Position};
-use super::space::{Space, checked_trips};
+use super::space::{Item, Space, Yields, checked_trips};
 use crate::abi::MAX_DEPTH;
 use crate::value::sealed::{Trusted, trusted};
 
 /// A tuple of nested loops, the outermost first.
-pub trait Loops: Copy + Trusted {
+pub trait Loops: for<'k> Yields<'k> + Copy + Trusted {
     /// The tuple of their counters.
     type Counters: Copy;
     /// That of their integers.
     type Integers;
-    /// That of their items.
-    type Items<'k>;
     /// The innermost loop.
     type Inner: Space;
     /// How many loops there are.
@@ -31,7 +29,7 @@ pub trait Loops: Copy + Trusted {
     ///
     /// # Safety
     /// Each loop has that position, and the nest is not asked for it twice.
-    unsafe fn items<'k>(&self, position: Position, iteration: Iteration<'k>) -> Self::Items<'k>;
+    unsafe fn items<'k>(&self, position: Position, iteration: Iteration<'k>) -> Item<'k, Self>;
 
     /// The innermost loop.
     fn inner(&mut self) -> &mut Self::Inner;
@@ -56,10 +54,13 @@ impl<A: Space> Nest<(A,)> {
 /// and the inner one.
 macro_rules! loops {
     ([$($outer:ident $at:tt),*] [$($back:tt)*] $inner:ident $last:tt) => {
+        impl<'k, $($outer: Space,)* $inner: Space> Yields<'k> for ($($outer,)* $inner,) {
+            type Item = ($(Item<'k, $outer>,)* Item<'k, $inner>,);
+        }
+
         impl<$($outer: Space,)* $inner: Space> Loops for ($($outer,)* $inner,) {
             type Counters = ($($outer::Counters,)* $inner::Counters,);
             type Integers = ($($outer::Integers,)* $inner::Integers,);
-            type Items<'k> = ($($outer::Item<'k>,)* $inner::Item<'k>,);
             type Inner = $inner;
             const DEPTH: usize = $last + 1;
 
@@ -82,7 +83,7 @@ macro_rules! loops {
             }
 
             #[inline(always)]
-            unsafe fn items<'k>(&self, at: Position, iteration: Iteration<'k>) -> Self::Items<'k> {
+            unsafe fn items<'k>(&self, at: Position, iteration: Iteration<'k>) -> Item<'k, Self> {
                 // SAFETY: each position is below its loop's count, and the iteration is asked for
                 // once. With more than one loop, the items are integers.
                 unsafe { ($(self.$at.item(at[$at], iteration),)* self.$last.item(at[$last], iteration),) }

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::index_math::Term;
 use super::iteration::Iteration;
-use super::space::{Space, checked_trips};
+use super::space::{Space, Yields, checked_trips};
 use crate::value::Int;
 use crate::value::sealed::trusted;
 use crate::verdicts;
@@ -17,9 +17,12 @@ pub struct Count<I> {
     count: u64,
 }
 
+impl<I> Yields<'_> for Count<I> {
+    type Item = I;
+}
+
 // SAFETY: items are plain integers, and the counter is `start + position`.
 unsafe impl<I: Int> Space for Count<I> {
-    type Item<'k> = I;
     type Counters = Term;
     type Integers = I;
     const CONTIGUOUS: bool = true;

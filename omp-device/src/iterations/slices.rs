@@ -1,14 +1,15 @@
 //! Spaces over the elements, windows and chunks of a slice.
 
+use std::marker::PhantomData;
 use std::num::Wrapping;
 use std::ops::Range;
 
 use super::index_math::Term;
 use super::iteration::Iteration;
-use super::space::Space;
+use super::space::{Item, Space, Yields};
 use crate::machine::fail::fail;
 use crate::machine::intrinsics::{self, ON_GPU};
-use crate::value::Value;
+use crate::value::copy;
 use crate::value::sealed::{Trusted, trusted};
 
 /// Finds element 0 of an array.
@@ -40,19 +41,22 @@ impl Base for Direct {
 }
 
 /// `count` elements of an array, from index `first`.
-#[derive(Clone, Copy)]
 pub struct Elements<T, B, const MUTABLE: bool> {
     base: B,
     first: usize,
     count: usize,
-    #[allow(dead_code)]
-    element: [T; 0],
+    element: PhantomData<*mut T>,
 }
 
-impl<T: Value, B: Base, const MUTABLE: bool> Elements<T, B, MUTABLE> {
+impl<T, B: Base, const MUTABLE: bool> Elements<T, B, MUTABLE> {
     #[inline(always)]
     pub(crate) fn new(base: B, range: Range<usize>) -> Self {
-        Self { base, first: range.start, count: range.end.wrapping_sub(range.start), element: [] }
+        Self {
+            base,
+            first: range.start,
+            count: range.end.wrapping_sub(range.start),
+            element: PhantomData,
+        }
     }
 
     #[inline(always)]
@@ -92,7 +96,7 @@ impl<T: Value, B: Base, const MUTABLE: bool> Elements<T, B, MUTABLE> {
     }
 }
 
-impl<T: Value, B: Base> Elements<T, B, false> {
+impl<T, B: Base> Elements<T, B, false> {
     /// See [`slice::windows`].
     #[inline(always)]
     #[track_caller]
@@ -102,7 +106,6 @@ impl<T: Value, B: Base> Elements<T, B, false> {
 }
 
 /// Runs of `size` elements, `step` apart, the last of which may be short.
-#[derive(Clone, Copy)]
 pub struct Pieces<T, B, const MUTABLE: bool> {
     elements: Elements<T, B, MUTABLE>,
     size: usize,
@@ -111,14 +114,16 @@ pub struct Pieces<T, B, const MUTABLE: bool> {
 }
 
 /// Runs that all have the full size.
-#[derive(Clone, Copy)]
 pub struct Exact<T, B, const MUTABLE: bool>(Pieces<T, B, MUTABLE>);
 
 macro_rules! spaces {
     ($mutable:literal $(, $mut:tt)?) => {
+        impl<'k, T, B> Yields<'k> for Elements<T, B, $mutable> {
+            type Item = &'k $($mut)? T;
+        }
+
         // SAFETY: each position has its own element.
-        unsafe impl<T: Value, B: Base> Space for Elements<T, B, $mutable> {
-            type Item<'k> = &'k $($mut)? T;
+        unsafe impl<T, B: Base> Space for Elements<T, B, $mutable> {
             type Counters = Term;
             type Integers = ();
             const CONTIGUOUS: bool = true;
@@ -129,7 +134,7 @@ macro_rules! spaces {
             }
 
             #[inline(always)]
-            unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Self::Item<'k> {
+            unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Item<'k, Self> {
                 // SAFETY: the position is inside the array, and this iteration's alone.
                 unsafe { &$($mut)? *self.at(position as usize, iteration) }
             }
@@ -161,9 +166,12 @@ macro_rules! spaces {
         spaces!(@pieces Exact, $mutable, [.0], false $(, $mut)?);
     };
     (@pieces $name:ident, $mutable:literal, [$($field:tt)*], $clip:literal $(, $mut:tt)?) => {
+        impl<'k, T, B> Yields<'k> for $name<T, B, $mutable> {
+            type Item = &'k $($mut)? [T];
+        }
+
         // SAFETY: mutable pieces come only from `chunks`, whose step is their size.
-        unsafe impl<T: Value, B: Base> Space for $name<T, B, $mutable> {
-            type Item<'k> = &'k $($mut)? [T];
+        unsafe impl<T, B: Base> Space for $name<T, B, $mutable> {
             type Counters = Term;
             type Integers = ();
 
@@ -173,7 +181,7 @@ macro_rules! spaces {
             }
 
             #[inline(always)]
-            unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Self::Item<'k> {
+            unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Item<'k, Self> {
                 let Pieces { elements, size, step, .. } = self$($field)*.clone();
                 let offset = (position as usize).wrapping_mul(step);
                 let len = if $clip { size.min(elements.count.wrapping_sub(offset)) } else { size };
@@ -199,6 +207,12 @@ macro_rules! spaces {
 }
 spaces!(false);
 spaces!(true, mut);
+
+copy! {
+    [T, B: Copy, const MUTABLE: bool] Elements<T, B, MUTABLE>;
+    [T, B: Copy, const MUTABLE: bool] Pieces<T, B, MUTABLE>;
+    [T, B: Copy, const MUTABLE: bool] Exact<T, B, MUTABLE>;
+}
 
 trusted! {
     [] Direct;

@@ -4,14 +4,22 @@ use super::iteration::Iteration;
 use crate::machine::fail::fail;
 use crate::value::sealed::Trusted;
 
+/// What a loop's pattern binds during an iteration `'k`. An associated type with that parameter
+/// would need the elements to be `'static`; here `Implied` says that they outlive it.
+pub trait Yields<'k, Implied = &'k Self> {
+    /// The item.
+    type Item;
+}
+
+/// The item of `S`.
+pub type Item<'k, S> = <S as Yields<'k>>::Item;
+
 /// A sequence whose items can be made in any order.
 ///
 /// # Safety
 /// Items at different positions share no mutable memory, and the counters are affine in the
 /// position.
-pub unsafe trait Space: Copy + Trusted {
-    /// What the loop's pattern binds.
-    type Item<'k>;
+pub unsafe trait Space: for<'k> Yields<'k> + Copy + Trusted {
     /// The item's shape, with each integer as a `Term` and each element as its index.
     type Counters: Copy;
     /// The item's shape, with its integers as they are and each element as `()`.
@@ -26,7 +34,7 @@ pub unsafe trait Space: Copy + Trusted {
     ///
     /// # Safety
     /// `position` is below the count, and is not asked for twice.
-    unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Self::Item<'k>;
+    unsafe fn item<'k>(&self, position: u64, iteration: Iteration<'k>) -> Item<'k, Self>;
 
     /// The counters at `position`.
     fn counters(&self, position: u64) -> Self::Counters;

@@ -3,7 +3,7 @@
 use crate::abi::{Control, Identity};
 
 /// Whether this is the compilation that runs on a GPU.
-pub(crate) const ON_GPU: bool = cfg!(omp_device);
+pub const ON_GPU: bool = cfg!(omp_device);
 
 /// Declares functions that exist only on a GPU; callers test [`ON_GPU`] first.
 macro_rules! primitives {
@@ -57,6 +57,8 @@ primitives! {
     /// Tells the optimiser that `base` is array number `slot`, in global memory. It is aligned to
     /// `VECTOR_ALIGN`; in the checked variant, only as far as that divides `stride`.
     safe fn array(base: *mut u8, slot: u32, read_only: bool, stride: usize) -> *mut u8 = ARRAY;
+    /// Whether a value that the kernel takes by reference is read from the kernel's own copy.
+    safe fn has_copies() -> bool = HAS_COPIES;
     /// Shared memory of this call's own. The arguments must be constants.
     safe fn block_memory(size: usize, align: usize) -> *mut u8 = BLOCK_MEMORY;
     /// The same, from the part of shared memory that may exceed 48 KB.

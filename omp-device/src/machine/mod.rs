@@ -8,3 +8,5 @@ pub(crate) mod lock;
 mod panic_stubs;
 pub(crate) mod team;
 pub mod thread_id;
+
+pub use self::intrinsics::ON_GPU;

@@ -9,7 +9,6 @@ use std::ops::Deref;
 use crate::iterations::range::{Count, IntRange};
 use crate::iterations::slices::{Direct, Elements};
 use crate::machine::intrinsics::{self, ON_GPU};
-use crate::value::Value;
 use crate::views::access::{Reader, Reading, Writer};
 use crate::views::array::{Array, Handle};
 use crate::views::shape::{Single, Whole};
@@ -88,7 +87,7 @@ impl<A: Lendable + ?Sized> Lendable for &mut A {
     }
 }
 
-impl<T: Value, const N: usize> Lendable for [T; N] {
+impl<T: Send + Sync, const N: usize> Lendable for [T; N] {
     type Memory = Array<T, Whole>;
 
     #[inline(always)]
@@ -97,12 +96,21 @@ impl<T: Value, const N: usize> Lendable for [T; N] {
     }
 }
 
-impl<T: Value> Lendable for [T] {
+impl<T: Send + Sync> Lendable for [T] {
     type Memory = Array<T, Whole>;
 
     #[inline(always)]
     fn lend(&mut self, name: &'static str) -> Loan<'_, Self::Memory> {
         Loan(Array { base: self.as_mut_ptr(), shape: Whole(self.len()), name }, PhantomData)
+    }
+}
+
+impl<T: Send + Sync> Lendable for Vec<T> {
+    type Memory = Array<T, Whole>;
+
+    #[inline(always)]
+    fn lend(&mut self, name: &'static str) -> Loan<'_, Self::Memory> {
+        self.as_mut_slice().lend(name)
     }
 }
 
@@ -117,7 +125,7 @@ impl<M: Handle> Lendable for Writer<M> {
 
 /// Lends a variable that an inner loop writes as a whole.
 #[inline(always)]
-pub fn variable<'a, T: Value>(
+pub fn variable<'a, T: Send + Sync>(
     variable: &'a mut T,
     name: &'static str,
 ) -> Loan<'a, Array<T, Single>> {
@@ -188,13 +196,13 @@ pub fn shared<T: ?Sized + Sync>(value: &T) -> Loan<'_, Pointer<T>> {
 
 /// Lends the slice that an inner loop runs over.
 #[inline(always)]
-pub fn elements<T: Value>(slice: &[T]) -> Loan<'_, Elements<T, Direct, false>> {
+pub fn elements<T: Sync>(slice: &[T]) -> Loan<'_, Elements<T, Direct, false>> {
     Loan(Elements::new(Direct(slice.as_ptr().cast_mut().cast()), 0..slice.len()), PhantomData)
 }
 
 /// Lends the slice that an inner loop runs over and writes.
 #[inline(always)]
-pub fn elements_mut<T: Value>(slice: &mut [T]) -> Loan<'_, Elements<T, Direct, true>> {
+pub fn elements_mut<T: Send>(slice: &mut [T]) -> Loan<'_, Elements<T, Direct, true>> {
     Loan(Elements::new(Direct(slice.as_mut_ptr().cast()), 0..slice.len()), PhantomData)
 }
 
@@ -216,17 +224,17 @@ impl<R: IntRange> Items for R {
 }
 
 /// The same for whatever iterates as a slice does. A type's own iterator comes before its `Deref`.
-pub trait SliceItems<T> {
+pub trait SliceItems<'a, T> {
     /// Lends it.
-    fn __omp_items(&self) -> Loan<'_, Elements<T, Direct, false>>;
+    fn __omp_items(&'a self) -> Loan<'a, Elements<T, Direct, false>>;
 }
 
-impl<T: Value, A: ?Sized> SliceItems<T> for A
+impl<'a, T: Sync + 'a, A: ?Sized + 'a> SliceItems<'a, T> for A
 where
-    for<'a> &'a A: IntoIterator<IntoIter = std::slice::Iter<'a, T>>,
+    &'a A: IntoIterator<IntoIter = std::slice::Iter<'a, T>>,
 {
     #[inline(always)]
-    fn __omp_items(&self) -> Loan<'_, Elements<T, Direct, false>> {
+    fn __omp_items(&'a self) -> Loan<'a, Elements<T, Direct, false>> {
         elements(self.into_iter().as_slice())
     }
 }
@@ -237,7 +245,7 @@ pub trait MutableItems<'a, T> {
     fn __omp_items(self) -> Loan<'a, Elements<T, Direct, true>>;
 }
 
-impl<'a, T: Value, A: ?Sized> MutableItems<'a, T> for Reborrowed<&'a mut A>
+impl<'a, T: Send + 'a, A: ?Sized> MutableItems<'a, T> for Reborrowed<&'a mut A>
 where
     &'a mut A: IntoIterator<IntoIter = std::slice::IterMut<'a, T>>,
 {

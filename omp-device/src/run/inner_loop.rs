@@ -6,7 +6,7 @@
 use crate::abi::Schedule;
 use crate::iterations::iteration::{Iteration, IterationEnd};
 use crate::iterations::nest::{Loops, Nest};
-use crate::iterations::space::Space;
+use crate::iterations::space::{Item, Space};
 use crate::machine::collective::{self, WARP};
 use crate::machine::fail::fail;
 use crate::machine::intrinsics::{self, ON_GPU};
@@ -62,12 +62,13 @@ impl<L: Loops, R: Folds, F: Copy> Inner<Nest<L>, R, F> {
         F: for<'i> Fn(
                 Iteration<'k>,
                 L::Counters,
-                L::Items<'i>,
+                Item<'i, L>,
                 &'k V,
                 &mut R::State,
                 &'i (),
             ) -> IterationEnd
             + 'k,
+        (L, R): 'k,
     {
         Self { options, nest, folds, body }
     }
@@ -87,12 +88,12 @@ pub trait InnerLoop<'k, V>: Copy + Trusted {
 
 type State<'k, V, L> = <<L as InnerLoop<'k, V>>::Folds as Folds>::State;
 
-impl<'k, V: 'k, L: Loops, R: Folds, F> InnerLoop<'k, V> for Inner<Nest<L>, R, F>
+impl<'k, V: 'k, L: Loops + 'k, R: Folds, F> InnerLoop<'k, V> for Inner<Nest<L>, R, F>
 where
     F: for<'i> Fn(
             Iteration<'k>,
             L::Counters,
-            L::Items<'i>,
+            Item<'i, L>,
             &'k V,
             &mut R::State,
             &'i (),

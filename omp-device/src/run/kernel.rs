@@ -12,11 +12,11 @@ use crate::abi::{Header, MAX_DEPTH, Schedule, Site, Slot, Variant};
 use crate::iterations::index_math::Term;
 use crate::iterations::iteration::{Iteration, IterationEnd, Position};
 use crate::iterations::nest::{Loops, Nest};
-use crate::iterations::space::Space;
+use crate::iterations::space::{Item, Space};
 use crate::machine::intrinsics;
 use crate::machine::thread_id::{self, Context};
 use crate::sharing::scalar_reduction::Folds;
-use crate::value::Value;
+use crate::value::Copyable;
 use crate::value::sealed::trusted;
 use crate::views::capture::Capture;
 
@@ -31,13 +31,13 @@ pub unsafe trait LoopSite: 'static {
 
 /// The closure that runs one iteration of the loops `L`, with the captures `V` and the reductions `R`.
 pub trait Body<L: Loops, V, R: Folds>:
-    for<'k> Fn(Iteration<'k>, L::Counters, L::Items<'k>, &'k V, &mut R::State) -> IterationEnd + Value
+    for<'k> Fn(Iteration<'k>, L::Counters, Item<'k, L>, &'k V, &mut R::State) -> IterationEnd + Copyable
 {
 }
 
 impl<L: Loops, V, R: Folds, F> Body<L, V, R> for F where
-    F: for<'k> Fn(Iteration<'k>, L::Counters, L::Items<'k>, &'k V, &mut R::State) -> IterationEnd
-        + Value
+    F: for<'k> Fn(Iteration<'k>, L::Counters, Item<'k, L>, &'k V, &mut R::State) -> IterationEnd
+        + Copyable
 {
 }
 
@@ -235,7 +235,7 @@ where
 unsafe impl<D, const N: usize, L, V, R, Q, F> Program for Kernel<D, N, L, V, R, Q, F>
 where
     D: LoopSite,
-    L: Loops + 'static,
+    L: Loops,
     V: Capture,
     R: Folds,
     Q: Tiles<V>,

@@ -1,10 +1,12 @@
 //! What the runtime needs of anything that it launches.
 
+use std::marker::PhantomData;
+
 use crate::abi::{Identity, Site};
 use crate::iterations::iteration::Position;
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::machine::thread_id::Context;
-use crate::value::Value;
+use crate::value::Copyable;
 use crate::value::sealed::Trusted;
 
 /// The work that one host thread takes from a launch.
@@ -37,11 +39,11 @@ pub struct Outline {
 ///
 /// # Safety
 /// The type is `repr(C)`, and starts with a `Header` and then its `Slot`s.
-pub unsafe trait Program: Copy + 'static + Trusted {
+pub unsafe trait Program: Copy + Trusted {
     /// Where it is in the source.
     const SITE: &'static Site;
     /// Its scalar results.
-    type State: Value;
+    type State: Copyable;
 
     /// The results of no iterations.
     fn identity(&self) -> Self::State;
@@ -67,22 +69,42 @@ pub unsafe trait Program: Copy + 'static + Trusted {
     unsafe fn run_on_host(&self, share: &Share) -> Self::State;
 }
 
+/// Gives a kernel's identity. A `TypeId` needs a `'static` type, but does not depend on lifetimes.
+trait Identified {
+    fn identity(&self) -> &'static Identity
+    where
+        Self: 'static;
+}
+
+impl<K: Program> Identified for PhantomData<K> {
+    #[inline(always)]
+    fn identity(&self) -> &'static Identity
+    where
+        Self: 'static,
+    {
+        unsafe extern "C" fn entry<K: Program>(kernel: *const u8) {
+            // The PTX step finds the type's description through this variable.
+            // SAFETY: the runtime passes a `K` that it has filled.
+            let __omp_program: &K = unsafe { &*kernel.cast() };
+            // SAFETY: the runtime has filled its header and its slots.
+            unsafe { __omp_program.run_on_gpu() }
+        }
+        if ON_GPU {
+            intrinsics::kernel(
+                entry::<K>,
+                const { &Identity::of::<K>(K::SITE) },
+                const { &{ K::SITE.file } },
+            );
+        }
+        const { &Identity::of::<K>(K::SITE) }
+    }
+}
+
 /// The identity of `K`. In the compilation for the GPU, this call is what makes `K` a kernel.
 #[inline(always)]
 pub fn identify<K: Program>() -> &'static Identity {
-    unsafe extern "C" fn entry<K: Program>(kernel: *const u8) {
-        // The PTX step finds the type's description through this variable.
-        // SAFETY: the runtime passes a `K` that it has filled.
-        let __omp_program: &K = unsafe { &*kernel.cast() };
-        // SAFETY: the runtime has filled its header and its slots.
-        unsafe { __omp_program.run_on_gpu() }
-    }
-    if ON_GPU {
-        intrinsics::kernel(
-            entry::<K>,
-            const { &Identity::of::<K>(K::SITE) },
-            const { &{ K::SITE.file } },
-        );
-    }
-    const { &Identity::of::<K>(K::SITE) }
+    let kernel: &dyn Identified = &PhantomData::<K>;
+    // SAFETY: the object has no data, and its method keeps nothing of the type but its number.
+    unsafe { std::mem::transmute::<&dyn Identified, &(dyn Identified + 'static)>(kernel) }
+        .identity()
 }

@@ -5,7 +5,7 @@
 //! without bounds checks, so only the variant whose checks have been proved has tiles.
 
 use crate::iterations::index_math::Term;
-use crate::value::Value;
+use crate::value::Copyable;
 use crate::value::sealed::{Trusted, trusted};
 
 /// The bytes of the widest load.
@@ -15,7 +15,7 @@ const VECTOR_BYTES: u32 = 16;
 const MOST_ITERATIONS: u32 = 16;
 
 /// Whether a loop with the captures `V` has tiles, and what they need of its indices.
-pub trait Tiles<V>: Value + Trusted {
+pub trait Tiles<V>: Copyable + Trusted {
     /// Whether it has.
     const PRESENT: bool;
 
@@ -38,7 +38,7 @@ impl<V> Tiles<V> for Untiled {
     fn each_pitch(&self, _: &V, _: impl FnMut(Term)) {}
 }
 
-impl<V, P: Fn(&V) -> [Term; PITCHES] + Value, const PITCHES: usize> Tiles<V> for Tiled<P> {
+impl<V, P: Fn(&V) -> [Term; PITCHES] + Copyable, const PITCHES: usize> Tiles<V> for Tiled<P> {
     const PRESENT: bool = true;
 
     #[inline(always)]

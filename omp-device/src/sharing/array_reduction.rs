@@ -6,6 +6,8 @@
 use std::marker::PhantomData;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+use num_complex::Complex;
+
 use super::atomic::{self, Atomic, AtomicNumber};
 use super::scalar_reduction;
 use crate::abi::Variant;
@@ -14,7 +16,7 @@ use crate::machine::collective::{self, WARP};
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::value::sealed::Sealed;
 use crate::value::sealed::{Trusted, trusted};
-use crate::value::{Int, Number, Value};
+use crate::value::{Int, Number, Value, copy};
 use crate::views::array::{Array, Memory};
 use crate::views::capture::{Capture, Span};
 use crate::views::shape::Shape;
@@ -23,7 +25,7 @@ use crate::views::shape::Shape;
 /// and `^`, an integer or a `bool`.
 #[diagnostic::on_unimplemented(
     message = "this operator cannot reduce the elements of an array of `{Self}`",
-    note = "arrays of integers and floats can be reduced; give each field of a struct its own array"
+    note = "arrays of numbers can be reduced, and `+` takes any `Copy` type with `+=`; else give each field its own array"
 )]
 pub trait Reducible<const BITWISE: bool>: Sealed {
     crate::opens_verdicts!();
@@ -36,6 +38,9 @@ impl<T: AtomicNumber + Int> Reducible<true> for T {}
 #[diagnostic::do_not_recommend]
 impl Reducible<true> for bool {}
 impl Sealed for bool {}
+#[diagnostic::do_not_recommend]
+impl<T: AtomicNumber> Reducible<false> for Complex<T> {}
+impl<T> Sealed for Complex<T> {}
 
 /// A reduction operator on `T`.
 pub trait Operator<T>: Value + Trusted {
@@ -144,6 +149,31 @@ operators! {
     Xor [Int + BitXor<Output = T>] T::default(), |a, b| a ^ b, Atomic::fetch_xor;
 }
 
+/// The two parts are summed apart.
+impl<T: AtomicNumber, C: Overflow> Operator<Complex<T>> for Sum<C> {
+    #[inline(always)]
+    fn identity() -> Complex<T> {
+        Complex::new(T::default(), T::default())
+    }
+
+    #[inline(always)]
+    fn combine(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+        Complex::new(
+            <Self as Operator<T>>::combine(a.re, b.re),
+            <Self as Operator<T>>::combine(a.im, b.im),
+        )
+    }
+
+    #[inline(always)]
+    unsafe fn apply(address: *mut Complex<T>, value: Complex<T>) {
+        // SAFETY: the element is used only atomically meanwhile, and so are its parts.
+        unsafe {
+            <Self as Operator<T>>::apply(&raw mut (*address).re, value.re);
+            <Self as Operator<T>>::apply(&raw mut (*address).im, value.im);
+        }
+    }
+}
+
 /// Combines `value` into the element at `address`.
 ///
 /// # Safety
@@ -154,10 +184,30 @@ pub unsafe fn apply<T, O: Operator<T>>(_: O, address: *mut T, value: T) {
     unsafe { O::apply(address, value) }
 }
 
-/// What to add in order to subtract `value`.
-#[inline(always)]
-pub fn negated<T: Number>(value: T) -> T {
-    T::default().difference(value)
+/// The elements that a reduction can subtract from.
+#[diagnostic::on_unimplemented(
+    message = "a reduction cannot subtract from the elements of an array of `{Self}`",
+    note = "add the negated value, or use `#[atomic]` in place of the clause"
+)]
+pub trait Signed {
+    /// What to add in order to subtract this.
+    fn negated(self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Number> Signed for T {
+    #[inline(always)]
+    fn negated(self) -> T {
+        T::default().difference(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Number> Signed for Complex<T> {
+    #[inline(always)]
+    fn negated(self) -> Self {
+        Self::new(self.re.negated(), self.im.negated())
+    }
 }
 
 macro_rules! logical_operators {
@@ -189,7 +239,6 @@ logical_operators! {
 }
 
 /// An array that the operator `O` reduces into.
-#[derive(Clone, Copy)]
 pub struct Reduced<T, S, O, const SLOT: usize> {
     span: Span<T, S, SLOT, true>,
     window: [usize; 2],
@@ -308,4 +357,5 @@ impl<T: Value + PartialEq, S: Shape, O: Operator<T>, const SLOT: usize> Capture
     }
 }
 
+copy!([T, S: Copy, O, const SLOT: usize] Reduced<T, S, O, SLOT>);
 trusted!([T, S, O, const SLOT: usize] Reduced<T, S, O, SLOT>);

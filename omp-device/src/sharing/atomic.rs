@@ -1,15 +1,18 @@
 //! Atomic access to ordinary numbers.
 
 use std::cell::UnsafeCell;
+use std::marker::PhantomData;
+use std::ops::AddAssign;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::compound::Compound;
 use crate::abi::LOCKS;
+use crate::glue::type_errors::{Accept, Reject, Verdict};
 use crate::machine::fail::fail;
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::machine::lock;
 use crate::value::{Int, Number};
-use crate::verdicts;
 
 /// A number that many iterations update at once; `atomic!(place)` gives a reference to one.
 ///
@@ -45,12 +48,12 @@ pub enum Operation {
 /// A primitive integer, `f32` or `f64`: what an [`Atomic`] can hold.
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` cannot be updated atomically",
-    note = "update its integer and float fields one by one, or use `#[critical]`"
+    note = "a `Copy` type can be, by its own `+=` and `-=`; else update its fields one by one, or use `#[critical]`"
 )]
 pub trait AtomicNumber: Number {
     #[doc(hidden)]
     #[inline(always)]
-    fn __omp_require_atomic<V>(verdict: crate::glue::type_errors::Verdict<Self, V>) -> V {
+    fn __omp_require_atomic<V>(verdict: Verdict<Self, V>) -> V {
         verdict.0
     }
 
@@ -360,6 +363,40 @@ impl<T: AtomicNumber> AtomicAddress<T> {
     }
 }
 
-verdicts! {
-    [T] Updated<T>, T [T: AtomicNumber] |address| -> AtomicAddress<T> { AtomicAddress(address.0) }
+/// The same, of a value that has its own `+=`.
+pub struct CompoundAddress<T>(*mut T);
+
+impl<T: Copy> CompoundAddress<T> {
+    /// The value, to update it.
+    ///
+    /// # Safety
+    /// As for [`at`].
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn at(self, scope: &()) -> Compound<'_, T> {
+        // SAFETY: the value is used only atomically while `scope` lives.
+        unsafe { Compound::at(self.0, scope) }
+    }
+}
+
+impl<T: AtomicNumber> Accept for Updated<T> {
+    type Subject = T;
+    type Output = AtomicAddress<T>;
+
+    #[inline(always)]
+    fn __omp_checked(self) -> Verdict<T, AtomicAddress<T>> {
+        Verdict(AtomicAddress(self.0), PhantomData)
+    }
+}
+
+impl<T: Copy + AddAssign> Updated<T> {
+    /// The second choice. Its verdict is that on a number.
+    #[inline(always)]
+    pub fn __omp_checked(&self) -> Verdict<u8, CompoundAddress<T>> {
+        Verdict(CompoundAddress(self.0), PhantomData)
+    }
+}
+
+impl<T> Reject for Updated<T> {
+    type Subject = T;
 }

@@ -9,11 +9,10 @@ use crate::iterations::iteration::Iteration;
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::machine::lock::{acquire, release};
 use crate::machine::{collective, team};
-use crate::value::Value;
 use crate::views::array::Array;
 use crate::views::shape::Shape;
 
-fn on_host<R>(lock: &AtomicU32, section: impl FnOnce() -> R) -> R {
+pub(super) fn on_host<R>(lock: &AtomicU32, section: impl FnOnce() -> R) -> R {
     struct Unlock<'a>(&'a AtomicU32);
     impl Drop for Unlock<'_> {
         fn drop(&mut self) {
@@ -100,10 +99,7 @@ pub unsafe fn team_critical<R>(
 /// # Safety
 /// The caller holds the lock that guards the array, and makes no other view of it meanwhile.
 #[inline(always)]
-pub unsafe fn guarded<T: Value, S: Shape>(
-    array: Array<T, S>,
-    _scope: &mut (),
-) -> S::Exclusive<'_, T> {
+pub unsafe fn guarded<T, S: Shape>(array: Array<T, S>, _scope: &mut ()) -> S::Exclusive<'_, T> {
     // SAFETY: the lock keeps every other thread from the array, and this is the only view.
     unsafe { S::exclusive(array) }
 }

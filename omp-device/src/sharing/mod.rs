@@ -2,7 +2,9 @@
 
 pub mod array_reduction;
 pub mod atomic;
+pub mod compound;
 pub mod critical;
+pub mod extreme;
 pub mod relaxed;
 pub mod scalar_reduction;
 pub mod shared;

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use atomic_maybe_uninit::AtomicMaybeUninit;
 
 use crate::machine::intrinsics::ON_GPU;
-use crate::value::Value;
+use crate::value::Copyable;
 
 /// Runs `$access` with `$word` as the integer of the size of `$T`.
 macro_rules! by_size {
@@ -43,7 +43,7 @@ macro_rules! by_size {
 /// # Safety
 /// It is in an array that the loop uses only through this module.
 #[inline(always)]
-pub unsafe fn load<T: Value>(address: *mut T) -> T {
+pub unsafe fn load<T: Copyable>(address: *mut T) -> T {
     // SAFETY: the word has the size and alignment of `T`, and may hold its padding.
     unsafe {
         by_size!(T, Word => transmute_copy(&if ON_GPU {
@@ -59,7 +59,7 @@ pub unsafe fn load<T: Value>(address: *mut T) -> T {
 /// # Safety
 /// It is in an array that the loop uses only through this module.
 #[inline(always)]
-pub unsafe fn store<T: Value>(address: *mut T, value: T) {
+pub unsafe fn store<T: Copyable>(address: *mut T, value: T) {
     // SAFETY: the word has the size and alignment of `T`, and may hold its padding.
     unsafe {
         by_size!(T, Word => {

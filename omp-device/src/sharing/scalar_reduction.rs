@@ -3,13 +3,13 @@
 use std::ops::Mul;
 
 use crate::iterations::iteration::Iteration;
-use crate::value::Value;
+use crate::value::Copyable;
 use crate::value::sealed::{Trusted, trusted};
 
 /// One reduction, or a list `(first, rest)` of them.
-pub trait Folds: Value + Trusted {
+pub trait Folds: Copyable + Trusted {
     /// A thread's accumulators.
-    type State: Value;
+    type State: Copyable;
     /// What they start as.
     fn identity(&self) -> Self::State;
     /// Joins two threads' accumulators.
@@ -47,7 +47,7 @@ pub struct Fold<T, F> {
     combine: F,
 }
 
-impl<T: Value, F: Fn(T, T) -> T + Value> Fold<T, F> {
+impl<T: Copyable, F: Fn(T, T) -> T + Copyable> Fold<T, F> {
     /// A reduction that starts from `identity`. `_variable` gives the type.
     #[inline(always)]
     pub fn new(_variable: &T, identity: T, combine: F) -> Self {
@@ -67,7 +67,7 @@ impl<T: Value, F: Fn(T, T) -> T + Value> Fold<T, F> {
     }
 }
 
-impl<T: Value, F: Fn(T, T) -> T + Value> Folds for Fold<T, F> {
+impl<T: Copyable, F: Fn(T, T) -> T + Copyable> Folds for Fold<T, F> {
     type State = T;
 
     #[inline(always)]
@@ -123,7 +123,7 @@ extremes!(f32 f64);
 #[derive(Clone, Copy)]
 pub struct Last<T>([T; 0]);
 
-impl<T: Value> Last<T> {
+impl<T: Copyable> Last<T> {
     /// `_variable` gives the type.
     #[inline(always)]
     pub fn new(_variable: &T) -> Self {
@@ -137,7 +137,7 @@ impl<T: Value> Last<T> {
     }
 }
 
-impl<T: Value> Folds for Last<T> {
+impl<T: Copyable> Folds for Last<T> {
     type State = Option<T>;
 
     #[inline(always)]
@@ -158,7 +158,7 @@ pub struct Latest<T>([T; 0]);
 /// A value, and the number of the iteration that assigned it.
 pub type Assigned<T> = Option<(u64, T)>;
 
-impl<T: Value> Latest<T> {
+impl<T: Copyable> Latest<T> {
     /// `_variable` gives the type.
     #[inline(always)]
     pub fn new(_variable: &T) -> Self {
@@ -178,7 +178,7 @@ impl<T: Value> Latest<T> {
     }
 }
 
-impl<T: Value> Folds for Latest<T> {
+impl<T: Copyable> Folds for Latest<T> {
     type State = Assigned<T>;
 
     #[inline(always)]

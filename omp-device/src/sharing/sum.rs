@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use std::ops::{Add, Sub, SubAssign};
 
 use crate::machine::fail::fail;
-use crate::value::{Int, Number, Value};
+use crate::value::{Copyable, Int, Number};
 
 /// What a share can start from, if an operand is its first.
 pub enum Start<T> {
@@ -22,9 +22,9 @@ pub enum Start<T> {
 }
 
 /// A thread's part of a sum. `plus` is always the variable's own `+`, as the user's crate has it.
-pub trait Share: Value {
+pub trait Share: Copyable {
     /// The variable's type.
-    type Total: Value;
+    type Total: Copyable;
 
     /// The share of no iterations.
     fn emptied(&self) -> Self;
@@ -152,7 +152,7 @@ fn either<T>(a: Option<T>, b: Option<T>, plus: impl Fn(T, T) -> T) -> Option<T> 
     }
 }
 
-impl<T: Value + Add<Output = T>, const SIDES: usize> Share for Ledger<T, SIDES> {
+impl<T: Copyable + Add<Output = T>, const SIDES: usize> Share for Ledger<T, SIDES> {
     type Total = T;
 
     #[inline(always)]

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::shape::{Linear, Shape, Single};
+use super::shape::{Linear, Shape, Single, Whole};
 use crate::abi::OUT_OF_BOUNDS;
 use crate::iterations::bounds::resolve;
 use crate::machine::fail::fail;
 use crate::machine::intrinsics::{self, ON_GPU};
-use crate::value::Value;
+use crate::value::copy;
 use crate::value::sealed::{Trusted, trusted};
 
 /// An array that subscripts of type `Ix` lead into.
@@ -42,14 +42,13 @@ pub trait Handle: Copy + Trusted {
 }
 
 /// An array's address and shape. Only generated code holds one.
-#[derive(Clone, Copy)]
 pub struct Array<T, S> {
     pub(crate) base: *mut T,
     pub(crate) shape: S,
     pub(crate) name: &'static str,
 }
 
-impl<T: Value> Array<T, Single> {
+impl<T> Array<T, Single> {
     /// The variable's address.
     #[inline(always)]
     pub fn address(self) -> *mut T {
@@ -57,7 +56,7 @@ impl<T: Value> Array<T, Single> {
     }
 }
 
-impl<T: Value, S: Shape> Handle for Array<T, S> {
+impl<T, S: Shape> Handle for Array<T, S> {
     #[inline(always)]
     fn length(self) -> usize {
         self.shape.length()
@@ -75,7 +74,7 @@ impl<T: Value, S: Shape> Handle for Array<T, S> {
 }
 
 // SAFETY: the index is checked against the length and the section.
-unsafe impl<T: Value, S: Linear> Memory<usize> for Array<T, S> {
+unsafe impl<T, S: Linear> Memory<usize> for Array<T, S> {
     type Output = T;
 
     #[inline(always)]
@@ -92,7 +91,7 @@ unsafe impl<T: Value, S: Linear> Memory<usize> for Array<T, S> {
 macro_rules! ranges {
     ($($range:ty),*) => {$(
         // SAFETY: the range is checked against the length and the section.
-        unsafe impl<T: Value, S: Linear> Memory<$range> for Array<T, S> {
+        unsafe impl<T, S: Linear> Memory<$range> for Array<T, S> {
             type Output = [T];
 
             #[inline(always)]
@@ -124,7 +123,7 @@ pub fn element<T, const N: usize>(array: *mut [T; N], index: usize) -> *mut T {
 }
 
 // SAFETY: each subscript is checked. This is what `a[i][j]` becomes under `collapse`.
-unsafe impl<T: Value, S: Linear, const N: usize> Memory<[usize; 2]> for Array<[T; N], S> {
+unsafe impl<T, S: Linear, const N: usize> Memory<[usize; 2]> for Array<[T; N], S> {
     type Output = T;
 
     #[inline(always)]
@@ -134,7 +133,7 @@ unsafe impl<T: Value, S: Linear, const N: usize> Memory<[usize; 2]> for Array<[T
 }
 
 // SAFETY: each subscript is checked.
-unsafe impl<T: Value, S: Linear, const M: usize, const N: usize> Memory<[usize; 3]>
+unsafe impl<T, S: Linear, const M: usize, const N: usize> Memory<[usize; 3]>
     for Array<[[T; N]; M], S>
 {
     type Output = T;
@@ -142,6 +141,18 @@ unsafe impl<T: Value, S: Linear, const M: usize, const N: usize> Memory<[usize; 
     #[inline(always)]
     fn locate(self, [i, j, k]: [usize; 3]) -> *mut T {
         element(element(self.locate(i), j), k)
+    }
+}
+
+// SAFETY: each subscript is checked, and different vectors own different memory.
+unsafe impl<T, S: Linear> Memory<[usize; 2]> for Array<Vec<T>, S> {
+    type Output = T;
+
+    #[inline(always)]
+    fn locate(self, [i, j]: [usize; 2]) -> *mut T {
+        // SAFETY: a loop that takes two subscripts at once writes no vector itself.
+        let row = unsafe { &*self.locate(i) };
+        Array { base: row.as_ptr().cast_mut(), shape: Whole(row.len()), name: self.name }.locate(j)
     }
 }
 
@@ -161,4 +172,5 @@ pub fn any_element<A: HasElement>(_array: A) -> A::Element {
     unreachable!("the call is only there for its type")
 }
 
+copy!([T, S: Copy] Array<T, S>);
 trusted!([T, S] Array<T, S>);

@@ -1,5 +1,6 @@
 //! What a kernel takes from the function around it: values, and the shapes of mapped arrays.
 
+use std::marker::PhantomData;
 use std::num::Wrapping;
 use std::ops::RangeBounds;
 
@@ -14,10 +15,10 @@ use crate::iterations::range::Count;
 use crate::iterations::slices::{Base, Elements};
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::value::sealed::{Trusted, trusted};
-use crate::value::{Int, Value};
+use crate::value::{Int, copy};
 
 /// One capture, or a list `(first, rest)` of them.
-pub trait Capture: Value + Trusted {
+pub trait Capture: Copy + Trusted {
     /// The size of the largest element of a mapped array.
     const WIDEST: usize = 0;
 
@@ -66,9 +67,9 @@ pub struct Copied<T, const REFERENCE: bool> {
     captured: T,
 }
 
-impl<T: Value, const REFERENCE: bool> Capture for Copied<T, REFERENCE> {}
+impl<T: Copy, const REFERENCE: bool> Capture for Copied<T, REFERENCE> {}
 
-impl<T: Value, const REFERENCE: bool> Copied<T, REFERENCE> {
+impl<T: Copy, const REFERENCE: bool> Copied<T, REFERENCE> {
     /// A capture of `captured`.
     pub fn new(captured: T) -> Self {
         Self { captured }
@@ -81,7 +82,7 @@ impl<T: Value, const REFERENCE: bool> Copied<T, REFERENCE> {
     }
 }
 
-impl<T: Value, const N: usize, const REFERENCE: bool> Copied<[T; N], REFERENCE> {
+impl<T: Copy, const N: usize, const REFERENCE: bool> Copied<[T; N], REFERENCE> {
     /// The length, for a formula.
     #[inline(always)]
     pub fn length(&self) -> usize {
@@ -116,7 +117,7 @@ impl<I: Int> Copied<Count<I>, false> {
     }
 }
 
-impl<T: Value> Copied<T, false> {
+impl<T: Copy> Copied<T, false> {
     /// What the body sees.
     #[inline(always)]
     pub fn view<'k>(&'k self, _: Iteration<'k>, _name: &'static str) -> &'k T {
@@ -124,7 +125,7 @@ impl<T: Value> Copied<T, false> {
     }
 }
 
-impl<T: Value> Copied<T, true> {
+impl<T: Copy> Copied<T, true> {
     /// What the body sees.
     #[inline(always)]
     pub fn view<'k>(&'k self, _: Iteration<'k>, _name: &'static str) -> Inline<&'k T> {
@@ -133,17 +134,12 @@ impl<T: Value> Copied<T, true> {
 }
 
 /// An array whose address will be in slot `SLOT`.
-#[derive(Clone, Copy)]
 pub struct Span<T, S, const SLOT: usize, const WRITTEN: bool> {
     pub(crate) shape: S,
-    /// Shows the PTX step the type, which it searches for pointers.
-    #[allow(dead_code)]
-    element: [T; 0],
+    element: PhantomData<*mut T>,
 }
 
-impl<T: Value, S: Shape, const SLOT: usize, const WRITTEN: bool> Capture
-    for Span<T, S, SLOT, WRITTEN>
-{
+impl<T, S: Shape, const SLOT: usize, const WRITTEN: bool> Capture for Span<T, S, SLOT, WRITTEN> {
     const WIDEST: usize = size_of::<T>();
 }
 
@@ -162,10 +158,10 @@ impl<const SLOT: usize, const WRITTEN: bool> Base for InSlot<SLOT, WRITTEN> {
     }
 }
 
-impl<T: Value, S: Shape, const SLOT: usize, const WRITTEN: bool> Span<T, S, SLOT, WRITTEN> {
+impl<T, S: Shape, const SLOT: usize, const WRITTEN: bool> Span<T, S, SLOT, WRITTEN> {
     /// A span of this shape. It leads nowhere without a launch, which answers for its slots.
     pub fn new(shape: S) -> Self {
-        Self { shape, element: [] }
+        Self { shape, element: PhantomData }
     }
 
     /// The length, for a formula.
@@ -230,18 +226,19 @@ impl<T: Value, S: Shape, const SLOT: usize, const WRITTEN: bool> Span<T, S, SLOT
     }
 }
 
-impl<T: Value, S: Shape, const SLOT: usize> Span<T, S, SLOT, false> {
+impl<T, S: Shape, const SLOT: usize> Span<T, S, SLOT, false> {
     /// What the body sees.
     #[inline(always)]
-    pub fn view<'k>(
-        &self,
-        iteration: Iteration<'k>,
-        name: &'static str,
-    ) -> Inline<S::Shared<'k, T>> {
+    pub fn view<'k>(&self, iteration: Iteration<'k>, name: &'static str) -> Inline<S::Shared<'k, T>>
+    where
+        T: 'k,
+    {
         // SAFETY: the launch holds a shared borrow of the array.
         Inline(unsafe { S::shared(self.memory(iteration, name)) })
     }
 }
+
+copy!([T, S: Copy, const SLOT: usize, const WRITTEN: bool] Span<T, S, SLOT, WRITTEN>);
 
 trusted! {
     [T, const REFERENCE: bool] Copied<T, REFERENCE>;

@@ -20,7 +20,7 @@ use crate::abi::MAX_DEPTH;
 use crate::iterations::iteration::{Iteration, Position};
 use crate::iterations::slices::Base;
 use crate::machine::intrinsics::{self, ON_GPU};
-use crate::value::Value;
+use crate::value::copy;
 use crate::value::sealed::trusted;
 
 /// How one loop of a nest divides what the loops with longer strides have left of an index.
@@ -148,7 +148,6 @@ fn admit(word: &AtomicU64, number: u64, writes: bool) -> bool {
 }
 
 /// What one iteration may use of an array.
-#[derive(Clone, Copy)]
 pub struct Divided<T, S, const LOOPS: usize> {
     array: Array<T, S>,
     division: Division<LOOPS>,
@@ -162,7 +161,7 @@ pub struct Divided<T, S, const LOOPS: usize> {
 /// # Safety
 /// The launch uses the array only through such views, all with this division and table.
 #[inline(always)]
-pub unsafe fn own<T: Value, S: Shape, const LOOPS: usize, const SLOT: usize>(
+pub unsafe fn own<T: Sync, S: Shape, const LOOPS: usize, const SLOT: usize>(
     array: Array<T, S>,
     (division, _, iteration): (Division<LOOPS>, &Table<SLOT>, Iteration<'_>),
 ) -> Writer<Divided<T, S, LOOPS>> {
@@ -171,7 +170,7 @@ pub unsafe fn own<T: Value, S: Shape, const LOOPS: usize, const SLOT: usize>(
     Writer(Divided { array, division, position, number, table })
 }
 
-impl<T: Value, S: Shape, const LOOPS: usize> Divided<T, S, LOOPS> {
+impl<T, S: Shape, const LOOPS: usize> Divided<T, S, LOOPS> {
     /// Whether the iteration may use `elements`, which are in bounds; else the index to report.
     #[inline(always)]
     fn check(&self, elements: Range<usize>, writes: bool) -> Result<(), usize> {
@@ -206,8 +205,7 @@ impl<T: Value, S: Shape, const LOOPS: usize> Divided<T, S, LOOPS> {
 }
 
 // SAFETY: this only narrows what the array allows, to elements that no other iteration writes.
-unsafe impl<T: Value, S: Shape, const LOOPS: usize, Ix: Consecutive> Memory<Ix>
-    for Divided<T, S, LOOPS>
+unsafe impl<T, S: Shape, const LOOPS: usize, Ix: Consecutive> Memory<Ix> for Divided<T, S, LOOPS>
 where
     Array<T, S>: Memory<Ix>,
 {
@@ -228,7 +226,7 @@ where
     }
 }
 
-impl<T: Value, S: Shape, const LOOPS: usize> Handle for Divided<T, S, LOOPS> {
+impl<T, S: Shape, const LOOPS: usize> Handle for Divided<T, S, LOOPS> {
     #[inline(always)]
     fn length(self) -> usize {
         self.array.length()
@@ -261,6 +259,7 @@ where
     }
 }
 
+copy!([T, S: Copy, const LOOPS: usize] Divided<T, S, LOOPS>);
 trusted! {
     [const SLOT: usize] Table<SLOT>;
     [T, S, const LOOPS: usize] Divided<T, S, LOOPS>;

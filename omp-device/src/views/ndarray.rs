@@ -7,7 +7,6 @@ use super::array::{Array, Memory};
 use super::length::{Extent, Measured};
 use super::shape::{Linear, Shape};
 use crate::machine::fail::fail;
-use crate::value::Value;
 use crate::value::sealed::trusted;
 
 /// The lengths of `N` axes, in row-major order.
@@ -18,8 +17,8 @@ impl<const N: usize> Shape for Axes<N>
 where
     Dim<[usize; N]>: Dimension,
 {
-    type Shared<'k, T: Value> = ArrayView<'k, T, Dim<[usize; N]>>;
-    type Exclusive<'k, T: Value> = Inline<ArrayViewMut<'k, T, Dim<[usize; N]>>>;
+    type Shared<'k, T: 'k> = ArrayView<'k, T, Dim<[usize; N]>>;
+    type Exclusive<'k, T: 'k> = Inline<ArrayViewMut<'k, T, Dim<[usize; N]>>>;
 
     #[inline(always)]
     fn length(self) -> usize {
@@ -33,13 +32,13 @@ where
     }
 
     #[inline(always)]
-    unsafe fn shared<'k, T: Value>(array: Array<T, Self>) -> Self::Shared<'k, T> {
+    unsafe fn shared<'k, T: 'k>(array: Array<T, Self>) -> Self::Shared<'k, T> {
         // SAFETY: the array was contiguous when it was mapped, and nothing writes it during `'k`.
         unsafe { ArrayView::from_shape_ptr(array.shape.0, array.base) }
     }
 
     #[inline(always)]
-    unsafe fn exclusive<'k, T: Value>(array: Array<T, Self>) -> Self::Exclusive<'k, T> {
+    unsafe fn exclusive<'k, T: 'k>(array: Array<T, Self>) -> Self::Exclusive<'k, T> {
         // SAFETY: the array was contiguous when it was mapped, and nothing else uses it during
         // `'k`.
         Inline(unsafe { ArrayViewMut::from_shape_ptr(array.shape.0, array.base) })
@@ -86,7 +85,7 @@ impl Extent<Axes<2>> {
 macro_rules! ranks {
     ($($rank:literal)*) => {$(
         // SAFETY: each subscript is checked against its axis.
-        unsafe impl<T: Value> Memory<[usize; $rank]> for Array<T, Axes<$rank>> {
+        unsafe impl<T> Memory<[usize; $rank]> for Array<T, Axes<$rank>> {
             type Output = T;
 
             #[inline(always)]

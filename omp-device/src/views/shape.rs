@@ -12,9 +12,9 @@ use crate::value::sealed::{Trusted, trusted};
 /// Which elements of an array exist on the device, and how the loop's body sees them.
 pub trait Shape: Value + Trusted {
     /// The view for reading.
-    type Shared<'k, T: Value>: Copy;
+    type Shared<'k, T: 'k>: Copy;
     /// The view inside `#[critical]`.
-    type Exclusive<'k, T: Value>: DerefMut;
+    type Exclusive<'k, T: 'k>: DerefMut;
 
     /// The length of the whole array.
     fn length(self) -> usize;
@@ -43,11 +43,11 @@ pub trait Shape: Value + Trusted {
 
     /// # Safety
     /// Nothing writes the array during `'k`.
-    unsafe fn shared<'k, T: Value>(array: Array<T, Self>) -> Self::Shared<'k, T>;
+    unsafe fn shared<'k, T: 'k>(array: Array<T, Self>) -> Self::Shared<'k, T>;
 
     /// # Safety
     /// Nothing else uses the array during `'k`.
-    unsafe fn exclusive<'k, T: Value>(array: Array<T, Self>) -> Self::Exclusive<'k, T>;
+    unsafe fn exclusive<'k, T: 'k>(array: Array<T, Self>) -> Self::Exclusive<'k, T>;
 }
 
 /// A shape with one subscript.
@@ -58,8 +58,8 @@ pub trait Linear: Shape {}
 pub struct Whole(pub usize);
 
 impl Shape for Whole {
-    type Shared<'k, T: Value> = &'k [T];
-    type Exclusive<'k, T: Value> = &'k mut [T];
+    type Shared<'k, T: 'k> = &'k [T];
+    type Exclusive<'k, T: 'k> = &'k mut [T];
 
     #[inline(always)]
     fn length(self) -> usize {
@@ -67,13 +67,13 @@ impl Shape for Whole {
     }
 
     #[inline(always)]
-    unsafe fn shared<'k, T: Value>(array: Array<T, Self>) -> &'k [T] {
+    unsafe fn shared<'k, T: 'k>(array: Array<T, Self>) -> &'k [T] {
         // SAFETY: all the elements are mapped, and nothing writes them during `'k`.
         unsafe { &*std::ptr::slice_from_raw_parts(array.base, array.shape.0) }
     }
 
     #[inline(always)]
-    unsafe fn exclusive<'k, T: Value>(array: Array<T, Self>) -> &'k mut [T] {
+    unsafe fn exclusive<'k, T: 'k>(array: Array<T, Self>) -> &'k mut [T] {
         // SAFETY: all the elements are mapped, and nothing else uses them during `'k`.
         unsafe { &mut *std::ptr::slice_from_raw_parts_mut(array.base, array.shape.0) }
     }
@@ -99,8 +99,8 @@ impl Section {
 }
 
 impl Shape for Section {
-    type Shared<'k, T: Value> = Reader<Array<T, Self>>;
-    type Exclusive<'k, T: Value> = Inline<Writer<Array<T, Self>>>;
+    type Shared<'k, T: 'k> = Reader<Array<T, Self>>;
+    type Exclusive<'k, T: 'k> = Inline<Writer<Array<T, Self>>>;
 
     #[inline(always)]
     fn length(self) -> usize {
@@ -129,12 +129,12 @@ impl Shape for Section {
     }
 
     #[inline(always)]
-    unsafe fn shared<'k, T: Value>(array: Array<T, Self>) -> Self::Shared<'k, T> {
+    unsafe fn shared<'k, T: 'k>(array: Array<T, Self>) -> Self::Shared<'k, T> {
         Reader(array)
     }
 
     #[inline(always)]
-    unsafe fn exclusive<'k, T: Value>(array: Array<T, Self>) -> Self::Exclusive<'k, T> {
+    unsafe fn exclusive<'k, T: 'k>(array: Array<T, Self>) -> Self::Exclusive<'k, T> {
         Inline(Writer(array))
     }
 }
@@ -146,8 +146,8 @@ impl Linear for Section {}
 pub struct Single;
 
 impl Shape for Single {
-    type Shared<'k, T: Value> = &'k T;
-    type Exclusive<'k, T: Value> = &'k mut T;
+    type Shared<'k, T: 'k> = &'k T;
+    type Exclusive<'k, T: 'k> = &'k mut T;
 
     #[inline(always)]
     fn length(self) -> usize {
@@ -155,13 +155,13 @@ impl Shape for Single {
     }
 
     #[inline(always)]
-    unsafe fn shared<'k, T: Value>(array: Array<T, Self>) -> &'k T {
+    unsafe fn shared<'k, T: 'k>(array: Array<T, Self>) -> &'k T {
         // SAFETY: the variable is mapped, and nothing writes it during `'k`.
         unsafe { &*array.base }
     }
 
     #[inline(always)]
-    unsafe fn exclusive<'k, T: Value>(array: Array<T, Self>) -> &'k mut T {
+    unsafe fn exclusive<'k, T: 'k>(array: Array<T, Self>) -> &'k mut T {
         // SAFETY: the variable is mapped, and nothing else uses it during `'k`.
         unsafe { &mut *array.base }
     }

@@ -6,11 +6,12 @@ use std::marker::PhantomData;
 use std::ops::{Deref, RangeBounds};
 
 use bytemuck::Zeroable;
+use omp_device::machine::ON_GPU;
 use omp_device::value::Value;
 use omp_device::views::shape::{Section, Shape};
 
 use super::data::{Data, DataMut};
-use super::resident;
+use super::stored;
 use super::view::View;
 use crate::arrays::coherence::{Storage, copy_back};
 use crate::base::bytes::Blob;
@@ -129,6 +130,13 @@ impl<T: Value, Loan> Buffer<T, Loan> {
     #[track_caller]
     pub fn read_range(&self, range: impl RangeBounds<usize>) -> &[T] {
         let range = Section::new(self.len, &range).window();
+        if ON_GPU {
+            // SAFETY: in a GPU's copy of the buffer, this field has the elements' address there.
+            return unsafe {
+                let start = (&raw const self.storage).cast::<*const T>().read();
+                std::slice::from_raw_parts(start.add(range.start), range.len())
+            };
+        }
         // SAFETY: they are current, and nothing writes them while `self` is borrowed.
         unsafe { &*self.__omp_hold().on_host(range, false) }
     }
@@ -178,7 +186,7 @@ impl<T: Value, Loan> Buffer<T, Loan> {
     /// Sets every element to `value`, on the default device.
     #[track_caller]
     pub fn fill(&mut self, value: T) {
-        resident::fill(self.__omp_hold_mut(), value);
+        stored::fill(self.__omp_hold_mut(), value);
     }
 
     /// Copies the elements of `from`, on the default device.
@@ -187,19 +195,19 @@ impl<T: Value, Loan> Buffer<T, Loan> {
     /// If the lengths differ.
     #[track_caller]
     pub fn copy_from(&mut self, from: &(impl Data<T> + ?Sized)) {
-        resident::copy(self.__omp_hold_mut(), from.__omp_hold());
+        stored::copy(self.__omp_hold_mut(), from.__omp_hold());
     }
 
     /// Moves the elements to the default device now, so that the next region need not.
     #[track_caller]
     pub fn prefetch(&self) {
-        resident::prefetch(self.__omp_hold());
+        stored::prefetch(self.__omp_hold());
     }
 
     /// Waits for the tasks that use the buffer, and says whether one has poisoned it.
     #[track_caller]
     pub fn wait(&self) -> Result<(), Error> {
-        resident::wait(self.__omp_hold())
+        stored::wait(self.__omp_hold())
     }
 }
 

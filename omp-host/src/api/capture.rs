@@ -6,14 +6,17 @@
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
-use omp_device::glue::type_errors::{Accept, Verdict};
+#[cfg(feature = "ndarray")]
+use omp_device::glue::owners::OfArray;
+use omp_device::glue::owners::{OfVec, Other};
+use omp_device::glue::type_errors::{Accept, Used, Verdict};
 use omp_device::iterations::range::{Count, IntRange};
-use omp_device::value::Value;
 use omp_device::views::capture::Copied;
+use omp_device::views::referent::Referent;
 use omp_device::views::shape::Single;
 
 use super::array_types::{ArraySink, ArraySource, HoldOn};
-use super::capture_errors::{ToCopy, ToRead, ToWrite};
+use super::capture_errors::{Once, ToCopy, ToRead, ToWrite};
 use crate::arrays::mapped::{self, Mapped};
 use crate::arrays::usage::Use;
 
@@ -22,12 +25,12 @@ use crate::arrays::usage::Use;
 pub trait Hold {
     /// This, to read it as an array.
     fn __omp_array(&self) -> ToRead<'_, Self> {
-        ToRead(self)
+        ToRead(self, PhantomData)
     }
 
     /// This, to write it as an array.
     fn __omp_array_mut(&mut self) -> ToWrite<'_, Self> {
-        ToWrite(self)
+        ToWrite(Once::new(self), PhantomData)
     }
 }
 
@@ -103,6 +106,10 @@ pub mod kinds {
         WriteArray::__omp_written_kind AnArray for [P: ArraySink + ?Sized] &&Probe<P>;
         /// Last choice.
         WriteValue::__omp_written_kind AValue for [P: ?Sized] Probe<P>;
+        /// First choice for a place that a function is given.
+        PassVec::__omp_origin OfVec for [T] &&Probe<Vec<T>>, [T] &&Probe<&Vec<T>>, [T] &&Probe<&mut Vec<T>>;
+        /// Last choice.
+        PassOther::__omp_origin Other for [P: ?Sized] Probe<P>;
         /// First choice for a reference to what stands after `in`.
         OverRange::__omp_iterable_kind ARange
             for [I] &&Probe<&Range<I>>, [I] &&Probe<&RangeInclusive<I>>;
@@ -111,6 +118,17 @@ pub mod kinds {
         /// Last choice.
         OverArray::__omp_iterable_kind ASequence for [P: ?Sized] Probe<P>;
     }
+
+    #[cfg(feature = "ndarray")]
+    kinds! {
+        /// Second choice for a place that a function is given.
+        PassArray::__omp_origin OfArray for
+            [T, D] &Probe<&ndarray::Array<T, D>>, [T, D] &Probe<&mut ndarray::Array<T, D>>;
+    }
+
+    /// Has no use without the feature `ndarray`.
+    #[cfg(not(feature = "ndarray"))]
+    pub trait PassArray {}
 }
 
 impl AnArray {
@@ -171,22 +189,22 @@ impl AValue {
 impl ARange {
     /// The range as a space.
     #[track_caller]
-    pub fn hold<R: IntRange>(self, range: &R) -> Plain<Count<R::Int>, false> {
-        Plain(range.space())
+    pub fn hold<R: IntRange>(self, range: &R) -> Counted<R::Int> {
+        Counted(range.space())
     }
 }
 
 impl AMutableSequence {
     /// Takes hold of `place` for a kernel.
     pub fn hold<P: ?Sized>(self, place: &mut P) -> ToWrite<'_, P> {
-        ToWrite(place)
+        ToWrite(Once::new(place), PhantomData)
     }
 }
 
 impl ASequence {
     /// Takes hold of `place` for a kernel.
     pub fn hold<P: ?Sized>(self, place: &P) -> ToRead<'_, P> {
-        ToRead(place)
+        ToRead(place, PhantomData)
     }
 }
 
@@ -227,16 +245,15 @@ impl<M> std::ops::DerefMut for Kept<M> {
 pub struct Plain<T, const REFERENCE: bool>(pub(super) T);
 
 impl<T, const REFERENCE: bool> Accept for Plain<T, REFERENCE> {
-    /// It stands for what needs no check, and has the traits of both arrays and values.
-    type Subject = [u8; 0];
+    type Subject = Used<(), false>;
     type Output = Self;
 
-    fn __omp_checked(self) -> Verdict<[u8; 0], Self> {
+    fn __omp_checked(self) -> Verdict<Used<(), false>, Self> {
         Verdict(self, PhantomData)
     }
 }
 
-impl<T: Value, const REFERENCE: bool> Plain<T, REFERENCE> {
+impl<T: Copy, const REFERENCE: bool> Plain<T, REFERENCE> {
     /// What the kernel keeps.
     pub fn capture<const SLOT: usize>(&self) -> Copied<T, REFERENCE> {
         Copied::new(self.0)
@@ -245,5 +262,32 @@ impl<T: Value, const REFERENCE: bool> Plain<T, REFERENCE> {
     /// An empty slot.
     pub fn usage(&self, _name: &'static str) -> Use<'static> {
         Use::NONE
+    }
+}
+
+/// A value that a kernel borrows; it has the same methods.
+pub struct Shared<'a, T, const REFERENCE: bool>(pub(super) &'a T);
+
+impl<T, const REFERENCE: bool> Shared<'_, T, REFERENCE> {
+    /// What the kernel keeps.
+    pub fn capture<const SLOT: usize>(&self) -> Referent<T, REFERENCE> {
+        Referent::new(self.0)
+    }
+
+    /// An empty slot.
+    pub fn usage(&self, _name: &'static str) -> Use<'static> {
+        Use::NONE
+    }
+}
+
+/// A range that a loop runs over, which passes for a readable array until it is a [`Plain`].
+pub struct Counted<I>(Count<I>);
+
+impl<I> Accept for Counted<I> {
+    type Subject = [u8; 0];
+    type Output = Plain<Count<I>, false>;
+
+    fn __omp_checked(self) -> Verdict<[u8; 0], Self::Output> {
+        Verdict(Plain(self.0), PhantomData)
     }
 }

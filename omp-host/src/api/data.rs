@@ -4,6 +4,7 @@ use omp_device::views::shape::Whole;
 
 use super::array_types::{ArraySink, ArraySource};
 use super::buffer::{Borrowed, Buffer, ReadOnly};
+use super::resident::Resident;
 use super::view::View;
 use crate::arrays::mapped::Mapped;
 
@@ -12,7 +13,8 @@ mod sealed {
     impl<T, A: AsRef<[T]> + ?Sized> Sealed<T> for A {}
 }
 
-/// Elements that a `#[target]` function can read: a slice, `Vec`, array, [`Buffer`] or [`View`].
+/// Elements that a `#[target]` function can read: a slice, `Vec`, array, [`Buffer`] or [`View`],
+/// or a [`Resident`] `Vec`.
 ///
 /// A parameter `&[T]` of such a function has the type `&(impl Data<T> + ?Sized)`.
 #[diagnostic::on_unimplemented(message = "a `{Self}` is not a slice, `Vec` or `Buffer` of `{T}`")]
@@ -77,6 +79,8 @@ macro_rules! resident {
 
 resident! {
     [T, Loan] Buffer<T, Loan>, mutable;
+    [T] Resident<Vec<T>>, mutable;
+    [T] Resident<Box<[T]>>, mutable;
     [T] ReadOnly<'_, T>;
     [T] View<T>, mutable;
     [T] &View<T>;

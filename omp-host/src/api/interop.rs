@@ -9,7 +9,7 @@ use omp_device::value::Value;
 
 use super::buffer::Buffer;
 use super::data::{Data, DataMut};
-use super::resident::need_of;
+use super::stored::need_of;
 use super::view::View;
 use crate::arrays::coherence::{Need, Storage};
 use crate::arrays::order::Role;

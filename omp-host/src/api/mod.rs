@@ -15,7 +15,9 @@ pub mod interop;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 pub mod region;
-mod resident;
+pub mod resident;
 pub mod scan;
+mod stored;
 pub mod task;
 pub mod view;
+pub mod wrappers;

@@ -1,9 +1,10 @@
 //! Contiguous `ndarray` arrays as mapped arrays.
 
-use ndarray::{ArrayBase, ArrayRef, Data, DataMut, Dim, Dimension};
+use ndarray::{Array, ArrayBase, ArrayRef, Data, DataMut, Dim, Dimension};
 use omp_device::views::ndarray::Axes;
 
-use super::array_types::{ArraySink, ArraySource};
+use super::array_types::{ArraySink, ArraySource, shared};
+use super::resident::{Elements, Resident};
 use crate::arrays::mapped::Mapped;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::unwind::raise;
@@ -36,7 +37,7 @@ where
 
     fn __omp_source(&self) -> Mapped<'_, T, Axes<N>, false> {
         // SAFETY: the elements are contiguous, and the hold has the borrow.
-        unsafe { Mapped::over(self.as_ptr().cast_mut(), axes(self)) }
+        unsafe { shared(self.as_ptr(), axes(self)) }
     }
 }
 
@@ -69,6 +70,50 @@ where
 {
     fn __omp_sink(&mut self) -> Mapped<'_, D::Elem, Axes<N>, true> {
         (**self).__omp_sink()
+    }
+}
+
+impl<T, const N: usize> Elements for Array<T, Dims<N>>
+where
+    Dims<N>: Dimension,
+{
+    fn elements(&self) -> (*const T, Axes<N>) {
+        (self.as_ptr(), axes(self))
+    }
+
+    fn count(&self) -> usize {
+        self.len()
+    }
+}
+
+/// These move nothing and wait for nothing.
+impl<T, D: Dimension> Resident<Array<T, D>> {
+    /// See [`ArrayBase::dim`].
+    pub fn dim(&self) -> D::Pattern {
+        self.value.dim()
+    }
+
+    /// See [`ArrayBase::raw_dim`].
+    pub fn raw_dim(&self) -> D {
+        self.value.raw_dim()
+    }
+
+    /// See [`ArrayBase::shape`].
+    pub fn shape(&self) -> &[usize] {
+        self.value.shape()
+    }
+}
+
+/// Nor do these.
+impl<T> Resident<Array<T, Dims<2>>> {
+    /// The length of the first axis.
+    pub fn nrows(&self) -> usize {
+        self.value.nrows()
+    }
+
+    /// The length of the second axis.
+    pub fn ncols(&self) -> usize {
+        self.value.ncols()
     }
 }
 

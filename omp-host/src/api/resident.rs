@@ -1,61 +1,193 @@
-//! What buffers and views both do, through a hold on their elements.
+//! Any value, with a copy that stays on the device.
 
-use omp_device::library::assign::Assign;
-use omp_device::value::Value;
-use omp_device::views::shape::Whole;
+use std::alloc::Layout;
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
-use super::region::Region;
-use crate::arrays::coherence::Need;
+use omp_device::library::describe::Describe;
+use omp_device::machine::ON_GPU;
+use omp_device::run::program::identify;
+use omp_device::views::shape::{Shape, Whole};
+
+use super::array_types::{ArraySink, HoldOn, storage_of};
 use crate::arrays::mapped::Mapped;
-use crate::backend::launch::Clauses;
-use crate::base::error::Result;
-use crate::base::log::Label;
 use crate::base::unwind::or_raise;
-use crate::gpu::devices::default_device;
-use crate::gpu::waits::Waits;
+use crate::driver::copy_plan;
 use crate::queue::batch;
+use crate::reach::residence::Residence;
 
-type Hold<'a, T, const MUTABLE: bool> = Mapped<'a, T, Whole, MUTABLE>;
-
-#[track_caller]
-pub(super) fn fill<T: Value>(to: Hold<'_, T, true>, value: T) {
-    let (kernel, uses) = (Assign::fill(to.len(), value), [to.usage("to").overwriting()]);
-    // SAFETY: that is the only slot that the kernel uses.
-    unsafe { Region::new(true, None).launch(kernel, Clauses::NONE, &uses) }
+/// A value whose heap memory stays on the device between calls.
+///
+/// It dereferences to the value. A kernel that gets a reference or a slice into it finds that on the
+/// device, until the host next borrows the value mutably. Kernels can also write a resident `Vec`, boxed
+/// slice or `ndarray` array; the host gets the result when it next dereferences that.
+///
+/// What the value only borrows, and whatever holds an atomic, is still copied for each launch.
+pub struct Resident<T> {
+    /// It is dropped first, since the table must not have memory that is freed.
+    state: State,
+    pub(super) value: T,
 }
 
-#[track_caller]
-pub(super) fn copy<T: Value>(to: Hold<'_, T, true>, from: Hold<'_, T, false>) {
-    let (len, given) = (to.len(), from.len());
-    assert!(len == given, "`copy_from` got {given} elements, but has room for {len}");
-    let uses = [to.usage("to").overwriting(), from.usage("from")];
-    // SAFETY: these are the kernel's slots.
-    unsafe { Region::new(true, None).launch(Assign::<T, true>::copy(len), Clauses::NONE, &uses) }
+struct State {
+    residence: Arc<Residence>,
+    /// Whether a kernel may have written the value since the host last looked.
+    is_stale: AtomicBool,
 }
 
-#[track_caller]
-pub(super) fn prefetch<T>(hold: Hold<'_, T, false>) {
-    match default_device().gpu {
-        Some(gpu) => {
-            let need = need_of(&hold, "prefetch");
-            or_raise(hold.array().storage().on_gpu(gpu, &need, &mut Waits::default()));
-        }
-        None => _ = hold.on_host(0..hold.len(), false),
+impl Drop for State {
+    fn drop(&mut self) {
+        self.residence.close();
     }
 }
 
-#[track_caller]
-pub(super) fn wait<T>(hold: Hold<'_, T, false>) -> Result {
-    or_raise(batch::settle());
-    hold.array().storage().wait(hold.array().extent())
+impl<T: Sync> Resident<T> {
+    /// Keeps `value`. Nothing moves until a kernel needs it.
+    pub fn new(value: T) -> Self {
+        let residence =
+            Residence::new(copy_plan(identify::<Describe<T>>().key()), Layout::new::<T>());
+        Self { value, state: State { residence, is_stale: false.into() } }
+    }
 }
 
-/// What `function` needs, which uses all of `hold` on a GPU.
-#[track_caller]
-pub(super) fn need_of<T, const MUTABLE: bool>(
-    hold: &Hold<'_, T, MUTABLE>,
-    function: &'static str,
-) -> Need {
-    let (extent, label) = (hold.array().extent(), Label::at_caller(function));
-    Need { used: extent.clone(), extent, window: None, written: MUTABLE, overwritten: false, label }
+impl<T> Resident<T> {
+    /// The value, with all that kernels have written.
+    #[track_caller]
+    pub fn into_inner(self) -> T {
+        self.refresh();
+        drop(self.state);
+        self.value
+    }
+
+    #[inline]
+    #[track_caller]
+    fn refresh(&self) {
+        if self.state.is_stale.load(Acquire) {
+            or_raise(batch::settle().and_then(|()| self.state.residence.flush()));
+            self.state.is_stale.store(false, Release);
+        }
+    }
+
+    #[inline]
+    fn enter(&self) {
+        // SAFETY: the value leaves before it is borrowed mutably, moved out or dropped.
+        unsafe { self.state.residence.enter((&raw const self.value).cast()) };
+    }
+}
+
+impl<T> Deref for Resident<T> {
+    type Target = T;
+
+    #[inline]
+    #[track_caller]
+    fn deref(&self) -> &T {
+        if !ON_GPU {
+            self.refresh();
+            self.enter();
+        }
+        &self.value
+    }
+}
+
+impl<T> DerefMut for Resident<T> {
+    #[inline]
+    #[track_caller]
+    fn deref_mut(&mut self) -> &mut T {
+        self.refresh();
+        self.state.residence.leave();
+        &mut self.value
+    }
+}
+
+/// An array that owns its elements, which a kernel can write where they are resident.
+pub trait Elements: ArraySink {
+    /// Their address and their shape.
+    #[track_caller]
+    fn elements(&self) -> (*const Self::Element, Self::Shape);
+
+    /// How many there are.
+    fn count(&self) -> usize {
+        self.elements().1.length()
+    }
+}
+
+impl<T> Elements for Vec<T> {
+    fn elements(&self) -> (*const T, Whole) {
+        (self.as_ptr(), Whole(self.len()))
+    }
+}
+
+impl<T> Elements for Box<[T]> {
+    fn elements(&self) -> (*const T, Whole) {
+        (self.as_ptr(), Whole(self.len()))
+    }
+}
+
+impl<A: Elements> Resident<A> {
+    /// The number of elements. This moves nothing and waits for nothing.
+    pub fn len(&self) -> usize {
+        self.value.count()
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// A hold on the elements where they are resident, if they are plain bytes.
+    #[track_caller]
+    fn stored<'a, const MUTABLE: bool>(&self) -> Option<Mapped<'a, A::Element, A::Shape, MUTABLE>> {
+        self.enter();
+        let (start, shape) = self.value.elements();
+        // SAFETY: the storage has the elements. The callers give the hold the lifetime of their borrow.
+        storage_of(start, shape.length()).map(|stored| unsafe { Mapped::resident(stored, shape) })
+    }
+
+    #[track_caller]
+    pub(super) fn source(&self) -> HoldOn<'_, A, false> {
+        self.stored().unwrap_or_else(|| (**self).__omp_source())
+    }
+
+    #[track_caller]
+    pub(super) fn sink(&mut self) -> HoldOn<'_, A, true> {
+        // Elements with a destructor must be current when they are dropped.
+        let hold = if std::mem::needs_drop::<A::Element>() { None } else { self.stored() };
+        let Some(hold) = hold else { return (**self).__omp_sink() };
+        *self.state.is_stale.get_mut() = true;
+        hold
+    }
+}
+
+impl<T: Sync> From<T> for Resident<T> {
+    fn from(value: T) -> Self {
+        Self::new(value)
+    }
+}
+
+impl<T: Sync + Default> Default for Resident<T> {
+    fn default() -> Self {
+        Self::new(T::default())
+    }
+}
+
+/// The copy is made on the host.
+impl<T: Sync + Clone> Clone for Resident<T> {
+    fn clone(&self) -> Self {
+        Self::new((**self).clone())
+    }
+}
+
+impl<T: PartialEq> PartialEq for Resident<T> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Resident<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(formatter)
+    }
 }

@@ -10,7 +10,7 @@ use omp_device::views::shape::{Section, Shape};
 
 use super::buffer::Invariant;
 use super::data::{Data, DataMut};
-use super::resident;
+use super::stored;
 use crate::arrays::coherence::Storage;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::unwind::raise;
@@ -127,7 +127,7 @@ impl<T: Value> View<T> {
     /// Sets every element to `value`, on the default device.
     #[track_caller]
     pub fn fill(&mut self, value: T) {
-        resident::fill(self.__omp_hold_mut(), value);
+        stored::fill(self.__omp_hold_mut(), value);
     }
 
     /// Copies the elements of `from`, on the default device.
@@ -136,19 +136,19 @@ impl<T: Value> View<T> {
     /// If the lengths differ.
     #[track_caller]
     pub fn copy_from(&mut self, from: &(impl Data<T> + ?Sized)) {
-        resident::copy(self.__omp_hold_mut(), from.__omp_hold());
+        stored::copy(self.__omp_hold_mut(), from.__omp_hold());
     }
 
     /// Moves the elements to the default device now, so that the next region need not.
     #[track_caller]
     pub fn prefetch(&self) {
-        resident::prefetch(self.__omp_hold());
+        stored::prefetch(self.__omp_hold());
     }
 
     /// Waits for the tasks that use the elements, and says whether they are poisoned.
     #[track_caller]
     pub fn wait(&self) -> Result<(), Error> {
-        resident::wait(self.__omp_hold())
+        stored::wait(self.__omp_hold())
     }
 }
 

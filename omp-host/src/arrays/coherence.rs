@@ -83,6 +83,14 @@ pub(crate) struct Need {
     pub label: Label,
 }
 
+impl Need {
+    /// The need to read `bytes` of an array that stays on the GPU.
+    pub fn to_read(bytes: Range<usize>, label: Label) -> Self {
+        let (extent, used) = (bytes.clone(), bytes);
+        Self { extent, window: None, used, written: false, overwritten: false, label }
+    }
+}
+
 /// An array on a GPU.
 pub(crate) struct Placed {
     /// The address of the need's extent.

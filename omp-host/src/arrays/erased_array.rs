@@ -2,9 +2,9 @@
 
 use std::alloc::Layout;
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64};
+use std::sync::{Arc, OnceLock};
 
 use super::coherence::Storage;
 use crate::base::error::Result;
@@ -20,6 +20,8 @@ pub(super) enum Backing<'a> {
     Slice(*mut u8, OnceLock<Box<Storage>>),
     /// A storage, from this byte on.
     Stored(&'a Storage, usize),
+    /// The same, of a `Resident`.
+    Resident(Arc<Storage>, usize),
     /// An array that an enclosing hold has.
     Held(&'a ErasedArray<'a>),
 }
@@ -74,7 +76,7 @@ impl<'a> ErasedArray<'a> {
         Self { len, element: Layout::new::<T>(), backing, page, looks, host }
     }
 
-    pub(super) fn root(&self) -> &ErasedArray<'a> {
+    pub fn root(&self) -> &ErasedArray<'a> {
         match self.backing {
             Backing::Held(root) => root,
             _ => self,
@@ -88,7 +90,7 @@ impl<'a> ErasedArray<'a> {
     /// Where `elements` lie in its storage.
     pub fn bytes_of(&self, elements: Range<usize>) -> Range<usize> {
         let offset = match self.root().backing {
-            Backing::Stored(_, offset) => offset,
+            Backing::Stored(_, offset) | Backing::Resident(_, offset) => offset,
             _ => 0,
         };
         offset + elements.start * self.element.size()..offset + elements.end * self.element.size()
@@ -99,9 +101,15 @@ impl<'a> ErasedArray<'a> {
         self.bytes_of(0..self.len)
     }
 
-    /// Whether it is a buffer's.
+    /// Whether it is a buffer's, or resident.
     pub fn is_stored(&self) -> bool {
-        matches!(self.backing, Backing::Stored(..))
+        matches!(self.backing, Backing::Stored(..) | Backing::Resident(..))
+    }
+
+    /// The field that has its address, in a GPU's copy of it.
+    #[inline(always)]
+    pub fn address_field(&self) -> *mut *mut u8 {
+        self.host.as_ptr()
     }
 
     /// Its address, if it is ordinary memory that no GPU has seen.
@@ -128,6 +136,7 @@ impl<'a> ErasedArray<'a> {
                 Box::new(unsafe { Storage::borrowed(layout.expect("a slice's layout"), *start) })
             }),
             Backing::Stored(storage, _) => storage,
+            Backing::Resident(storage, _) => storage,
             Backing::Held(root) => root.storage(),
         }
     }

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Range, RangeBounds};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use omp_device::value::Value;
+use omp_device::machine::ON_GPU;
 use omp_device::views::capture::Span;
 use omp_device::views::shape::{Section, Shape, Single, Whole};
 
@@ -35,6 +35,12 @@ impl<'a, T, S: Shape, const MUTABLE: bool> Mapped<'a, T, S, MUTABLE> {
         Self::new(Backing::Stored(storage, first * size_of::<T>()), shape)
     }
 
+    /// # Safety
+    /// The same, from this byte on.
+    pub(crate) unsafe fn resident((storage, offset): (Arc<Storage>, usize), shape: S) -> Self {
+        Self::new(Backing::Resident(storage, offset), shape)
+    }
+
     fn new(backing: Backing<'a>, shape: S) -> Self {
         Self { array: ErasedArray::new::<T>(shape.length(), backing), shape, marker: PhantomData }
     }
@@ -59,25 +65,29 @@ impl<'a, T, S: Shape, const MUTABLE: bool> Mapped<'a, T, S, MUTABLE> {
         self.array.root()
     }
 
-    /// The `elements`, which exist, and are now current on the host.
+    /// The `elements`, which exist, and are now current on the host; or on the GPU, for a closure that
+    /// a kernel calls there.
     #[inline]
     #[track_caller]
     pub(crate) fn on_host(&self, elements: Range<usize>, written: bool) -> *mut [T] {
-        let start = or_raise(self.array.root().on_host(elements.clone(), written)).cast::<T>();
+        let start = if ON_GPU {
+            // SAFETY: the launch has put the array's address there, and nothing changes it.
+            unsafe { *self.array.address_field() }.cast::<T>()
+        } else {
+            or_raise(self.array.root().on_host(elements.clone(), written)).cast::<T>()
+        };
         std::ptr::slice_from_raw_parts_mut(start.wrapping_add(elements.start), elements.len())
     }
 
     /// What the kernel keeps of the array. Its launch must get the [`usage`](Self::usage) in `SLOT`.
-    pub fn capture<const SLOT: usize>(&self) -> Span<T, S, SLOT, MUTABLE>
-    where
-        T: Value,
-    {
+    pub fn capture<const SLOT: usize>(&self) -> Span<T, S, SLOT, MUTABLE> {
         Span::new(self.shape)
     }
 
     /// What the launch needs to know of the array.
     pub fn usage(&self, name: &'static str) -> Use<'_> {
-        Use::of(self.array.root(), name, self.shape.window(), MUTABLE)
+        let usage = Use::of(self.array.root(), name, self.shape.window(), MUTABLE);
+        Use { drops: std::mem::needs_drop::<T>(), ..usage }
     }
 }
 

@@ -8,6 +8,7 @@ use omp_device::views::disjoint::Reach;
 
 use super::coherence::Need;
 use super::erased_array::ErasedArray;
+use crate::base::error::Result;
 use crate::base::log::Label;
 
 /// How the host makes and joins private copies of a reduced array.
@@ -26,8 +27,10 @@ pub struct Use<'a> {
     pub(crate) window: Range<usize>,
     pub(crate) written: bool,
     pub(crate) overwritten: bool,
+    /// Whether a store reads the element, to drop it.
+    pub(super) drops: bool,
     /// Every index is in one of these runs, unless there are none.
-    reach: &'a [Reach],
+    pub(super) reach: &'a [Reach],
     pub(crate) reduction: Option<Reduction>,
 }
 
@@ -38,6 +41,7 @@ impl<'a> Use<'a> {
         window: 0..0,
         written: false,
         overwritten: false,
+        drops: false,
         reach: &[],
         reduction: None,
     };
@@ -58,7 +62,7 @@ impl<'a> Use<'a> {
     /// That is true.
     pub unsafe fn reaching(self, reach: &'a [Reach], assigned: bool) -> Self {
         let dense = matches!(reach, [runs] if runs.are_dense());
-        Self { reach, overwritten: assigned && dense, ..self }
+        Self { reach, overwritten: assigned && dense && !self.drops, ..self }
     }
 
     /// Says that the kernel stores to every element and reads none.
@@ -91,6 +95,15 @@ impl<'a> Use<'a> {
             runs.try_fold(first, |a, b| b.map(|b| a.start.min(b.start)..a.end.max(b.end)))?;
         let clip = |at: i128| at.clamp(self.window.start as i128, self.window.end as i128) as usize;
         Some(clip(hull.start)..clip(hull.end))
+    }
+
+    /// Makes what the loop uses of `array` current on the host, and gives the address of element 0.
+    pub(crate) fn on_host(&self, array: &ErasedArray<'_>, site: &Site) -> Result<*mut u8> {
+        if let Some(start) = array.untouched() {
+            return Ok(start);
+        }
+        let need = self.need(array, site, None);
+        Ok(array.storage().on_host(need.used, need.written)?.wrapping_add(need.extent.start))
     }
 
     /// What those iterations need of `array`, which is this use's.

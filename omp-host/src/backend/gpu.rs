@@ -1,12 +1,15 @@
 //! A launch from start to end: map its arrays, fill in the kernel, and start it.
 
+use omp_device::abi::copy_plan::CopyPlan;
 use omp_device::abi::{ARRAY_ALIGN, MAX_PARAMETER_BYTES, Site};
 
 use super::chunks::Chunks;
 use super::geometry;
 use super::launch::Launch;
 use super::variant::{self, Choice};
+use crate::arrays::erased_array::ErasedArray;
 use crate::arrays::order::Role;
+use crate::arrays::usage::Use;
 use crate::base::erased_kernel::ErasedKernel;
 use crate::base::error::{Error, Result};
 use crate::base::log::{self, Label};
@@ -19,6 +22,7 @@ use crate::gpu::submission::{Blocks, Ticket};
 use crate::gpu::timeline;
 use crate::gpu::waits::Waits;
 use crate::queue::kernels::{Entry, Queue};
+use crate::reach::lent::{self, Lent};
 use crate::record::profile;
 use crate::record::trace::{Activity, Subject, Track};
 
@@ -27,6 +31,8 @@ pub(crate) struct GpuLaunch<'a> {
     pub(super) gpu: &'static Gpu,
     pub(super) launch: &'a Launch<'a>,
     choice: Choice,
+    /// What its data reaches, if that is more than plain bytes.
+    pub(super) plan: Option<&'static CopyPlan>,
 }
 
 /// Whose queue a launch joins.
@@ -45,20 +51,29 @@ pub(super) struct Mapping {
     blocks: Blocks,
     /// Whether some of what it overwrites is garbage until it has.
     is_blank: bool,
+    lent: Option<Lent>,
 }
 
 impl<'a> GpuLaunch<'a> {
     /// Loads the kernel's code.
     pub fn new(gpu: &'static Gpu, launch: &'a Launch<'a>) -> Result<Self> {
-        let choice = variant::choose(gpu, launch)?;
+        let code = variant::code_of(gpu, launch)?;
+        let choice = variant::choose(gpu, code, launch)?;
         profile::offloaded(launch.site(), launch.has_results());
-        Ok(Self { gpu, launch, choice })
+        Ok(Self { gpu, launch, choice, plan: code.copy_plan })
+    }
+
+    /// Each array whose elements are plain bytes, with its slot and use.
+    fn flat_arrays(&self) -> impl Iterator<Item = (usize, &'a Use<'a>, &'a ErasedArray<'a>)> {
+        self.launch.arrays().filter(|(slot, ..)| self.plan.is_none_or(|plan| !plan.covers(*slot)))
     }
 
     /// Whether it is sure that `launch` will neither panic nor print on `gpu`.
     pub fn cannot_fail(gpu: &'static Gpu, launch: &Launch<'_>) -> Result<bool> {
         let is_quiet = |Choice { function, .. }| function.is_infallible && !function.prints;
-        Ok(variant::may_be_infallible(gpu, launch)? && is_quiet(variant::choose(gpu, launch)?))
+        let code = variant::code_of(gpu, launch)?;
+        Ok(variant::may_be_infallible(code, launch)
+            && is_quiet(variant::choose(gpu, code, launch)?))
     }
 
     /// Whether the host needs what the kernel gives or prints before it goes on.
@@ -87,6 +102,7 @@ impl<'a> GpuLaunch<'a> {
             gpu.context.check(gpu.context.driver.finish(stream.stream))?;
             let results = scratch.conclude(launch.site(), launch.is_on_demand());
             self.store_results(results.map_err(|error| waits.blame(error))?);
+            mapping.lent.as_ref().map_or(Ok(()), |lent| lent.copy_back())?;
         }
         if mapping.is_blank {
             self.claim_overwritten(|_| true);
@@ -116,16 +132,18 @@ impl<'a> GpuLaunch<'a> {
     pub fn start(&self, queue: &mut Queue, caller: Caller<'_>) -> Result<Option<Ticket>> {
         let Self { launch, choice: Choice { ref function, .. }, .. } = *self;
         let (mut waits, chunks) = (queue.waits(), Chunks::of(self).filter(Chunks::are_needed));
+        let is_at_once =
+            chunks.is_some() || self.plan.is_some_and(|it| lent::comes_back(it, launch.uses));
         if let Caller::Task(Some(earlier)) = caller
-            && (chunks.is_some() || !waits.add(earlier, true))
+            && (is_at_once || !waits.add(earlier, true))
         {
             earlier.wait().map_err(|error| error.as_poison())?;
         }
-        if let Some(chunks) = chunks {
+        if is_at_once {
             queue.finish().map_err(|error| error.as_poison())?;
-            return chunks.run().map(|()| None);
+            return chunks.map_or_else(|| self.run(), |chunks| chunks.run()).map(|()| None);
         }
-        let Mapping { blocks, is_blank } = self.map(&mut waits, |_| true)?;
+        let Mapping { blocks, is_blank, lent } = self.map(&mut waits, |_| true)?;
         let (kernel, is_counted) = (launch.kernel, launch.is_on_demand());
         let has_followers =
             matches!(caller, Caller::Batch) || !launch.site().has(Site::ONLY_KERNEL);
@@ -137,9 +155,16 @@ impl<'a> GpuLaunch<'a> {
             queue.push(entry, |waits, stream| self.begin(geometry, waits, stream))?
         };
         let writer = if matches!(caller, Caller::Region) { Role::Writer } else { Role::Producer };
-        for (_, usage, array) in launch.arrays() {
+        for (_, usage, array) in self.flat_arrays() {
             let role = if usage.written { writer } else { Role::Reader };
             array.storage().attach(&ticket, array.extent(), role);
+        }
+        if let Some(lent) = lent {
+            lent.attach(&ticket);
+            // A long loop of such launches would hold as many copies of its data.
+            if lent.has_arena() && !matches!(caller, Caller::Task(_)) {
+                queue.finish()?;
+            }
         }
         if is_blank {
             // No poison would hide the garbage.
@@ -154,7 +179,14 @@ impl<'a> GpuLaunch<'a> {
     /// Brings the arrays whose slots `wanted` accepts to the GPU, and puts their addresses in the kernel.
     pub(super) fn map(&self, waits: &mut Waits, wanted: impl Fn(usize) -> bool) -> Result<Mapping> {
         let (launch, mut mapping) = (self.launch, Mapping::default());
-        for (slot, usage, array) in launch.arrays() {
+        // This comes first, since it may bring an array to the host.
+        if let Some(plan) = self.plan {
+            let kernel = (launch.kernel, launch.uses);
+            // SAFETY: the launch borrows its kernel and what that reaches, and the copies are filled.
+            mapping.lent =
+                Some(unsafe { Lent::new(self.gpu, plan, kernel, waits, &mut mapping.blocks)? });
+        }
+        for (slot, usage, array) in self.flat_arrays() {
             if array.element.align() > ARRAY_ALIGN {
                 let name = usage.name;
                 let problem = format_args!(
@@ -177,7 +209,7 @@ impl<'a> GpuLaunch<'a> {
     /// Notes that only the GPU holds what the launch overwrites, in the slots that `wanted` accepts.
     pub(super) fn claim_overwritten(&self, wanted: impl Fn(usize) -> bool) {
         for (_, usage, array) in
-            self.launch.arrays().filter(|(slot, usage, _)| usage.overwritten && wanted(*slot))
+            self.flat_arrays().filter(|(slot, usage, _)| usage.overwritten && wanted(*slot))
         {
             let need = usage.need(array, self.launch.site(), None);
             if need.overwritten {
@@ -191,7 +223,7 @@ impl<'a> GpuLaunch<'a> {
     /// # Safety
     /// `kernel` is the launch's own or a copy, and nothing else uses it.
     pub(super) unsafe fn shape(&self, kernel: ErasedKernel) -> Result<Geometry> {
-        let Self { gpu, launch, choice: Choice { ref function, cut, remark } } = *self;
+        let Self { gpu, launch, choice: Choice { ref function, cut, remark }, .. } = *self;
         // SAFETY: the kernel is this call's alone.
         let (geometry, trips) = unsafe {
             let geometry = geometry::shape(gpu.context, launch, function, cut, kernel)?;
@@ -243,7 +275,7 @@ impl<'a> GpuLaunch<'a> {
         stream: Stream,
         track: Track,
     ) -> Result<(Scratch, Option<Block>)> {
-        let Self { gpu, launch, choice: Choice { ref function, .. } } = *self;
+        let Self { gpu, launch, choice: Choice { ref function, .. }, .. } = *self;
         let (label, size) = (Label::at_site(launch.site(), ""), kernel.vtable.layout.size());
         let parameter =
             (size > MAX_PARAMETER_BYTES).then(|| gpu.allocate(size, label)).transpose()?;

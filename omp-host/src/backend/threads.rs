@@ -101,17 +101,10 @@ pub(crate) fn run(launch: &Launch<'_>) -> Result {
     let (kernel, site) = (launch.kernel, launch.site());
     let mut private_bytes = 0;
     for (slot, usage, array) in launch.arrays() {
-        let need = usage.need(array, site, None);
-        let base = match array.untouched() {
-            Some(start) => start,
-            None => {
-                let start = array.storage().on_host(need.used.clone(), need.written)?;
-                start.wrapping_add(need.extent.start)
-            }
-        };
+        let base = usage.on_host(array, site)?;
         // SAFETY: the kernel has this slot.
         unsafe { (*kernel.slot(slot)).base = base };
-        private_bytes += usage.reduction.map_or(0, |_| need.used.len());
+        private_bytes += usage.reduction.map_or(0, |_| usage.need(array, site, None).used.len());
     }
     let mut control = Control::default();
     // SAFETY: the launch borrows its kernel, which is not run after this function returns.

@@ -11,7 +11,9 @@ use crate::base::error::Result;
 use crate::base::settings::settings;
 use crate::driver::interface::{Flavour, Function};
 use crate::gpu::Gpu;
+use crate::gpu::functions::KernelCode;
 use crate::proof::Prover;
+use crate::reach::lent;
 
 /// The code that runs a launch.
 pub(super) struct Choice {
@@ -27,19 +29,29 @@ fn is_aligned(launch: &Launch<'_>) -> bool {
     launch.arrays().all(|(.., array)| array.extent().start % VECTOR_ALIGN == 0)
 }
 
-/// Whether `launch` may turn out to have code that cannot fail. This compiles nothing.
-pub(super) fn may_be_infallible(gpu: &Gpu, launch: &Launch<'_>) -> Result<bool> {
+/// What is known of the code of `launch`. Its kernel then has all that a proof reads.
+pub(super) fn code_of(gpu: &Gpu, launch: &Launch<'_>) -> Result<&'static KernelCode> {
     let code = gpu.code(&launch.kernel.vtable)?;
+    // SAFETY: the launch borrows its kernel, and what that takes by reference.
+    code.copy_plan.inspect(|plan| unsafe { lent::fill_copies(plan, launch.kernel) });
+    Ok(code)
+}
+
+/// Whether `launch` may turn out to have code that cannot fail. This compiles nothing.
+pub(super) fn may_be_infallible(code: &KernelCode, launch: &Launch<'_>) -> bool {
+    // Atomics would show the order of the iterations of fused loops.
+    if code.copy_plan.is_some_and(|plan| plan.has_atomics) {
+        return false;
+    }
     // SAFETY: the launch borrows its kernel.
     let read = |offset, size| unsafe { launch.kernel.number_at(offset, size) };
     let is_proved = |prover: &Prover| is_aligned(launch) && prover.prove(0, read).is_whole;
-    Ok(code.is_infallible && code.prover.as_ref().is_none_or(is_proved))
+    code.is_infallible && code.prover.as_ref().is_none_or(is_proved)
 }
 
 /// Loads the code for `launch`, and gives the kernel what that needs of the proof.
-pub(super) fn choose(gpu: &Gpu, launch: &Launch<'_>) -> Result<Choice> {
+pub(super) fn choose(gpu: &Gpu, code: &KernelCode, launch: &Launch<'_>) -> Result<Choice> {
     let (kernel, site) = (launch.kernel, launch.site());
-    let code = gpu.code(&kernel.vtable)?;
     let has_warp_teams = !code.has_team_memory && geometry::has_warp_teams(launch)?;
     let load = |flavour| gpu.function(&kernel.vtable, code, Flavour { has_warp_teams, ..flavour });
     let (Some(prover), Some(outline)) = (&code.prover, &launch.outline) else {

@@ -54,6 +54,10 @@ impl Blob {
         unsafe { Vec::from_raw_parts(blob.start.cast(), len, capacity) }
     }
 
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
     pub fn start(&self) -> *mut u8 {
         self.start
     }

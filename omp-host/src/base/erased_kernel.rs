@@ -29,7 +29,7 @@ pub(crate) struct ErasedKernel {
     pub start: *mut u8,
 }
 
-// SAFETY: threads share a kernel only to read it, and its captures are `Value`s.
+// SAFETY: threads share a kernel only to read it, and what it reads is `Sync`.
 unsafe impl Send for ErasedKernel {}
 // SAFETY: the same holds for a shared reference, which only copies the pointer.
 unsafe impl Sync for ErasedKernel {}

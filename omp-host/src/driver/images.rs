@@ -1,8 +1,9 @@
 //! The PTX that `cargo omp` has linked into the program.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
+use omp_device::abi::copy_plan::CopyPlan;
 use omp_device::abi::{Image, Key, SectionHeader, Variant, read_section};
 use omp_device::symbol;
 
@@ -14,6 +15,8 @@ pub(super) struct Section {
     /// In the order of the source.
     images: Vec<Image<'static>>,
     numbers: HashMap<(Key, Variant), usize>,
+    /// The copy plan of each, once it has been read.
+    plans: Vec<OnceLock<Option<CopyPlan>>>,
 }
 
 /// Makes the linker define the section's bounds even if the program has no PTX.
@@ -39,14 +42,25 @@ pub(super) static SECTION: LazyLock<Result<Section, String>> = LazyLock::new(|| 
     }
     let (header, images) = read_section(data).map_err(|error| error.to_string())?;
     let keys = images.iter().map(|image| (image.header.key, image.header.variant));
-    Ok(Section { header, numbers: keys.zip(0..).collect(), images })
+    let plans = images.iter().map(|_| OnceLock::new()).collect();
+    Ok(Section { header, numbers: keys.zip(0..).collect(), images, plans })
 });
+
+/// The copy plan of the kernel with this `key`, if it needs one.
+pub(crate) fn copy_plan(key: Key) -> Option<&'static CopyPlan> {
+    let Section { images, numbers, plans, .. } = SECTION.as_ref().ok()?;
+    let number = *numbers.get(&(key, Variant::Checked))?;
+    let bytes = Some(images[number].copy_plan).filter(|bytes| !bytes.is_empty());
+    let read = |bytes| CopyPlan::from_bytes(bytes).expect("the section's version is ours");
+    plans[number].get_or_init(|| bytes.map(read)).as_ref()
+}
 
 /// The variants that a kernel has.
 pub(super) fn variants(vtable: &KernelVtable) -> Outcome<Variants> {
     let checked = find(vtable, Variant::Checked)?;
     Ok(Variants {
         conditions: checked.nodes().expect("the section's version is ours"),
+        copy_plan: copy_plan(checked.header.key),
         has_tiles: find(vtable, Variant::Tiled).is_ok(),
         has_team_memory: checked.header.team_bytes > 0,
         is_infallible: find(vtable, Variant::Proved).unwrap_or(checked).header.can_fail == 0,

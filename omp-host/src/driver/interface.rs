@@ -1,6 +1,7 @@
 //! What the GPU back end asks of a vendor's driver. Addresses and handles are plain numbers, and
 //! pinned memory has the same address on both sides.
 
+use omp_device::abi::copy_plan::CopyPlan;
 use omp_device::abi::{ImageHeader, Node, Variant};
 
 use crate::base::bytes::Blob;
@@ -111,6 +112,8 @@ pub(crate) struct Variants {
     pub is_infallible: bool,
     /// Whether a team has `#[shared]` variables.
     pub has_team_memory: bool,
+    /// What its data reaches, if that is more than plain bytes.
+    pub copy_plan: Option<&'static CopyPlan>,
 }
 
 /// What of a kernel to compile.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use omp_device::abi::Key;
+use omp_device::abi::copy_plan::CopyPlan;
 use parking_lot::{Mutex, RwLock};
 
 use crate::base::error::Result;
@@ -20,6 +21,7 @@ pub(crate) struct KernelCode {
     /// Whether it cannot panic if the prover finds them right.
     pub is_infallible: bool,
     pub has_team_memory: bool,
+    pub copy_plan: Option<&'static CopyPlan>,
     loaded: RwLock<Vec<(Flavour, Function)>>,
     /// Held while a flavour loads.
     gate: Mutex<()>,
@@ -68,10 +70,19 @@ impl FunctionTable {
         if let Some(code) = self.0.read().get(&key) {
             return Ok(code);
         }
-        let Variants { conditions, has_tiles, is_infallible, has_team_memory } = variants()?;
+        let Variants { conditions, has_tiles, is_infallible, has_team_memory, copy_plan } =
+            variants()?;
         let prover = (!conditions.is_empty()).then(|| Prover::new(conditions));
         let (loaded, gate) = Default::default();
-        let code = KernelCode { prover, has_tiles, is_infallible, has_team_memory, loaded, gate };
+        let code = KernelCode {
+            prover,
+            has_tiles,
+            is_infallible,
+            has_team_memory,
+            copy_plan,
+            loaded,
+            gate,
+        };
         Ok(self.0.write().entry(key).or_insert_with(|| Box::leak(code.into())))
     }
 }

@@ -1,6 +1,7 @@
 //! Device memory. Freeing it would stall every stream, so blocks are kept for the next use.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use omp_device::abi::ARRAY_ALIGN;
 use parking_lot::Mutex;
@@ -28,6 +29,15 @@ pub(crate) struct Block {
     /// What the driver gave.
     start: usize,
     bytes: usize,
+    /// The blocks that it has pointers into.
+    kept: Vec<Arc<Block>>,
+}
+
+impl Block {
+    /// Keeps `other` for as long as this lasts.
+    pub fn keep(&mut self, other: Option<Arc<Self>>) {
+        self.kept.extend(other);
+    }
 }
 
 /// Idle blocks as `(start, bytes)`, least recently used first.
@@ -70,7 +80,8 @@ impl MemoryPool {
             Some(block) => block,
             None => (self.context.driver.allocate(padded, false)?, bytes),
         };
-        Ok(Block { pool: self, address: start.next_multiple_of(alignment(bytes)), start, bytes })
+        let address = start.next_multiple_of(alignment(bytes));
+        Ok(Block { pool: self, address, start, bytes, kept: Vec::new() })
     }
 
     /// The size of the idle blocks.

@@ -45,8 +45,8 @@ fn moves_in_every_call(
     let is_habit = moves >= MANY_MOVES && moves + 1 >= kernel.offloaded;
     (is_habit && bytes / moves >= LARGE_BYTES).then(|| {
         format!(
-            "{label} moves in every call, {bytes} bytes in all. Keep it in an `omp::Buffer`, pass \
-             parts of that with `slice`, and let the host touch only the elements that it needs."
+            "{label} moves in every call, {bytes} bytes in all. Keep it in an `omp::Buffer` or \
+             an `omp::Resident`, pass parts of that, and let the host touch only what it needs."
         )
     })
 }

@@ -6,7 +6,9 @@ use syn::spanned::Spanned;
 use syn::{Block, Expr, Lifetime, Local, Macro, Pat, Stmt};
 
 use super::folds::{self, Accumulator, Folds};
-use super::places::{atomic, iterate_as_slices, joined, read_operands_first};
+use super::places::{
+    arguments, atomic, iterate_as_slices, joined, pass_as_owner, read_operands_first,
+};
 use super::{alias, iteration_space, own_part, subscript};
 use crate::analyse::claim::Claim;
 use crate::analyse::modes::{AccessMode, Usage};
@@ -43,6 +45,8 @@ pub struct Binding {
     pub may_be_rebound: bool,
     /// What must follow each assignment to it.
     pub record: Option<TokenStream>,
+    /// The variable that passes it to a function as the `Vec` or the array that it was.
+    pub owner: Option<syn::Ident>,
 }
 
 impl Binding {
@@ -62,6 +66,7 @@ impl Binding {
             is_lent: false,
             may_be_rebound: false,
             record: None,
+            owner: None,
         }
     }
 
@@ -245,7 +250,8 @@ impl<'a> Body<'a> {
             // Code that never runs gives the value its type, so that a mismatch reads as it should.
             let mut evaluated = quote!(let #value; if false { #value = #rt::array::any_element(#handle) } else { #value = #operand };);
             if spelling.subtracts() && !matches!(binding.usage.mode, AccessMode::Relaxed) {
-                evaluated.extend(quote!(let #value = #rt::array_reduction::negated(#value);));
+                evaluated
+                    .extend(quote!(let #value = #rt::array_reduction::Signed::negated(#value);));
             }
             code.extend(match (&binding.usage.mode, &binding.reducer, spelling) {
                 (_, Some(reducer), _) => {
@@ -504,7 +510,15 @@ impl Walk for Body<'_> {
                 matches!(binding.usage.mode, AccessMode::Read) && chain.rest.is_empty()
             })
         });
+        let owner = |(_, chain): &(_, Chain)| {
+            self.find(chain).filter(|(_, rest)| rest.rest.is_empty())?.0.owner.clone()
+        };
+        let owners =
+            Vec::from_iter(arguments(expr).iter().filter_map(|it| Some((it.0, owner(it)?))));
         walk_expr(self, expr, false);
+        for (number, owner) in owners {
+            pass_as_owner(expr, number, &owner);
+        }
         self.loops.truncate(outer.0);
         self.in_closure = outer.1;
         if !records.is_empty() {

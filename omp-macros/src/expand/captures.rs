@@ -1,6 +1,6 @@
 //! The code for a kernel's slots: how it takes hold of each, and how its body sees it.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::body::Binding;
@@ -14,7 +14,7 @@ use crate::parse::header::{Loop, SourceKind};
 use crate::plan::captures::{self, Capture, Slice};
 use crate::plan::kernel::Kernel;
 use crate::syntax::chain::Place;
-use crate::syntax::names::{numbered, own};
+use crate::syntax::names::{located, numbered, own};
 
 pub struct Slot {
     /// What the kernel keeps.
@@ -26,6 +26,8 @@ pub struct Slot {
 /// The slots of a kernel.
 pub struct Slots<'a> {
     kernel: &'a Kernel,
+    /// Finds the kinds of the places that are passed as owners.
+    pub origins: TokenStream,
     /// Takes hold of each place.
     pub holds: TokenStream,
     /// Proves that the iterations' parts are disjoint, and measures what they reach.
@@ -38,8 +40,8 @@ pub struct Slots<'a> {
 
 impl<'a> Slots<'a> {
     pub fn new(kernel: &'a Kernel) -> Self {
-        let (holds, proofs, views, slots, bindings) = Default::default();
-        Self { kernel, holds, proofs, views, slots, bindings }
+        let (origins, holds, proofs, views, slots, bindings) = Default::default();
+        Self { kernel, origins, holds, proofs, views, slots, bindings }
     }
 
     /// Gives the next slot to `place`, of which the code `hold` takes hold.
@@ -55,7 +57,8 @@ impl<'a> Slots<'a> {
             let at = update.map_or(span, |update| update.mention.chain.place.span());
             let (is_bitwise, operator) =
                 (folds::is_bitwise(operator), folds::element_operator(operator, join, at));
-            let array = quote_spanned!(span=> __omp::capture_errors::ToReduce(#checked, #operator));
+            let hold = quote_spanned!(span=> __omp::capture_errors::Once::new(#checked));
+            let array = quote_spanned!(span=> __omp::capture_errors::ToReduce(#hold, #operator));
             checked = super::checked(&quote!(Reducible::<#is_bitwise>), &array, span);
         }
         // Without the `&`, a method of the user's that has the same name and takes `self` would win.
@@ -78,6 +81,7 @@ impl<'a> Slots<'a> {
     /// Says that `slot` is used for the items of `slice`. The numbers of `header` are evaluated.
     pub fn reach_items(&mut self, slot: usize, slice: &Slice, header: &Loop) {
         let width = match &header.sources[slice.source].kind {
+            _ if header.sources[slice.source].has_lanes() => return,
             SourceKind::Slice { pieces: Some((_, size)), .. } => quote!(#size),
             _ => quote!(1),
         };
@@ -166,6 +170,16 @@ impl<'a> Slots<'a> {
         self.bindings.push(binding);
     }
 
+    /// Lets the body pass the capture that was bound last as the owner that it was, whose kind is `origin`.
+    pub fn bind_owner(&mut self, slot: usize, origin: &TokenStream) {
+        let (kind, owner) = (numbered("origin", slot), numbered("owner", slot));
+        let Some(binding) = self.bindings.last_mut() else { return };
+        let view = &binding.code;
+        self.origins.extend(quote!(let #kind = #origin;));
+        binding.definition.extend(quote!(#[allow(unused)] let #owner = #kind.owner(&#view);));
+        binding.owner = Some(owner);
+    }
+
     /// The attribute of a view that the body may turn out not to use.
     fn lints(&self) -> TokenStream {
         let Kernel { inner, findings, .. } = self.kernel;
@@ -174,6 +188,21 @@ impl<'a> Slots<'a> {
             && !self.kernel.usages().any(|usage| usage.is_opaque());
         if is_plain { quote!() } else { quote!(#[allow(unused)]) }
     }
+}
+
+/// Takes hold of the place `code` as an array, or of the array that it dereferences to.
+pub fn array(code: &TokenStream, is_written: bool, span: Span) -> TokenStream {
+    let (bound, take, iter) = match is_written {
+        true => (quote!(Writable), quote!(__omp_array_mut), quote!(iter_mut)),
+        false => (quote!(Readable), quote!(__omp_array), quote!(iter)),
+    };
+    let (it, take) = (own("it"), located(take, span));
+    let methods = quote!(|#it| {
+        #[allow(unused_imports)]
+        use __omp::wrappers::{Absent as _, Present as _};
+        ((*#it).len().__omp_kind_of_result(), #it.#iter().__omp_kind_of_result())
+    });
+    super::checked(&bound, &quote_spanned!(span=> #code.#take().__omp_with(#methods)), span)
 }
 
 /// The raw handle on the array in `slot`.

@@ -40,6 +40,17 @@ pub fn probe(code: &TokenStream, span: Span) -> TokenStream {
     quote_spanned!(span=> (&&&__omp::Probe::of(&#code)))
 }
 
+/// The code for the kind of owner that the place `code` is.
+pub fn origin(code: &TokenStream, span: Span) -> TokenStream {
+    let probe = probe(code, span);
+    quote!(#probe.__omp_origin())
+}
+
+/// The variable that has that, for the place that `hold` keeps.
+pub fn origin_of(hold: &Ident) -> Ident {
+    quote::format_ident!("{hold}_origin", span = hold.span())
+}
+
 /// `chain`, which indexes a slice parameter, as its hold takes that to move the least.
 fn indexed(Chain { place, rest }: &Chain) -> Expr {
     let plain = |index: &Expr| match bare(index) {
@@ -104,6 +115,12 @@ impl Host<'_> {
         let mut bounds = self.clauses.maps[number].section.clone()?;
         self.expr(&mut bounds);
         Some(quote!(&(#bounds)))
+    }
+
+    /// The code for the kind of owner that `place` is, also while it is held.
+    pub fn origin(&self, place: &Place) -> TokenStream {
+        let of_hold = self.hold_of(place).map(|hold| origin_of(hold).into_token_stream());
+        of_hold.unwrap_or_else(|| origin(&place.to_token_stream(), place.span()))
     }
 
     /// Calls `method` on what `place` turns out to be.

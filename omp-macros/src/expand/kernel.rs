@@ -11,6 +11,7 @@ use super::body::{Binding, Body, Nesting};
 use super::captures::{self, Slots};
 use super::folds::Folds;
 use super::host::{Host, probe};
+use super::places::passed;
 use super::probes::Probes;
 use super::{capture, checked, formulas, iteration_space, list, site};
 use crate::analyse::claim::Claim;
@@ -73,7 +74,7 @@ impl Host<'_> {
             None => (quote!(__omp::Clauses::NONE), quote!()),
         };
         let (kernel_name, state) = (own("kernel"), own("state"));
-        let Slots { holds, proofs, slots, .. } = slots;
+        let Slots { origins, holds, proofs, slots, .. } = slots;
         let (conditions, proofs) = (proofs.conditions, proofs.code);
         let (captured, uses) = (list(slots.iter().map(|slot| &slot.capture)), own("uses"));
         let usages = slots.iter().map(|slot| &slot.usage);
@@ -101,7 +102,7 @@ impl Host<'_> {
         let declaration = site::declare(kernel, &self.function, self.clauses.fast_math);
         let start = quote!({
             #declaration #numbers #enter
-            #evaluated #early #holds
+            #evaluated #early #origins #holds
             let #captures = #captured;
             #late #proofs #assembly #leave #launch
         });
@@ -121,7 +122,11 @@ impl Host<'_> {
                 let on_host = &mut |code: &mut Expr| self.expr(code);
                 slots.bind_measured(capture, &mut Probes { kernel, on_host });
             } else {
-                slots.bind(capture, self.has_section(&capture.usage.place));
+                let place = &capture.usage.place;
+                slots.bind(capture, self.has_section(place));
+                if !self.has_section(place) && may_need_owner(&capture.usage, kernel) {
+                    slots.bind_owner(capture.slot, &self.origin(place));
+                }
             }
         }
     }
@@ -133,12 +138,7 @@ impl Host<'_> {
         let array = match (self.is_parameter(place, is_written), is_written) {
             (true, true) => quote_spanned!(span=> __omp::Mapped::reborrow_mut(#place)),
             (true, false) => quote_spanned!(span=> __omp::Mapped::reborrow(#place)),
-            (false, true) => {
-                checked(&quote!(Writable), &quote_spanned!(span=> #code.__omp_array_mut()), span)
-            }
-            (false, false) => {
-                checked(&quote!(Readable), &quote_spanned!(span=> #code.__omp_array()), span)
-            }
+            (false, _) => captures::array(&code, is_written, span),
         };
         quote!(#array #section)
     }
@@ -200,12 +200,24 @@ impl Host<'_> {
                 numbers.extend(quote!(let #bounds = #range;));
                 quote_spanned!(span=> #capture.elements_in::<#is_written>(#bounds, #name))
             }
+            None if header.sources[*source].has_lanes() => {
+                quote_spanned!(span=> #capture.lanes::<#is_written>())
+            }
             None if header.sources[*source].may_be_written => {
                 quote_spanned!(span=> #capture.items(#name))
             }
             None => quote_spanned!(span=> #capture.elements::<#is_written>(#name)),
         }
     }
+}
+
+/// Whether `usage` may be a `Vec` or an `ndarray` array that the body passes to a function.
+fn may_need_owner(usage: &Usage, kernel: &Kernel) -> bool {
+    let root = &kernel.scope.0[usage.variable];
+    let is_plain = root.is_integer || matches!(root.role, Role::Held);
+    matches!(usage.mode, AccessMode::Read)
+        && !(is_plain || usage.is_opaque())
+        && passed(&kernel.header.body).contains(&usage.place)
 }
 
 /// The loop's `Clauses`, if it has any.

@@ -3,13 +3,14 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, Member, parse_quote_spanned};
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, Ident, Member, parse_quote_spanned};
 
 use super::body::Binding;
 use super::{runtime, subscript};
-use crate::syntax::chain::{Chain, Projection};
+use crate::syntax::chain::{Chain, Place, Projection};
 use crate::syntax::expr::is_compound;
-use crate::syntax::expr::{bare, is_pure};
+use crate::syntax::expr::{bare, is_pure, text};
 use crate::syntax::names::{located, numbered, own};
 use crate::syntax::scope::Scope;
 use crate::syntax::walk::mentions;
@@ -70,6 +71,60 @@ pub fn iterate_as_slices(expr: &mut Expr, is_captured: impl Fn(&Chain) -> bool) 
             };
         }
     }
+}
+
+/// If `expr` calls a function, the arguments that are a place or a reference to one, each with its number.
+/// A generic function may rely on their types, so this leaves out those that are known to be generic.
+pub fn arguments(expr: &Expr) -> Vec<(usize, Chain)> {
+    const GENERIC: [&str; 7] = ["zip", "chain", "eq", "min", "max", "black_box", "identity"];
+    let (name, arguments) = match expr {
+        Expr::Call(call) => (text(&call.func), &call.args),
+        Expr::MethodCall(call)
+            if Chain::of(&call.receiver).is_some_and(|it| it.place.root == "self") =>
+        {
+            (call.method.to_string(), &call.args)
+        }
+        _ => return Vec::new(),
+    };
+    let name = name.rsplit(' ').next().unwrap_or_default();
+    let is_function = !name.starts_with(char::is_uppercase) && !GENERIC.contains(&name);
+    let place = |(number, argument)| {
+        let chain = match bare(argument) {
+            Expr::Reference(borrow) if borrow.mutability.is_none() => Chain::of(&borrow.expr),
+            other => Chain::of(other),
+        };
+        chain.filter(|chain| is_function && chain.rest.is_empty()).map(|chain| (number, chain))
+    };
+    arguments.iter().enumerate().filter_map(place).collect()
+}
+
+/// The places that `body` has among such arguments.
+pub fn passed(body: &Block) -> Vec<Place> {
+    struct Passed(Vec<Place>);
+    impl Visit<'_> for Passed {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0.extend(arguments(expr).into_iter().map(|(_, chain)| chain.place));
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut passed = Passed(Vec::new());
+    passed.visit_block(body);
+    passed.0
+}
+
+/// Makes argument `number` of `call` go through `owner`.
+pub fn pass_as_owner(call: &mut Expr, number: usize, owner: &Ident) {
+    let (Expr::Call(syn::ExprCall { args, .. })
+    | Expr::MethodCall(syn::ExprMethodCall { args, .. })) = call
+    else {
+        return;
+    };
+    let (argument, span) = (&args[number], args[number].span());
+    let owner = located(owner, span);
+    args[number] = Expr::Verbatim(match bare(argument) {
+        Expr::Reference(_) => quote_spanned!(span=> #owner.by_reference(#argument)),
+        _ => quote_spanned!(span=> #owner.by_value(#argument, 0)),
+    });
 }
 
 /// The `&Atomic` for the number at `steps` from `handle`. The user's indices stay outside `unsafe`.

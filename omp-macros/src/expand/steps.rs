@@ -3,11 +3,11 @@
 use std::mem::replace;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote};
 use syn::Stmt;
 
-use super::checked;
 use super::host::Host;
+use super::host::{origin, origin_of};
 use super::kernel::Launch;
 use crate::plan::fusion::Fusion;
 use crate::plan::kernel::Kernel;
@@ -86,13 +86,13 @@ impl<'a> Host<'a> {
     fn keep(&mut self, Hold { number, variable, place, is_written }: &Hold) -> TokenStream {
         let (name, span) = (numbered("kept", *number), place.span());
         let value = if *is_written {
-            let array = quote_spanned!(span=> #place.__omp_array_mut());
-            let array = checked(&quote!(Writable), &array, span);
+            let array = super::captures::array(&quote!(#place), true, span);
             quote!(__omp::capture::Kept(#array))
         } else {
             self.probe(place, &quote!(__omp_kind().keep))
         };
         self.kept.push((*variable, place.clone(), name.clone()));
-        quote!(let mut #name = #value;)
+        let (origin, kind) = (origin_of(&name), origin(&quote!(#place), span));
+        quote!(#[allow(unused)] let #origin = #kind; let mut #name = #value;)
     }
 }

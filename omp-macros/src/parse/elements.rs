@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Block, Expr, ExprForLoop, Ident};
 
-use super::header::is_kernel;
+use super::kernels::surround;
 use crate::syntax::attributes::find_attribute;
 use crate::syntax::chain::{Chain, Place, Projection, STAND_IN, follow, stand_in};
 use crate::syntax::expr::{bare, is_pure, text};
@@ -16,39 +16,12 @@ use crate::syntax::walk::{Access, Mention, Walk, mentions, walk_expr};
 
 /// Does this for the kernels in `body`, which stands in `scope`.
 pub fn borrow(body: &mut Block, scope: &Scope) {
-    Kernels(scope.clone()).block(body);
+    surround(body, scope, |for_loop, scope| (rewrite(for_loop, scope), TokenStream::new()));
 }
 
 /// Whether the statement is one that [`borrow`] has put before a loop.
 pub fn is_borrow(statement: &syn::Stmt) -> bool {
     matches!(statement, syn::Stmt::Local(local) if text(&local.pat).contains(STAND_IN))
-}
-
-struct Kernels(Scope);
-
-impl Walk for Kernels {
-    fn scope(&mut self) -> &mut Scope {
-        &mut self.0
-    }
-
-    fn mention(&mut self, _: Mention) -> Option<Expr> {
-        None
-    }
-
-    fn call(&mut self, _: &mut syn::Macro) {}
-
-    fn expr(&mut self, expr: &mut Expr) {
-        match expr {
-            Expr::ForLoop(for_loop) if is_kernel(for_loop) => {
-                let lets = rewrite(for_loop, &self.0);
-                if !lets.is_empty() {
-                    *expr = syn::parse_quote!({ #lets #for_loop });
-                }
-            }
-            Expr::Closure(_) | Expr::Async(_) | Expr::Const(_) => {}
-            _ => walk_expr(self, expr, false),
-        }
-    }
 }
 
 /// An element, as the array that has it and its index.

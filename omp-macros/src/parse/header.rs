@@ -15,6 +15,9 @@ use crate::syntax::macros;
 use crate::syntax::scope::{Role, Scope, simple};
 use crate::syntax::walk::{Access, Mention, mentions};
 
+/// The methods that cut an `ndarray` array into views.
+const LANES: [&str; 4] = ["axis_iter", "outer_iter", "rows", "columns"];
+
 /// Where a loop's items come from.
 #[derive(Clone)]
 pub struct IterSource {
@@ -28,6 +31,11 @@ pub struct IterSource {
 }
 
 impl IterSource {
+    /// Whether its items are views of an `ndarray` array.
+    pub fn has_lanes(&self) -> bool {
+        matches!(&self.kind, SourceKind::Slice { pieces: Some((cut, _)), .. } if LANES.iter().any(|it| cut == it))
+    }
+
     /// The range, or the size of a slice's pieces.
     fn number(&mut self) -> Option<&mut Expr> {
         match &mut self.kind {
@@ -43,7 +51,7 @@ pub enum SourceKind {
     Range,
     /// A name, which may be a range or a slice.
     Either,
-    /// With the method that cuts it into pieces, and their size.
+    /// With the method that cuts it into pieces, and their size or their axis.
     Slice {
         mutable: bool,
         pieces: Option<(Ident, Box<Expr>)>,
@@ -202,6 +210,12 @@ impl Loop {
                     (cut @ ("windows" | "chunks" | "chunks_exact"), Some(size)) => {
                         let pieces =
                             Some((Ident::new(cut, call.method.span()), size.clone().into()));
+                        (SourceKind::Slice { mutable, pieces }, &*call.receiver)
+                    }
+                    // A `rows` of the user's may give a range.
+                    (cut, axis) if LANES.contains(&cut) && (mutable || cut.ends_with("iter")) => {
+                        let axis = axis.cloned().unwrap_or(syn::parse_quote!(0));
+                        let pieces = Some((Ident::new(cut, call.method.span()), axis.into()));
                         (SourceKind::Slice { mutable, pieces }, &*call.receiver)
                     }
                     ("into_iter" | "clone", None) => {

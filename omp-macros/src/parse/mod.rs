@@ -7,8 +7,11 @@ mod closures;
 pub mod collapse;
 pub mod desugar;
 pub mod elements;
+mod extremes;
 pub mod header;
 mod hygiene;
+mod kernels;
+mod rows;
 pub mod signature;
 
 use syn::{Block, Result};
@@ -22,5 +25,7 @@ pub fn normalise(mut body: Block, clauses: &FunctionClauses, scope: &Scope) -> R
     hygiene::check(&body, scope)?;
     closures::sink(&mut body, scope, &clauses.for_loop);
     elements::borrow(&mut body, scope);
+    rows::borrow(&mut body, scope);
+    extremes::join(&mut body, scope, &clauses.for_loop);
     Ok(body)
 }

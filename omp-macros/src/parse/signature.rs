@@ -3,6 +3,7 @@
 use proc_macro2::Span;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit::Visit;
+use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, FnArg, Ident, Lifetime, ReturnType, Signature, Type, parse_quote};
 
 use super::clauses::FunctionClauses;
@@ -75,6 +76,33 @@ impl Visit<'_> for Assigned {
     }
 }
 
+/// Names the lifetimes that a type leaves out, as it must once it stands in a bound.
+struct Lifetimes<'a>(&'a mut syn::Generics);
+
+impl VisitMut for Lifetimes<'_> {
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        reference.lifetime.get_or_insert(parse_quote!('_));
+        visit_mut::visit_type_reference_mut(self, reference);
+    }
+
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        if lifetime.ident == "_" {
+            *lifetime =
+                Lifetime::new(&format!("'element{}", self.0.params.len()), Span::call_site());
+            self.0.params.insert(0, parse_quote!(#lifetime));
+        }
+    }
+
+    // These bind their own.
+    fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}
+
+    fn visit_parenthesized_generic_arguments_mut(
+        &mut self,
+        _: &mut syn::ParenthesizedGenericArguments,
+    ) {
+    }
+}
+
 /// Gives the function the signature that its callers see.
 pub fn rewrite(signature: &mut Signature, body: &Block, clauses: &FunctionClauses) -> Parameters {
     let result = match &signature.output {
@@ -106,6 +134,8 @@ pub fn rewrite(signature: &mut Signature, body: &Block, clauses: &FunctionClause
             (simple(&typed.pat).cloned(), unwrapped(&typed.ty).clone())
         else {
             scope.declare(&typed.pat, false);
+            let last = scope.0.last_mut().filter(|_| simple(&typed.pat).is_some());
+            last.into_iter().for_each(|it| it.is_integer = is_integer(&text(&typed.ty)));
             continue;
         };
         let mutable = reference.mutability.is_some();
@@ -118,12 +148,17 @@ pub fn rewrite(signature: &mut Signature, body: &Block, clauses: &FunctionClause
                 mutable,
                 has_objects,
                 is_array: false,
+                is_integer: false,
                 declaration: None,
             });
         };
         let element = match unwrapped(&reference.elem) {
             Type::Slice(slice) if !may_borrow && !assigned.0.contains(&name.ident) => {
-                Some(slice.elem.clone())
+                let mut element = slice.elem.clone();
+                if !clauses.slices {
+                    Lifetimes(&mut signature.generics).visit_type_mut(&mut element);
+                }
+                Some(element)
             }
             _ if is_data => None,
             _ => {

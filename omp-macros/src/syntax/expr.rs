@@ -64,3 +64,12 @@ pub fn is_compound(operator: &BinOp) -> bool {
     let text = text(operator);
     text.ends_with('=') && !["==", "!=", "<=", ">="].contains(&text.as_str())
 }
+
+/// Whether `call` is of a method of the standard library's atomics, which changes one through a `&`.
+pub fn is_on_atomic(call: &syn::ExprMethodCall) -> bool {
+    const ORDERINGS: [&str; 5] = ["Relaxed", "Acquire", "Release", "AcqRel", "SeqCst"];
+    const METHODS: [&str; 5] = ["load", "store", "swap", "fetch_", "compare_exchange"];
+    let is_ordering = |argument| ORDERINGS.iter().any(|name| text(argument).ends_with(name));
+    METHODS.iter().any(|start| call.method.to_string().starts_with(start))
+        && call.args.iter().any(is_ordering)
+}

@@ -46,6 +46,8 @@ pub struct Variable {
     pub has_objects: bool,
     /// Whether it was given an array written out in brackets.
     pub is_array: bool,
+    /// Whether it is a parameter of a primitive integer type.
+    pub is_integer: bool,
     pub declaration: Option<Rc<Declaration>>,
 }
 
@@ -86,6 +88,7 @@ impl Scope {
             mutable,
             has_objects: false,
             is_array: false,
+            is_integer: false,
             declaration: None,
         });
     }

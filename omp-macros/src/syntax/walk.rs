@@ -9,7 +9,7 @@ use syn::{Block, Expr, Ident, Item, Lifetime, Local, Macro, Pat, Stmt, parse_quo
 
 use super::attributes::find_attribute;
 use super::chain::{Chain, Place, Projection};
-use super::expr::{bare, is_compound};
+use super::expr::{bare, is_compound, is_on_atomic};
 use super::macros;
 use super::names::own;
 use super::scope::{Role, Scope, simple};
@@ -273,6 +273,10 @@ pub fn walk_expr<W: Walk>(walk: &mut W, expr: &mut Expr, is_statement: bool) {
             let access =
                 if borrow.mutability.is_some() { Access::BorrowMut } else { Access::Borrow };
             walk_place(walk, &mut borrow.expr, access);
+        }
+        Expr::MethodCall(call) if is_on_atomic(call) => {
+            walk_place(walk, &mut call.receiver, Access::Borrow);
+            call.args.iter_mut().for_each(|argument| walk.expr(argument));
         }
         Expr::MethodCall(call)
             if call.method == "swap"

@@ -1,4 +1,4 @@
-//! Reading debug information: source lines, and the fields of types.
+//! Reading debug information: source lines, and the way to the descriptions of types.
 
 use std::path::PathBuf;
 
@@ -7,10 +7,7 @@ use llvm_sys::debuginfo::LLVMMetadataKind::*;
 use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::*;
 
-use super::{Context, Value, library, text};
-
-const POINTER_TAG: u16 = 0x0f;
-const MEMBER_TAG: u16 = 0x0d;
+use super::{Context, DebugType, Value, library, text};
 
 /// A line of source that an instruction came from.
 pub struct Frame {
@@ -25,36 +22,59 @@ pub struct Frame {
 }
 
 #[derive(Clone, Copy)]
-struct Node(LLVMMetadataRef, Context);
+pub(super) struct Node(pub LLVMMetadataRef, Context);
 
 impl Node {
     fn new(node: LLVMMetadataRef, context: Context) -> Option<Self> {
         (!node.is_null()).then_some(Self(node, context))
     }
 
-    fn value(self) -> Value {
+    pub fn value(self) -> Value {
         Value(ffi!(LLVMMetadataAsValue(self.1.0, self.0)))
     }
 
-    fn is(self, kind: LLVMMetadataKind) -> bool {
+    pub fn is(self, kind: LLVMMetadataKind) -> bool {
         library::metadata_kind(self.0) == kind as u32
     }
 
     /// The operands that are present, from number `first` on.
-    fn operands(self, first: usize) -> impl Iterator<Item = Self> {
+    pub fn operands(self, first: usize) -> impl Iterator<Item = Self> {
         let present = self.value().operands().skip(first).filter(|operand| !operand.0.is_null());
         present.map(move |operand| Self(ffi!(LLVMValueAsMetadata(operand.0)), self.1))
     }
 
     /// The items of the tuples among the operands.
-    fn listed(self) -> impl Iterator<Item = Self> {
+    pub fn listed(self) -> impl Iterator<Item = Self> {
         let tuples = self.operands(0).filter(|node| node.is(LLVMMDTupleMetadataKind));
         tuples.flat_map(|tuple| tuple.operands(0))
     }
 
-    fn as_type(self) -> Option<DebugType> {
-        (self.is(LLVMDIDerivedTypeMetadataKind) || self.is(LLVMDICompositeTypeMetadataKind))
-            .then_some(DebugType(self))
+    pub fn as_type(self) -> Option<DebugType> {
+        let kinds = [
+            LLVMDIBasicTypeMetadataKind,
+            LLVMDIDerivedTypeMetadataKind,
+            LLVMDICompositeTypeMetadataKind,
+        ];
+        kinds.into_iter().any(|kind| self.is(kind)).then_some(DebugType(self))
+    }
+
+    /// The operand with this number, if it is present.
+    pub fn operand(self, number: usize) -> Option<Self> {
+        let operand = self.value().operands().nth(number).filter(|operand| !operand.0.is_null())?;
+        Some(Self(ffi!(LLVMValueAsMetadata(operand.0)), self.1))
+    }
+
+    /// The text, if this is a string.
+    pub fn text(self) -> String {
+        let mut len = 0;
+        let start = ffi!(LLVMGetMDString(self.value().0, &mut len));
+        text(start, len as usize)
+    }
+
+    /// The first type argument of a generic function or type.
+    pub fn type_argument(self) -> Option<DebugType> {
+        let is_parameter = |node: &Self| node.is(LLVMDITemplateTypeParameterMetadataKind);
+        self.listed().find(is_parameter)?.operands(0).find_map(Self::as_type)
     }
 
     /// The name of the function that this scope is in. A scope starts with its file, its parent
@@ -63,10 +83,7 @@ impl Node {
         if !self.is(LLVMDISubprogramMetadataKind) {
             return self.operands(1).next().map(Self::function_name).unwrap_or_default();
         }
-        let mut len = 0;
-        let start =
-            self.operands(2).next().map(|name| ffi!(LLVMGetMDString(name.value().0, &mut len)));
-        start.map(|start| text(start, len as usize)).unwrap_or_default()
+        self.operand(2).map(Self::text).unwrap_or_default()
     }
 
     fn file(self) -> PathBuf {
@@ -113,43 +130,19 @@ impl Value {
 
     /// The first type argument of a generic function.
     pub fn type_argument(self) -> Option<DebugType> {
-        let is_parameter = |node: &Node| node.is(LLVMDITemplateTypeParameterMetadataKind);
-        self.subprogram()?.listed().find(is_parameter)?.operands(0).find_map(Node::as_type)
-    }
-}
-
-/// The description of a compound type, a pointer or a field.
-#[derive(Clone, Copy)]
-pub struct DebugType(Node);
-
-impl DebugType {
-    /// Its name; arrays have none.
-    pub fn name(self) -> String {
-        let mut len = 0;
-        let start = ffi!(LLVMDITypeGetName(self.0.0, &mut len));
-        text(start, len)
+        self.subprogram()?.type_argument()
     }
 
-    /// Whether it is a field or a variant.
-    pub fn is_field(self) -> bool {
-        ffi!(LLVMGetDINodeTag(self.0.0)) == MEMBER_TAG
-    }
-
-    /// Whether it is an address. A function item is described as a pointer of no size.
-    pub fn is_pointer(self) -> bool {
-        ffi!(LLVMGetDINodeTag(self.0.0) == POINTER_TAG && LLVMDITypeGetSizeInBits(self.0.0) > 0)
-    }
-
-    /// What it holds directly: a field's type, an array's element, or fields and variants.
-    pub fn parts(self) -> Vec<Self> {
-        if ffi!(LLVMGetDINodeTag(self.0.0)) == POINTER_TAG {
-            return Vec::new();
-        }
-        let members: Vec<_> = self.0.listed().filter_map(Node::as_type).collect();
-        if members.is_empty() {
-            // The first three operands are the file, the parent and the name.
-            return self.0.operands(3).find_map(Node::as_type).into_iter().collect();
-        }
-        members
+    /// The type that the source gives a global variable.
+    pub fn described_type(self) -> Option<DebugType> {
+        let mut count = 0;
+        let entries = ffi!(LLVMGlobalCopyAllMetadata(self.0, &mut count));
+        let entry =
+            |at| Node(ffi!(LLVMValueMetadataEntriesGetMetadata(entries, at)), self.context());
+        let nodes = Vec::from_iter((0..count as u32).map(entry));
+        ffi!(LLVMDisposeValueMetadataEntries(entries));
+        let is_variable = |node: &Node| node.is(LLVMDIGlobalVariableExpressionMetadataKind);
+        // A variable starts with its scope.
+        nodes.into_iter().find(is_variable)?.operand(0)?.operands(1).find_map(Node::as_type)
     }
 }

@@ -15,7 +15,8 @@ pub use llvm_sys::{
 
 pub use self::attributes::Place;
 pub use self::builder::{Block, Builder};
-pub use self::debug::{DebugType, Frame};
+pub use self::debug::Frame;
+pub use self::debug_type::{DebugType, Kind};
 pub use self::library::load;
 pub use self::machine::Machine;
 pub use self::module::{Context, Module};
@@ -35,6 +36,7 @@ macro_rules! ffi {
 mod attributes;
 mod builder;
 mod debug;
+mod debug_type;
 mod integers;
 mod library;
 mod machine;

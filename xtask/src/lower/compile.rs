@@ -105,7 +105,10 @@ fn finish(
     let emulation = options.emulated_on.as_ref().map(emulate).transpose()?.unwrap_or_default();
     let ptx = instructions::avoid(&conversions::part(&machine.emit(module)?));
     let conditions = bytemuck::cast_slice(conditions).to_vec();
-    Ok(Compiled { image: Image { header, name, ptx, conditions, cubins: Vec::new() }, emulation })
+    let copy_plan =
+        if variant == Variant::Checked { kernel.copy_plan.to_bytes() } else { Vec::new() };
+    let image = Image { header, name, ptx, conditions, copy_plan, cubins: Vec::new() };
+    Ok(Compiled { image, emulation })
 }
 
 fn compile_in(

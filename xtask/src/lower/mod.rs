@@ -4,7 +4,7 @@
 //! Each kernel then goes through the [`pipeline`] on a thread of its own, unless the [`cache`] has it
 //! from the last build.
 //!
-//! Each folder imports only from those before it: [`analysis`], [`link`], [`check`], [`passes`],
+//! Each folder imports only from those before it: [`analysis`], [`describe`], [`link`], [`check`], [`passes`],
 //! [`tuning`], [`emulation`].
 
 mod analysis;
@@ -12,6 +12,7 @@ mod cache;
 mod check;
 mod compile;
 mod cubins;
+mod describe;
 mod emulation;
 mod link;
 mod passes;
@@ -157,7 +158,8 @@ fn compile_one(
     let facts =
         if can_move { SiteFacts { line: 0, column: 0, ..kernel.facts } } else { kernel.facts };
     let compile = || compile::compile(&own, kernel, options);
-    let mut variants = cache.kernel_or((bytes_of(&facts), &own), compile)?;
+    let mut variants =
+        cache.kernel_or((bytes_of(&facts), &own, kernel.copy_plan.to_bytes()), compile)?;
     let name = variants[0].image.name.clone();
     variants.iter_mut().for_each(|variant| places.restore(&mut variant.image, &name, kernel));
     Ok(variants)

@@ -10,7 +10,7 @@ use super::passes::{
     teams, thread_state, variants, wrapped_indices,
 };
 use super::tuning::{
-    alignment, arrays, casts, copies, equal_indices, fast_math, proofs, registers,
+    alignment, arrays, casts, copies, equal_indices, fast_math, proofs, reached, registers,
     sink_shared_stores, wide_constants,
 };
 use crate::llvm::Module;
@@ -53,6 +53,7 @@ const PASSES: &[Pass] = &[
     Pass("locality", Needed, Run(locality::settle)),
     Pass("context", Needed, Run(thread_state::store_context)),
     Pass("copies", Tuning, Edit(copies::split)),
+    Pass("reached", Tuning, Run(reached::tag)),
     Pass("arrays", Tuning, Run(arrays::tag)),
     Pass("alignment", Tuning, Run(alignment::raise)),
     Pass("equal-indices", Tuning, Run(equal_indices::merge)),

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
 use bytemuck::Zeroable;
+use omp_device::abi::copy_plan::{CopyPlan, Root};
 use omp_device::abi::{SiteFacts, Variant};
 
 use super::analysis::kernel::KernelInfo;
@@ -45,11 +46,13 @@ fn transformed(request: &Request, arch: Arch) -> Result<String> {
     let module = &Context::create().parse(&std::fs::read_to_string(&request.file)?)?;
     machine.adopt(module);
     let Request { flags, threads, .. } = *request;
+    // That pass has nothing to do in a kernel whose data is plain bytes.
+    let root = (request.pass == "reached").then_some(Root::Array { slot: 0, ty: 0 });
     let kernel = &KernelInfo {
         key: Zeroable::zeroed(),
         facts: SiteFacts { flags, threads, size: 64, align: 8, ..Zeroable::zeroed() },
         location: Location { file: request.file.clone(), line: 1, column: 1 },
-        pointers: Vec::new(),
+        copy_plan: CopyPlan { roots: Vec::from_iter(root), ..CopyPlan::default() },
     };
     let function = module.function("kernel").context("the module has no function `kernel`")?;
     match request.pass.as_str() {

@@ -67,9 +67,12 @@ refused! {
     assembly: "run inline assembly", "nohost";
     intrinsic: "the CPU intrinsic `llvm.x86.rdtsc`", "nohost";
     detection: "which features the CPU has", "nohost";
-    captured: "capture a `Label` whose field `text` is a `&str`", "only the fields";
-    element: ".text` is a `&str`", "store an index";
-    closure: "a closure whose variable `table` is a `&[u32]`", "store an index";
+    captured: "capture a `Label` whose field `text` is a `Mutex<u32>`", "only the fields";
+    element: "field `Some.0.1.text` is a `Mutex<u32>`", "only the fields";
+    closure: "a closure whose variable `table` is a `BTreeMap<u32, u32", "a `HashMap`";
+    open_files: "field `0[_]` is a `File`", "only the fields";
+    object: "array of `alloc::boxed::Box<(dyn core::ops::function::Fn<", "declare_target";
+    result: "capture a `&str`", "store an index";
     function_pointer: "capture a `fn(u32) -> u32`", "store an index";
 }
 

@@ -2,12 +2,13 @@
 
 use std::cell::Cell;
 use std::collections::VecDeque;
-use std::num::Wrapping;
+use std::ops::{Deref, DerefMut, Index, IndexMut};
+use std::rc::Rc;
 
 use omp::target;
 
 #[target]
-fn captures_a_string(a: &mut [u32], name: String) {
+fn captures_an_rc(a: &mut [u32], name: Rc<str>) {
     for i in 0..a.len() {
         a[i] = name.len() as u32;
     }
@@ -21,7 +22,7 @@ fn captures_a_cell(a: &[u32], sum: &Cell<u32>) {
 }
 
 #[target]
-fn elements_on_the_heap(a: &mut [u32], rows: &[Vec<u32>]) {
+fn elements_in_an_rc(a: &mut [u32], rows: &[Rc<[u32]>]) {
     for i in 0..a.len() {
         a[i] = rows[i][0];
     }
@@ -64,9 +65,9 @@ fn atomic_flag(a: &[u32], seen: &mut bool) {
 }
 
 #[target(reduction(+: a))]
-fn reduces_pairs(a: &mut [Wrapping<u32>]) {
+fn reduces_pairs(a: &mut [(u32, u32)]) {
     for i in 0..a.len() {
-        a[i % 2] += Wrapping(1);
+        a[i % 2] += (1, 1);
     }
 }
 
@@ -79,6 +80,49 @@ fn fill(a: &mut [u32]) {
 
 fn passes_a_deque(a: &mut VecDeque<u32>) {
     fill(a);
+}
+
+/// Its `len` and its indices are not those of the slice that it dereferences to.
+struct Rows<const INDEXED: bool>(Vec<u32>);
+
+impl<const INDEXED: bool> Deref for Rows<INDEXED> {
+    type Target = [u32];
+    fn deref(&self) -> &[u32] {
+        &self.0
+    }
+}
+
+impl<const INDEXED: bool> DerefMut for Rows<INDEXED> {
+    fn deref_mut(&mut self) -> &mut [u32] {
+        &mut self.0
+    }
+}
+
+impl Rows<false> {
+    fn len(&self) -> usize {
+        self.0.len() / 2
+    }
+}
+
+impl Index<usize> for Rows<true> {
+    type Output = u32;
+    fn index(&self, at: usize) -> &u32 {
+        &self.0[at / 2]
+    }
+}
+
+impl IndexMut<usize> for Rows<true> {
+    fn index_mut(&mut self, at: usize) -> &mut u32 {
+        &mut self.0[at / 2]
+    }
+}
+
+#[target]
+fn writes_wrappers_with_methods_of_their_own(a: &mut Rows<false>, b: &mut Rows<true>) {
+    for i in 0..4 {
+        a[i] = a.len() as u32;
+        b[i] = 1;
+    }
 }
 
 fn main() {}

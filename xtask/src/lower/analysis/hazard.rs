@@ -87,6 +87,10 @@ impl Hazard {
             return (symbol.is_mutable() && !symbol.is_declaration())
                 .then_some(Self::MutableStatic);
         }
+        // An `Arc` copies the allocator's handle, which has no data.
+        if path == "<alloc::alloc::Global as core::clone::Clone>::clone" {
+            return None;
+        }
         let path = path.trim_start_matches(['<', '&']);
         let matches = |starts: &[&str]| starts.iter().any(|start| path.starts_with(start));
         PATHS.iter().find(|(_, starts)| matches(starts)).map(|(hazard, _)| *hazard)

@@ -5,11 +5,13 @@ use std::fmt;
 
 use anyhow::{Context, Result, ensure};
 use bytemuck::pod_read_unaligned;
+use omp_device::abi::copy_plan::CopyPlan;
 use omp_device::abi::{self, Key, Site, SiteFacts};
 
-use super::{names, pointers};
+use super::constants::{bytes_of, contents};
+use super::names;
 use crate::diagnostic::Location;
-use crate::llvm::{Module, Opcode, Value};
+use crate::llvm::{DebugType, Module, Value};
 
 /// The most threads in a block, unless the loop asks for more.
 const USUAL_THREADS: u32 = 256;
@@ -25,8 +27,8 @@ pub struct KernelInfo {
     pub facts: SiteFacts,
     /// Where its loop is.
     pub location: Location,
-    /// The pointers in the values and elements that it captures.
-    pub pointers: Vec<pointers::Pointer>,
+    /// What its data reaches.
+    pub copy_plan: CopyPlan,
 }
 
 impl KernelInfo {
@@ -76,41 +78,17 @@ impl fmt::Display for KernelInfo {
     }
 }
 
-/// The bytes of a constant. rustc writes one as a packed run of bytes and pointers; the address of
-/// a symbol reads as 0.
-fn bytes_of(module: &Module, constant: Value) -> Vec<u8> {
-    if let Some(bytes) = constant.as_bytes() {
-        return bytes;
-    }
-    let size = module.size_of(constant.ty()) as usize;
-    if let Some(number) = constant.as_int() {
-        return number.to_le_bytes()[..size].to_vec();
-    }
-    match constant.opcode() {
-        // A `TypeId` is a hash in the form of two pointers.
-        Some(Opcode::LLVMIntToPtr) => bytes_of(module, constant.operand(0)),
-        None if !constant.is_symbol()
-            && !constant.is_expression()
-            && constant.operands().next().is_some() =>
-        {
-            constant.operands().flat_map(|part| bytes_of(module, part)).collect()
-        }
-        _ => vec![0; size],
-    }
+/// A kernel in a twin.
+pub struct Found {
+    /// What is known of it. It has no copy plan yet.
+    pub kernel: KernelInfo,
+    /// The function that runs one of its threads.
+    pub body: Value,
+    /// The type of its value.
+    pub ty: DebugType,
 }
 
-/// The bytes of a constant that is made of nothing but bytes.
-pub fn plain_bytes(module: &Module, constant: Value) -> Option<Vec<u8>> {
-    let parts = constant.operands().map(Value::as_bytes).collect::<Option<Vec<_>>>()?;
-    Some(parts.concat()).filter(|bytes| bytes.len() as u64 == module.size_of(constant.ty()))
-}
-
-/// What the constant `pointer` points to.
-fn contents(pointer: Value) -> Option<Value> {
-    pointer.is_variable().then(|| pointer.initializer())?
-}
-
-fn read(module: &Module, marker: Value) -> Result<(KernelInfo, Value)> {
+fn read(module: &Module, marker: Value) -> Result<Found> {
     let mismatch = "this cargo-omp does not match the program's version of omp-offload; \
                     install the one from the same release or commit";
     let [body, identity, file] = marker.arguments().try_into().ok().context(mismatch)?;
@@ -124,17 +102,17 @@ fn read(module: &Module, marker: Value) -> Result<(KernelInfo, Value)> {
     let file = text.map(|text| bytes_of(module, text)).unwrap_or_default();
     let file = String::from_utf8_lossy(&file).into_owned().into();
     let location = Location { file, line: facts.line, column: facts.column };
-    let pointers = body.type_argument().and_then(pointers::find).with_context(|| {
+    let ty = body.type_argument().filter(|ty| !ty.fields().is_empty()).with_context(|| {
         format!(
             "cannot check the loop at {location} for pointers, because rustc wrote no debug \
              information for its types; nothing between cargo-omp and rustc may change `-Cdebuginfo`"
         )
     })?;
-    let kernel = KernelInfo { key: Key::new(*type_id, &facts), facts, location, pointers };
-    Ok((kernel, body))
+    let (key, copy_plan) = (Key::new(*type_id, &facts), CopyPlan::default());
+    Ok(Found { kernel: KernelInfo { key, facts, location, copy_plan }, body, ty })
 }
 
-/// The kernels that `module` launches, each with its body. One may come up several times.
-pub fn find(module: &Module) -> Result<Vec<(KernelInfo, Value)>> {
+/// The kernels that `module` launches. One may come up several times.
+pub fn find(module: &Module) -> Result<Vec<Found>> {
     module.calls_of(symbols::MARKER).into_iter().map(|marker| read(module, marker)).collect()
 }

@@ -3,7 +3,7 @@
 use omp_device::abi::symbols;
 use std::collections::HashSet;
 
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{Module, Opcode, Value};
 
 /// The values that `pointer` may be an offset from.
 pub fn origins(pointer: Value) -> Vec<Value> {
@@ -38,4 +38,15 @@ pub fn is_local(pointer: Value) -> Option<bool> {
 /// Whether `instruction` loads from memory that the kernel does not write.
 pub fn reads_constant_memory(instruction: Value) -> bool {
     instruction.is_plain_access() && instruction.metadata("invariant.load").is_some()
+}
+
+/// What `pointer` is a constant offset from, and that offset.
+pub fn constant_offset(module: &Module, mut pointer: Value) -> Option<(Value, u64)> {
+    let mut offset = 0i64;
+    while pointer.opcode() == Some(Opcode::LLVMGetElementPtr) {
+        let [base, index] = pointer.operands().collect::<Vec<_>>()[..] else { return None };
+        let size = module.size_of(pointer.element_type()) as i64;
+        (pointer, offset) = (base, offset.checked_add(index.as_signed()?.checked_mul(size)?)?);
+    }
+    Some((pointer, offset.try_into().ok()?))
 }

@@ -4,7 +4,8 @@ use crate::lower::analysis::graph::Edge;
 use crate::lower::analysis::hazard::Hazard;
 use crate::lower::analysis::kernel::KernelInfo;
 use crate::lower::analysis::names;
-use crate::lower::analysis::pointers::Pointer;
+use crate::lower::describe::refusal::{Reason, Refusal};
+use crate::lower::describe::roots::Refused;
 use crate::lower::link::gather::Program;
 use crate::lower::link::survey::Survey;
 use omp_device::abi::symbols;
@@ -14,8 +15,9 @@ use crate::diagnostic::{Diagnostic, Level, Location};
 use crate::llvm::{Frame, Value};
 
 /// The operations that depend on the kernel, and that its passes supply.
-const SUPPLIED_LATER: [&str; 19] = [
+const SUPPLIED_LATER: [&str; 20] = [
     symbols::ARCH,
+    symbols::HAS_COPIES,
     symbols::ARRAY,
     symbols::IS_LOCAL,
     symbols::BLOCK_MEMORY,
@@ -138,38 +140,58 @@ fn refuse_hazard(kernel: &KernelInfo, hazard: Hazard, symbol: Value, path: &[Edg
     }
 }
 
-fn refuse_pointer(
+/// Why a part of a kernel's data cannot be copied, and what to do instead.
+fn explain_data(reason: Reason) -> [&'static str; 2] {
+    const FIELDS: &str =
+        "name only the fields that the loop needs, or copy them into variables before it";
+    match reason {
+        Reason::Unknown => [
+            "would get a pointer to the host's memory, and nothing says how much that leads to",
+            "keep the data in a `Vec`, a `HashMap` or a slice, or name only the fields that the loop needs",
+        ],
+        Reason::Cell => ["could change its copy of that, and the change would be lost", FIELDS],
+        Reason::System => ["cannot use the operating system", FIELDS],
+        Reason::Function => [
+            "would get a pointer to the host's code, which a GPU cannot run",
+            "take an `impl Fn`, or store an index and `match` on it",
+        ],
+        Reason::Object => [
+            "would get a pointer to the host's code, and nothing says of which types",
+            "put `#[omp::declare_target]` on the trait; for a closure, take an `impl Fn`",
+        ],
+        Reason::NotFlat => [
+            "can have only plain bytes in a reduction, a `lastprivate` variable and this use of a `Buffer`",
+            "store an index or the value itself",
+        ],
+    }
+}
+
+fn refuse_data(
     kernel: &KernelInfo,
-    Pointer { in_element, holder, path, ty }: &Pointer,
+    Refused { is_element, holder, refusal }: &Refused,
 ) -> Diagnostic {
-    let what = if *in_element { "use an array of" } else { "capture a" };
+    let Refusal { path, ty, reason } = refusal;
+    let what = if *is_element { "use an array of" } else { "capture a" };
     let (holder, part) = if holder.starts_with("{closure") {
         ("closure".into(), "variable")
     } else {
         (format!("`{holder}`"), "field")
     };
-    let message = match path.strip_prefix('.') {
-        Some(field) => {
-            format!("a kernel cannot {what} {holder} whose {part} `{field}` is a `{ty}`")
-        }
-        None => format!("a kernel cannot {what} {holder}"),
+    let message = match path.trim_start_matches('.') {
+        "" => format!("a kernel cannot {what} {holder}"),
+        field => format!("a kernel cannot {what} {holder} whose {part} `{field}` is a `{ty}`"),
     };
+    let [problem, help] = explain_data(*reason);
     Diagnostic {
         level: Level::Error,
         message,
         location: Some(kernel.location.clone()),
-        notes: vec![format!(
-            "{kernel} would get a pointer to the host's memory, which a GPU cannot follow"
-        )],
-        help: Some(
-            "store an index or the value itself, or name only the fields that the loop needs; \
-             a closure holds references unless it is `move`"
-                .into(),
-        ),
+        notes: vec![format!("{kernel} {problem}")],
+        help: Some(help.into()),
     }
 }
 
-/// The errors in `program`: each kernel's pointers, and the nearest of its hazards.
+/// The errors in `program`: what each kernel cannot copy, or else the nearest of its hazards.
 pub fn check(program: &Program) -> Vec<Diagnostic> {
     let (survey, mut errors) = (Survey::of(&program.module), Vec::<Diagnostic>::new());
     for kernel in &program.kernels {
@@ -179,9 +201,10 @@ pub fn check(program: &Program) -> Vec<Diagnostic> {
             let hazard = known.or_else(|| remaining(symbol, &survey))?;
             Some(refuse_hazard(kernel, hazard, symbol, &reach.path(symbol)))
         });
-        let pointers = kernel.pointers.iter().map(|pointer| refuse_pointer(kernel, pointer));
+        let refused = &program.refused[&kernel.key];
+        let data = refused.iter().map(|it| refuse_data(kernel, it));
         // A generic loop is many kernels, and needs one error.
-        for error in pointers.chain(nearest) {
+        for error in data.chain(nearest.filter(|_| refused.is_empty())) {
             if !errors.contains(&error) {
                 errors.push(error);
             }

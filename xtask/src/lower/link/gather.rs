@@ -2,12 +2,14 @@
 
 use super::libraries::{Index, Libraries};
 use super::survey::Survey;
-use super::{panics, retarget};
-use crate::lower::analysis::kernel::{self, KernelInfo};
-use std::collections::{BTreeMap, HashSet};
+use super::{dispatch, panics, retarget};
+use crate::lower::analysis::kernel::{self, Found, KernelInfo};
+use crate::lower::describe::objects::Objects;
+use crate::lower::describe::roots::{self, Refused};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use anyhow::Result;
-use omp_device::abi::{Site, symbols};
+use anyhow::{Context as _, Result};
+use omp_device::abi::{Key, Site, symbols};
 
 use crate::arch::Arch;
 use crate::llvm::{Context, Linkage, Machine, Module, Value};
@@ -25,6 +27,8 @@ pub enum Lines {
 pub struct Program {
     /// The kernels, in the order of the source.
     pub kernels: Vec<KernelInfo>,
+    /// For each of them, the types in its data that cannot be copied.
+    pub refused: HashMap<Key, Vec<Refused>>,
     /// The code.
     pub module: Module,
     machine: Machine,
@@ -107,21 +111,24 @@ impl Program {
         Ok(self.module.bitcode())
     }
 
-    /// Takes the kernels that are new from one twin.
-    fn add_kernels(&mut self, twin: Module, index: &Index, lines: Lines) -> Result<()> {
-        let mut found = kernel::find(&twin)?;
-        retarget::adopt(&twin, &self.machine);
-        for symbol in definitions(&twin) {
+    /// Takes the kernels that are new from one twin, and leaves them the only symbols that it exports.
+    fn add_kernels(&mut self, twin: &Module, objects: &mut Objects) -> Result<()> {
+        let mut found = kernel::find(twin)?;
+        retarget::adopt(twin, &self.machine);
+        for symbol in definitions(twin) {
             symbol.set_linkage(Linkage::LLVMInternalLinkage);
         }
         let mut known: HashSet<_> = self.kernels.iter().map(|kernel| kernel.key).collect();
-        found.retain(|(kernel, _)| known.insert(kernel.key));
-        for (kernel, body) in found {
+        found.retain(|it| known.insert(it.kernel.key));
+        for Found { kernel, body, ty } in found {
             body.set_name(&kernel.body_name());
             body.set_linkage(Linkage::LLVMExternalLinkage);
-            self.kernels.push(kernel);
+            let (copy_plan, refused) = roots::plan(ty, objects)
+                .with_context(|| format!("cannot read the type of {kernel}"))?;
+            self.refused.insert(kernel.key, refused);
+            self.kernels.push(KernelInfo { copy_plan, ..kernel });
         }
-        self.add(twin, index, lines)
+        Ok(())
     }
 
     /// Takes the definitions of `names` from `bitcode`, with what they use there.
@@ -165,11 +172,17 @@ impl Program {
 /// Finds the kernels in the twins, and their code wherever it is.
 pub fn gather(libraries: &Libraries, arch: Arch, lines: Lines) -> Result<Program> {
     let (context, index) = (Context::create(), libraries.index()?);
+    let (kernels, refused, mut objects) = Default::default();
     let mut program =
-        Program { kernels: Vec::new(), module: context.module(), machine: Machine::new(arch)? };
+        Program { kernels, refused, module: context.module(), machine: Machine::new(arch)? };
     program.machine.adopt(&program.module);
-    for twin in libraries.twins_that_mention(symbols::MARKER)? {
-        program.add_kernels(context.read(twin)?, &index, lines)?;
+    let twins = libraries.twins_that_mention(&[symbols::MARKER, symbols::OBJECT_KEY])?;
+    let twins = twins.into_iter().map(|twin| context.read(twin)).collect::<Result<Vec<_>>>()?;
+    twins.iter().for_each(|twin| Objects::find(&mut objects, twin));
+    twins.iter().try_for_each(|twin| program.add_kernels(twin, &mut objects))?;
+    for twin in twins {
+        dispatch::export(&twin, &objects.methods);
+        program.add(twin, &index, lines)?;
     }
     program.kernels.sort_by_cached_key(|kernel| {
         (kernel.location.file.clone(), kernel.facts.line, kernel.body_name())
@@ -178,6 +191,7 @@ pub fn gather(libraries: &Libraries, arch: Arch, lines: Lines) -> Result<Program
 
     let mut tried = HashSet::new();
     loop {
+        dispatch::add(&program.module, &objects.methods);
         let mut wanted = BTreeMap::<_, Vec<_>>::new();
         for name in program.missing().into_iter().filter(|name| tried.insert(name.clone())) {
             if let Some(member) = index.find(&name) {

@@ -60,8 +60,8 @@ impl Libraries {
         Ok(Self { files, twins: twins.len() })
     }
 
-    /// The bitcode of those twins that mention `symbol`.
-    pub fn twins_that_mention(&self, symbol: &str) -> Result<Vec<&[u8]>> {
+    /// The bitcode of those twins that mention any of `symbols`.
+    pub fn twins_that_mention(&self, symbols: &[&str]) -> Result<Vec<&[u8]>> {
         let mut modules = Vec::new();
         for (_, data) in &self.files[..self.twins] {
             if data.starts_with(BITCODE_MAGIC) {
@@ -72,7 +72,9 @@ impl Libraries {
                 modules.extend(bitcode_in(member?.data(&data[..])?));
             }
         }
-        modules.retain(|bitcode| memchr::memmem::find(bitcode, symbol.as_bytes()).is_some());
+        let mentions =
+            |bitcode, symbol: &str| memchr::memmem::find(bitcode, symbol.as_bytes()).is_some();
+        modules.retain(|bitcode| symbols.iter().any(|symbol| mentions(bitcode, symbol)));
         Ok(modules)
     }
 

@@ -1,6 +1,7 @@
 //! Collects the code that kernels reach, and translates it from the CPU's dialect of the IR.
 
 mod atomics;
+mod dispatch;
 pub mod gather;
 pub mod libraries;
 mod math;

@@ -30,6 +30,12 @@ const STUBS: [(&str, &str); 18] = [
 
 /// The stub that stands in for the function at `path`.
 pub fn stub_for(path: &str) -> Option<&'static str> {
+    // The host has a count of each `Arc` that a kernel only reads, so it never drops the last of those.
+    if path.trim_start_matches('<').starts_with("alloc::sync::Arc<")
+        && path.ends_with("::drop_slow")
+    {
+        return Some(ABORT);
+    }
     STUBS.iter().find(|(entry, _)| *entry == path).map(|(_, stub)| *stub)
 }
 

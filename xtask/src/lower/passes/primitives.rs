@@ -11,6 +11,7 @@ pub fn fold_constants(&mut Unit { module, kernel, arch, .. }: &mut Unit) -> Resu
     let one_row = !kernel.has_rows();
     let constants = [
         (symbols::ARCH, Some(arch.number())),
+        (symbols::HAS_COPIES, Some(kernel.copy_plan.has_copies.into())),
         (symbols::THREADS_X, kernel.threads()),
         (symbols::THREADS_Y, one_row.then_some(1)),
         (symbols::THREAD_Y, one_row.then_some(0)),

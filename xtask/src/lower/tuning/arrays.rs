@@ -7,6 +7,7 @@ use anyhow::Result;
 use omp_device::abi::symbols::ARRAY;
 use std::collections::{BTreeMap, HashSet};
 
+use omp_device::abi::copy_plan::CopyPlan;
 use omp_device::abi::{VECTOR_ALIGN, Variant};
 
 use crate::llvm::{Builder, Context, Opcode, Value, space};
@@ -56,8 +57,11 @@ fn add_scopes(access: Value, kind: &str, scopes: impl Iterator<Item = Value>) {
 }
 
 /// What the address of `marker` is aligned to. The checked variant also takes views, which may start
-/// at any element.
-fn alignment(marker: Value, variant: Variant) -> u64 {
+/// at any element. An array that the `plan` copies is aligned as it is on the host.
+fn alignment(marker: Value, variant: Variant, plan: &CopyPlan) -> u64 {
+    if array_of(marker).is_some_and(|(slot, _)| plan.covers(slot as usize)) {
+        return 1;
+    }
     let stride = marker.operand(3).as_int().unwrap_or(1);
     1 << (VECTOR_ALIGN as u64 | if variant == Variant::Checked { stride } else { 0 })
         .trailing_zeros()
@@ -83,7 +87,7 @@ fn global_address(context: Context, marker: Value, alignment: u64, is_sure: bool
 }
 
 /// Tags each access that is certainly to one array, or to the kernel's value; removes the markers.
-pub fn tag(&mut Unit { module, entry, variant, .. }: &mut Unit) -> Result<()> {
+pub fn tag(&mut Unit { module, entry, kernel, variant, .. }: &mut Unit) -> Result<()> {
     let (context, markers) = (module.context(), module.calls_of(ARRAY));
     let domain = context.node(&[context.string("arrays")]);
     let scope =
@@ -103,7 +107,9 @@ pub fn tag(&mut Unit { module, entry, variant, .. }: &mut Unit) -> Result<()> {
             mark_invariant(access);
         }
     }
-    let claims = markers.iter().map(|&it| (it.operand(1).as_int(), alignment(it, variant)));
+    let claims = markers
+        .iter()
+        .map(|&it| (it.operand(1).as_int(), alignment(it, variant, &kernel.copy_plan)));
     let claims = Vec::from_iter(claims);
     for (marker, &(slot, own)) in markers.into_iter().zip(&claims) {
         let is_sure = claims.iter().all(|&(other, alignment)| other != slot || alignment >= own);

@@ -7,6 +7,7 @@ pub mod copies;
 pub mod equal_indices;
 pub mod fast_math;
 pub mod proofs;
+pub mod reached;
 pub mod registers;
 pub mod sink_shared_stores;
 pub mod wide_constants;

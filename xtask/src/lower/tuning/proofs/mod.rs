@@ -77,8 +77,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         return Ok(());
     };
     let flow = &Flow::of(function);
-    let mut reader =
-        Reader::new(module, flow, (function.parameters()[0], fixed_from), kernel.max_threads());
+    let mut reader = Reader::new(module, flow, (function.parameters()[0], fixed_from), kernel);
     let checks = checks::require(&mut reader);
     let live = live(flow, &checks);
     let mut narrowing = Narrowing::require(&mut reader, &live);

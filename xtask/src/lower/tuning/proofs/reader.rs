@@ -7,9 +7,11 @@ use omp_device::abi::{NodeId, Op, ROOT, symbols};
 use super::list::{List, Size};
 use crate::llvm::{Block, Module, Opcode, Predicate, Value, space};
 use crate::lower::analysis::arithmetic::{self, Operation};
+use crate::lower::analysis::constants;
 use crate::lower::analysis::control_flow::Flow;
-use crate::lower::analysis::kernel::{self, WARP};
+use crate::lower::analysis::kernel::{KernelInfo, WARP};
 use crate::lower::analysis::origin;
+use crate::lower::describe::changes;
 
 /// The largest constant table whose entries are searched for their range.
 const TABLE_BYTES: u64 = 4096;
@@ -24,7 +26,7 @@ pub struct Reader<'a> {
     pub list: List,
     /// The kernel's value, and the byte from which it is fixed when the proof is made.
     kernel: (Value, u64),
-    max_threads: u32,
+    info: &'a KernelInfo,
     /// `None` while a value's node is being made.
     values: HashMap<Value, Option<NodeId>>,
     contexts: HashMap<Block, NodeId>,
@@ -41,9 +43,14 @@ pub fn bits_of(value: Value) -> Option<u32> {
 
 impl<'a> Reader<'a> {
     /// A reader that has read nothing.
-    pub fn new(module: &'a Module, flow: &'a Flow, kernel: (Value, u64), max_threads: u32) -> Self {
+    pub fn new(
+        module: &'a Module,
+        flow: &'a Flow,
+        kernel: (Value, u64),
+        info: &'a KernelInfo,
+    ) -> Self {
         let (values, contexts, loops) = Default::default();
-        Self { module, flow, list: List::new(), kernel, max_threads, values, contexts, loops }
+        Self { module, flow, list: List::new(), kernel, info, values, contexts, loops }
     }
 
     /// What the branches on every way to `block` say.
@@ -238,14 +245,11 @@ impl<'a> Reader<'a> {
     /// Where `load` reads in the fixed part of the kernel's value, if it does.
     pub fn parameter(&self, load: Value) -> Option<u64> {
         (load.opcode() == Some(Opcode::LLVMLoad) && load.is_plain_access()).then_some(())?;
-        let (mut address, mut offset) = (load.operand(0), 0i64);
-        while address.opcode() == Some(Opcode::LLVMGetElementPtr) {
-            let [base, index] = address.operands().collect::<Vec<_>>()[..] else { return None };
-            let size = self.module.size_of(address.element_type()) as i64;
-            (address, offset) = (base, offset.checked_add(index.as_signed()?.checked_mul(size)?)?);
-        }
-        let (kernel, fixed_from) = self.kernel;
-        u64::try_from(offset).ok().filter(|&offset| address == kernel && offset >= fixed_from)
+        let (address, offset) = origin::constant_offset(self.module, load.operand(0))?;
+        let ((kernel, fixed_from), size) = (self.kernel, self.module.size_of(load.ty()));
+        let is_changed =
+            changes::overlap(&self.info.copy_plan, offset as usize..(offset + size) as usize);
+        (address == kernel && offset >= fixed_from && !is_changed).then_some(offset)
     }
 
     fn load(&mut self, load: Value, bits: u32) -> Option<NodeId> {
@@ -259,7 +263,8 @@ impl<'a> Reader<'a> {
         (is_table && load.alignment() >= bits / 8).then_some(())?;
         let contents =
             table.initializer().filter(|it| self.module.size_of(it.ty()) <= TABLE_BYTES)?;
-        let bytes = contents.as_bytes().or_else(|| kernel::plain_bytes(self.module, contents))?;
+        let bytes =
+            contents.as_bytes().or_else(|| constants::plain_bytes(self.module, contents))?;
         let entries = bytes.chunks_exact(bits as usize / 8).map(|bytes| {
             bytes.iter().fold(0, |entry, &byte| (entry as u64 >> 8 | u64::from(byte) << 56) as i64)
                 >> (64 - bits)
@@ -276,7 +281,8 @@ impl<'a> Reader<'a> {
         } else if call.calls_named(symbols::TILE_MASK) {
             return Some(self.list.add(Op::TileMask, bits, ROOT, &[]));
         }
-        let (name, threads) = (arithmetic::intrinsic_name(call)?, i64::from(self.max_threads));
+        let (name, threads) =
+            (arithmetic::intrinsic_name(call)?, i64::from(self.info.max_threads()));
         match name.strip_prefix("nvvm.read.ptx.sreg.") {
             Some("tid.x" | "tid.y") => self.between(bits, 0, threads - 1),
             Some("ntid.x" | "ntid.y") => self.between(bits, 1, threads),

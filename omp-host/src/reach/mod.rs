@@ -1,0 +1,13 @@
+//! Copies to a GPU all that a kernel's data reaches, by the plan that the PTX step has written.
+//!
+//! [`walk`] goes through values and reports their pointers. [`survey`] lists what those lead to, and
+//! [`arena`] packs that into one block with its pointers changed. [`restore`] brings back what the
+//! kernel has written. [`residence`] keeps the copies of values that stay on the GPU, and [`lent`] does
+//! all this for one launch.
+
+mod arena;
+pub(crate) mod lent;
+pub(crate) mod residence;
+mod restore;
+mod survey;
+mod walk;
