@@ -128,7 +128,7 @@ pub mod __private {
             WriteValue as _,
         };
         pub use omp_host::api::capture::{Hold as _, Reborrow as _, ReborrowMut as _};
-        pub use omp_host::api::wrappers::Unwrap as _;
+        pub use omp_host::api::wrappers::{Indexed as _, Unwrap as _};
         pub use omp_host::arrays::subscripts::OtherSubscript as _;
     }
 }
@@ -142,6 +142,8 @@ mod manual {
     mod guide {}
     #[doc = include_str!("../docs/reference.md")]
     mod reference {}
+    #[doc = include_str!("../docs/data.md")]
+    mod data {}
     #[doc = include_str!("../docs/kernels.md")]
     mod kernels {}
     #[doc = include_str!("../docs/openmp.md")]

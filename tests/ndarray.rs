@@ -193,3 +193,31 @@ fn a_matrix_is_reduced_element_by_element() {
     count(60_000, &mut counts);
     assert_eq!(counts, ndarray::array![[40_001.0, 10_001.0, 10_001.0], [10_001.0; 3]]);
 }
+
+#[test]
+fn a_stencil_large_enough_for_tiles_with_rows_of_any_length() {
+    #[target(collapse(3))]
+    fn smooth(u: &Array3<f32>, out: &mut Array3<f32>) {
+        let (planes, rows, columns) = u.dim();
+        for z in 0..planes {
+            for y in 1..rows - 1 {
+                for x in 1..columns - 1 {
+                    out[[z, y, x]] =
+                        u[[z, y, x - 1]] + 2.0 * u[(z, y + 1, x)] + u[[0, y - 1, x + 1]];
+                }
+            }
+        }
+    }
+    for shape @ (_, rows, columns) in [(2, 600, 512), (3, 401, 515), (1, 2, 2)] {
+        let u = Array::from_shape_fn(shape, |(z, y, x)| ((z * 7 + y * 31 + x * 17) % 101) as f32);
+        let mut out = Array3::zeros(shape);
+        smooth(&u, &mut out);
+        let want = Array::from_shape_fn(shape, |(z, y, x)| {
+            match (1..rows - 1).contains(&y) && (1..columns - 1).contains(&x) {
+                true => u[[z, y, x - 1]] + 2.0 * u[[z, y + 1, x]] + u[[0, y - 1, x + 1]],
+                false => 0.0,
+            }
+        });
+        assert!(out == want, "{shape:?}");
+    }
+}

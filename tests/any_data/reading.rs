@@ -47,6 +47,27 @@ fn a_method_of_self() {
 }
 
 #[test]
+fn small_rows_of_any_alignment() {
+    #[target]
+    fn sums(rows: &[(Vec<u8>, Box<[u128]>, String)], out: &mut [u128]) {
+        for ((bytes, words, text), out) in rows.iter().zip(out) {
+            *out = words.iter().sum::<u128>()
+                + u128::from(digest(bytes.iter().copied().chain(text.bytes())));
+        }
+    }
+    let row =
+        |i: usize| (vec![i as u8; i * i % 5000], vec![i as u128; i % 3].into(), "x".repeat(i % 7));
+    let (rows, mut out) = (Vec::from_iter((0..300).map(row)), [0; 300]);
+    sums(&rows, &mut out);
+    for (i, (bytes, _, text)) in rows.iter().enumerate() {
+        assert_eq!(
+            out[i],
+            (i * (i % 3)) as u128 + u128::from(digest([bytes, text.as_bytes()].concat()))
+        );
+    }
+}
+
+#[test]
 fn text_and_other_things_without_a_size() {
     let owned = (String::from("größe"), Box::<str>::from("box"), Arc::<str>::from("arc"));
     let cows: [Cow<'_, str>; 3] = ["static".into(), owned.0.clone().into(), owned.0[2..].into()];

@@ -182,6 +182,22 @@ fn atomic_updates_of_vectors() {
         }
         total
     }
+    #[target]
+    fn in_teams(forces: &mut [Vec3]) {
+        #[teams]
+        for i in 0..50 {
+            #[atomic]
+            forces[i % 2] += Vec3([1.0; 3]);
+            #[parallel]
+            for j in 0..40 {
+                #[atomic]
+                forces[j % 2] -= 1.0;
+            }
+        }
+    }
+    let mut forces = [Vec3::default(); 2];
+    in_teams(&mut forces);
+    assert_eq!(forces, [Vec3([-975.0, 25.0, 25.0]); 2]);
     let mut forces = [Vec3::default(); 10];
     assert_eq!(scatter(3000, &mut forces), Vec3([-6000.0, 0.0, 0.0]));
     assert_eq!(forces, [Vec3([300.0, 600.0, 900.0]); 10]);

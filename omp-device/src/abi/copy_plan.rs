@@ -24,6 +24,8 @@ pub struct CopyPlan {
     pub has_copies: bool,
     /// Whether any of the types holds an atomic.
     pub has_atomics: bool,
+    /// Whether any has a pointer to a flat type that it does not own, which may lead into a `Vec`.
+    pub borrows_flat: bool,
 }
 
 /// A part of a kernel that leads to the user's data.

@@ -95,8 +95,14 @@ impl<T: Copy, const N: usize, const REFERENCE: bool> Copied<[T; N], REFERENCE> {
     }
 }
 
-/// What a probe falls back on for a value whose `len` is the user's.
+/// What generated code falls back on for a value whose `len` and `Index` are the user's.
 pub trait UnknownLength {
+    /// A pitch that asks nothing of tiles.
+    #[inline(always)]
+    fn __omp_pitch(&self) -> Term {
+        Wrapping(0)
+    }
+
     /// No length.
     fn __omp_length(&self) -> Option<usize> {
         None
@@ -173,6 +179,12 @@ impl<T, S: Shape, const SLOT: usize, const WRITTEN: bool> Span<T, S, SLOT, WRITT
     /// The same, for a probe.
     pub fn __omp_length(&self) -> Option<usize> {
         Some(self.length())
+    }
+
+    /// The length of a row, for tiles.
+    #[inline(always)]
+    pub fn __omp_pitch(&self) -> Term {
+        Wrapping(self.shape.pitch())
     }
 
     /// The index in memory of the element at `subscripts`, for a probe.

@@ -1,6 +1,6 @@
 //! The shape of a contiguous `ndarray` array.
 
-use ndarray::{ArrayView, ArrayViewMut, Dim, Dimension};
+use ndarray::{ArrayView, ArrayViewMut, Dim, Dimension, ShapeBuilder};
 
 use super::access::Inline;
 use super::array::{Array, Memory};
@@ -26,6 +26,11 @@ where
     }
 
     #[inline(always)]
+    fn pitch(self) -> usize {
+        if N > 1 { self.0[N - 1] } else { 0 }
+    }
+
+    #[inline(always)]
     fn flat(self, subscripts: &[usize]) -> usize {
         let axes = subscripts.iter().zip(self.0.slice());
         axes.fold(0, |flat, (&at, &length)| flat.wrapping_mul(length).wrapping_add(at))
@@ -33,8 +38,21 @@ where
 
     #[inline(always)]
     unsafe fn shared<'k, T: 'k>(array: Array<T, Self>) -> Self::Shared<'k, T> {
+        // The default strides are zero in an empty array, which would hide their alignment.
+        let (lengths, mut strides) = (array.shape.0, array.shape.0);
+        if N > 0 {
+            strides[N - 1] = 1;
+        }
+        macro_rules! axes {
+            ($($axis:literal)*) => {$(
+                if let Some(inner) = const { N.checked_sub($axis) }.filter(|&inner| inner > 0) {
+                    strides[inner - 1] = strides[inner].wrapping_mul(lengths[inner]);
+                }
+            )*};
+        }
+        axes!(1 2 3 4 5);
         // SAFETY: the array was contiguous when it was mapped, and nothing writes it during `'k`.
-        unsafe { ArrayView::from_shape_ptr(array.shape.0, array.base) }
+        unsafe { ArrayView::from_shape_ptr(lengths.strides(strides), array.base) }
     }
 
     #[inline(always)]
@@ -83,7 +101,7 @@ impl Extent<Axes<2>> {
 
 /// Subscripts for each rank. A blanket impl would overlap those for arrays of arrays.
 macro_rules! ranks {
-    ($($rank:literal)*) => {$(
+    ($($rank:literal: $($axis:literal)*;)*) => {$(
         // SAFETY: each subscript is checked against its axis.
         unsafe impl<T> Memory<[usize; $rank]> for Array<T, Axes<$rank>> {
             type Output = T;
@@ -91,19 +109,20 @@ macro_rules! ranks {
             #[inline(always)]
             fn locate(self, index: [usize; $rank]) -> *mut T {
                 let mut offset = 0usize;
-                for (axis, &subscript) in index.iter().enumerate() {
-                    let length = self.shape.0[axis];
+                // The proof of the checks cannot follow a subscript through a loop.
+                $(
+                    let (subscript, length) = (index[$axis], self.shape.0[$axis]);
                     if subscript >= length {
                         let pattern = "index out of bounds: axis $2 of `$n` has length $1 but the index is $0";
-                        fail(pattern, self.name, [subscript, length, axis]);
+                        fail(pattern, self.name, [subscript, length, $axis]);
                     }
                     offset = offset.wrapping_mul(length).wrapping_add(subscript);
-                }
+                )*
                 self.base.wrapping_add(offset)
             }
         }
     )*};
 }
-ranks!(1 2 3 4 5 6);
+ranks!(1: 0; 2: 0 1; 3: 0 1 2; 4: 0 1 2 3; 5: 0 1 2 3 4; 6: 0 1 2 3 4 5;);
 
 trusted!([const N: usize] Axes<N>);

@@ -19,6 +19,12 @@ pub trait Shape: Value + Trusted {
     /// The length of the whole array.
     fn length(self) -> usize;
 
+    /// The length of a row, if it has rows; else 0.
+    #[inline(always)]
+    fn pitch(self) -> usize {
+        0
+    }
+
     /// How many elements precede the one that `subscripts` select, or the one that they lead into.
     #[inline(always)]
     fn flat(self, subscripts: &[usize]) -> usize {

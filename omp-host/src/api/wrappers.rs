@@ -61,6 +61,17 @@ impl<P: ?Sized> Unfit<P> {
     }
 }
 
+/// The second choice, for a type that can be indexed by some `I`.
+pub trait Indexed<I> {
+    /// That type.
+    type Subject: ?Sized;
+
+    /// A verdict that cannot be opened.
+    fn __omp_checked<Any>(&self) -> Verdict<Self::Subject, Any> {
+        unreachable!("the verdict cannot be opened")
+    }
+}
+
 /// The third choice.
 pub trait Unwrap {
     /// The verdict on the target.
@@ -79,11 +90,8 @@ macro_rules! wrappers {
             }
         }
 
-        impl<P: Index<usize> + ?Sized, M> $place<'_, P, M> {
-            /// The second choice.
-            pub fn __omp_checked<Any>(&self) -> Verdict<P, Any> {
-                unreachable!("the verdict cannot be opened")
-            }
+        impl<I, P: Index<I> + ?Sized, M> Indexed<I> for $place<'_, P, M> {
+            type Subject = P;
         }
 
         impl<'a, P: $deref<Target: $bound> + ?Sized> Unwrap for $place<'a, P, Neither> {

@@ -37,13 +37,15 @@ impl Piece {
     }
 }
 
-/// A block that starts with an *image*: the small pieces and those with pointers. The others follow.
+/// A block that starts with an *image*: the small pieces and those with pointers. The others follow,
+/// and then the leaves.
 pub(super) struct Arena {
     pub found: Findings,
     pub pieces: Vec<Piece>,
     /// The piece of each extent.
     homes: Vec<u32>,
     pub image_bytes: usize,
+    pub leaves_at: usize,
     pub bytes: usize,
 }
 
@@ -84,8 +86,9 @@ impl Arena {
             homes[number as usize] = pieces.len() as u32 - 1;
         }
         let image_bytes = place(&mut pieces, false, 0)?;
-        let bytes = place(&mut pieces, true, image_bytes)?;
-        Ok(Self { found, pieces, homes, image_bytes, bytes })
+        let leaves_at = place(&mut pieces, true, image_bytes)?.next_multiple_of(VECTOR_ALIGN);
+        let bytes = leaves_at + found.leaves.len();
+        Ok(Self { found, pieces, homes, image_bytes, leaves_at, bytes })
     }
 
     pub fn piece_of(&self, extent: u32) -> &Piece {
@@ -98,12 +101,12 @@ impl Arena {
         piece.offset + (address - piece.start)
     }
 
-    /// The image, for a GPU on which each piece is at what `address` gives for it and its number.
-    /// The changes to the kernel are made too.
+    /// The image, for a GPU that has the `block`, and each piece at what `address` gives for it and its
+    /// number. The changes to the kernel are made too.
     ///
     /// # Safety
     /// What the survey has walked is still borrowed, and nothing else uses the kernel.
-    pub unsafe fn image(&self, address: impl Fn(&Piece, usize) -> usize) -> Blob {
+    pub unsafe fn image(&self, block: usize, address: impl Fn(&Piece, usize) -> usize) -> Blob {
         let layout = Layout::from_size_align(self.image_bytes, VECTOR_ALIGN);
         let image = Blob::new(layout.expect("it is no larger than the data"), false);
         // SAFETY: the pieces can be read, the image has room for them, and each site is in its extent.
@@ -126,6 +129,9 @@ impl Arena {
                         let value =
                             address(piece, number).wrapping_add(value.wrapping_sub(piece.start));
                         to.cast::<usize>().write_unaligned(value);
+                    }
+                    Kind::Leaf => {
+                        to.cast::<usize>().write_unaligned(block + self.leaves_at + value)
                     }
                     Kind::Number(bytes) => {
                         to.copy_from_nonoverlapping(value.to_le_bytes().as_ptr(), bytes.into());

@@ -173,16 +173,18 @@ impl Lent {
             .map_err(|error| located(kernel, error))?;
         let Stores { read, blocks, .. } = stores;
         let mut block = 0;
-        if !arena.pieces.is_empty() {
+        if arena.bytes > 0 {
             blocks.push(gpu.allocate(arena.bytes, label)?.into());
             block = blocks[blocks.len() - 1].address;
         }
         // SAFETY: the data is borrowed, and the block is new and has room for each piece.
         let image = unsafe {
-            let image = arena.image(|piece, _| block + piece.offset);
+            let image = arena.image(block, |piece, _| block + piece.offset);
             let large = arena.pieces.iter().filter(|piece| piece.is_direct());
             let large = large.map(|piece| (piece.offset, piece.start as *const u8, piece.bytes));
-            let all = large.chain([(0, image.start().cast_const(), arena.image_bytes)]);
+            let leaves =
+                (arena.leaves_at, arena.found.leaves.as_ptr().cast(), arena.found.leaves.len());
+            let all = large.chain([(0, image.start().cast_const(), arena.image_bytes), leaves]);
             for (offset, from, bytes) in all.filter(|(.., bytes)| *bytes > 0) {
                 gpu.transfers.upload(block + offset, from, bytes, label)?;
             }

@@ -221,7 +221,7 @@ impl Owned {
         };
         // SAFETY: the value cannot leave while the images are locked, and the block is new.
         unsafe {
-            let image = self.arena.image(address);
+            let image = self.arena.image(block.address, address);
             gpu.transfers.upload(block.address, image.start(), self.arena.image_bytes, label)?;
         }
         Ok(Some(images.entry(gpu.context.number).or_insert(block.into()).clone()))

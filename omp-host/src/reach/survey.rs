@@ -2,9 +2,11 @@
 
 use std::any::TypeId;
 use std::collections::HashMap;
+use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use omp_device::abi::VECTOR_ALIGN;
 use omp_device::abi::copy_plan::{CopyPlan, Handle, Holding, TraitPlan, TypeNumber};
 
 use super::walk::{COUNTS_BYTES, Pointee, Visitor, refusal, word};
@@ -12,6 +14,9 @@ use crate::base::error::Result;
 
 /// Stands for an extent: the memory of the kernel itself, which is changed where it is.
 pub(super) const KERNEL: u32 = u32::MAX;
+
+/// The largest allocation that is a leaf.
+const LEAF_BYTES: usize = 4096;
 
 /// Some memory that is to be copied.
 pub(super) struct Extent {
@@ -38,6 +43,8 @@ pub(super) struct Change {
 pub(super) enum Kind {
     /// The value is an address on the host, which is to lead into the copy of this extent.
     Address(u32),
+    /// It is an offset into the leaves.
+    Leaf,
     /// It is a number of so many bytes.
     Number(u8),
 }
@@ -79,6 +86,8 @@ impl Drop for Upgrade {
 pub(super) struct Findings {
     pub extents: Vec<Extent>,
     pub changes: Vec<Change>,
+    /// Copies of small, flat allocations that only their owners lead to. They need no extents.
+    pub leaves: Vec<MaybeUninit<u8>>,
     /// Those that the kernel shares with the host's threads.
     pub atomics: Vec<Atomics>,
     /// Whether two extents may overlap.
@@ -213,6 +222,20 @@ impl Visitor for Survey<'_> {
         {
             let address = start.wrapping_add(to.address.wrapping_sub(to.start));
             self.change(from.extent, to.site, Kind::Number(8), address);
+            return Ok(None);
+        }
+        let is_alone = holding == Owned && self.stored.is_some() && !self.plan.borrows_flat;
+        let is_small = to.bytes <= LEAF_BYTES && to.align <= VECTOR_ALIGN;
+        if is_alone && is_small && ty.steps.is_empty() && !from.is_written && to.address == to.start
+        {
+            let leaves = &mut self.found.leaves;
+            let offset = leaves.len().next_multiple_of(to.align);
+            leaves.resize(offset, MaybeUninit::uninit());
+            // SAFETY: the data that is walked owns these bytes.
+            leaves.extend_from_slice(unsafe {
+                std::slice::from_raw_parts(to.start as *const _, to.bytes)
+            });
+            self.change(from.extent, to.site, Kind::Leaf, offset);
             return Ok(None);
         }
         self.found.may_overlap |= holding != Owned;

@@ -311,6 +311,7 @@ impl<'a> Choice<'a> {
                 it.mention.access != Access::Atomic && !(is_array && it.mention.is_length())
             };
             remedy::not_atomic(&Vec::from_iter(occurrences.iter().filter(is_plain)))?;
+            remedy::require_one_depth(occurrences)?;
             return Ok(AccessMode::Atomic);
         }
         if occurrences.iter().any(|occurrence| occurrence.mention.calls(&UNCHECKED[1..]))

@@ -5,6 +5,7 @@ use syn::Result;
 use super::formula::Formula;
 use super::uses::{Findings, Occurrence};
 use crate::parse::clauses::LoopClauses;
+use crate::syntax::chain::Projection;
 use crate::syntax::walk::Access;
 
 /// How iterations can share what `write` does to its place.
@@ -78,6 +79,23 @@ pub fn not_atomic(occurrences: &[&Occurrence]) -> Result<()> {
         plain.tokens(),
         "the loop updates `{place}` atomically, so every use of it must be atomic; {remedy}"
     )
+}
+
+/// Refuses atomic updates of both a value and a part of it. The lock of one would not keep out the other.
+pub fn require_one_depth(occurrences: &[Occurrence]) -> Result<()> {
+    let updates = || occurrences.iter().filter(|it| it.mention.access == Access::Atomic);
+    let is_inside = |part: &Occurrence, whole: &Occurrence| {
+        let [part, whole] = [part, whole].map(|it| it.mention.chain.projections());
+        let differ = |pair: (&_, &_)| matches!(pair, (Projection::Field(_, a), Projection::Field(_, b)) if a != b);
+        part.len() > whole.len() && !part.iter().zip(whole).any(differ)
+    };
+    match updates().find(|part| updates().any(|whole| is_inside(part, whole))) {
+        Some(part) => refuse!(
+            part.tokens(),
+            "the loop also updates a whole value that this may be a part of; update only whole values, or only their parts"
+        ),
+        None => Ok(()),
+    }
 }
 
 /// Refuses a kernel that looks like a time loop: each iteration has loops that write whole arrays.

@@ -264,5 +264,6 @@ fn tiled(tiles: &Tiles, kernel: &Kernel) -> TokenStream {
     let value = |formula| formulas::value(formula, &mut |leaf| captures::leaf(leaf, kernel));
     let pitches = tiles.pitches.iter().map(value).map(|code| (code.to_string(), code));
     let (pitches, captures) = (BTreeMap::from_iter(pitches).into_values(), own("captures"));
-    quote!(.tiled(|#captures| [#(#pitches),*]))
+    let shaped = tiles.shaped.iter().map(|&slot| capture(slot));
+    quote!(.tiled(|#captures| [#(#pitches,)* #(#shaped.__omp_pitch(),)*]))
 }

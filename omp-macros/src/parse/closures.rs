@@ -1,8 +1,8 @@
 //! Moves a closure that borrows into the kernels that call it.
 //!
-//! `let at = |i, j| i * n + j;` holds a reference to `n`, which a GPU cannot follow. Written again at
-//! the top of a kernel's body, it borrows the kernel's own copy. Nothing can have changed `n` in
-//! between, since the closure had it borrowed.
+//! `let at = |i, j| i * n + j;` holds a reference to `n`, which each launch would have to copy apart.
+//! Written again at the top of a kernel's body, it borrows the kernel's own copy. Nothing can have changed
+//! `n` in between, since the closure had it borrowed.
 
 use std::collections::BTreeSet;
 

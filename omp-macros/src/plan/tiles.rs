@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::captures::{Capture, Reads};
 use crate::analyse::claim::Claim;
 use crate::analyse::formula::{Formula, Key};
+use crate::analyse::index::Index;
 use crate::analyse::modes::AccessMode;
 use crate::analyse::uses::Occurrence;
 use crate::parse::header::Loop;
@@ -17,6 +18,8 @@ const MOST_EXPRESSIONS: [usize; 2] = [200, 100];
 pub struct Tiles {
     /// The distances between rows, which must keep the first row's alignment.
     pub pitches: Vec<Formula>,
+    /// The slots of the arrays that take a list of subscripts, and know that distance themselves.
+    pub shaped: Vec<usize>,
 }
 
 /// The kernel's tiles, if they will pay.
@@ -36,8 +39,15 @@ pub fn plan(reads: Reads<'_>) -> Option<Tiles> {
         return None;
     }
     let mut tiles = Tiles::default();
-    for Capture { usage, .. } in captures {
+    for Capture { slot, usage, .. } in captures {
+        let mut indexed = usage.occurrences.iter().filter(|it| !it.mention.is_length());
+        let has_lists = usage.is_indexed()
+            && indexed.all(|it| it.has_subscript_list && it.indices.iter().all(Index::is_affine));
         match usage.mode {
+            AccessMode::Read | AccessMode::Own(Claim::Subscripts(_)) if has_lists => {
+                tiles.shaped.push(*slot);
+                continue;
+            }
             AccessMode::Read | AccessMode::Own(Claim::Element(_)) => {}
             AccessMode::Reduced(..) => continue,
             _ if usage.occurrences.iter().all(|it| it.mention.is_length()) => continue,

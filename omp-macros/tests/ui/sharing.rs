@@ -164,4 +164,14 @@ macro_rules! scale_by {
 }
 scale_by!(n);
 
+#[target]
+fn updates_a_value_and_its_part(a: &mut [std::num::Wrapping<u32>]) {
+    for i in 0..100 {
+        #[atomic]
+        a[i % 2] += std::num::Wrapping(1);
+        #[atomic]
+        a[0].0 += 1;
+    }
+}
+
 fn main() {}

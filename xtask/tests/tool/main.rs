@@ -7,6 +7,7 @@ mod builds;
 mod commands;
 mod guards;
 mod install;
+mod layouts;
 mod libraries;
 mod miscompilations;
 mod project;

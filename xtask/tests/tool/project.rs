@@ -101,6 +101,13 @@ impl Project {
         self.write(file, &(self.read(file) + text));
     }
 
+    /// The name of rustup's nightly toolchain.
+    pub fn nightly(&self) -> String {
+        let listed = self.command("rustup", "toolchain list").succeeds().stdout;
+        let nightly = listed.split_whitespace().find(|name| name.starts_with("nightly"));
+        nightly.expect("this test needs a nightly toolchain").into()
+    }
+
     /// Writes an executable shell script.
     pub fn script(&self, file: &str, text: &str) -> PathBuf {
         let path = self.write(file, &format!("#!/bin/sh\n{text}\n"));

@@ -141,9 +141,7 @@ fn lto_aborting_panics_an_explicit_target_and_rustflags() {
 #[ignore = "needs a nightly toolchain, and builds every dependency with it"]
 fn the_nightly_toolchain() {
     let project = Project::new("shapes");
-    let listed = project.command("rustup", "toolchain list").succeeds().stdout;
-    let nightly = listed.split_whitespace().find(|name| name.starts_with("nightly"));
-    let nightly = nightly.expect("this test needs a nightly toolchain");
+    let nightly = &project.nightly();
     // Newer nightlies have no such option, since it is their default.
     let options = project.cargo("-Zhelp").env("RUSTUP_TOOLCHAIN", nightly).succeeds().stdout;
     let option = if options.contains("no-embed-metadata") { "-Zno-embed-metadata" } else { "" };

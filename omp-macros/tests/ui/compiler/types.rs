@@ -104,16 +104,16 @@ impl Rows<false> {
     }
 }
 
-impl Index<usize> for Rows<true> {
+impl Index<(usize, usize)> for Rows<true> {
     type Output = u32;
-    fn index(&self, at: usize) -> &u32 {
-        &self.0[at / 2]
+    fn index(&self, (i, j): (usize, usize)) -> &u32 {
+        &self.0[i + j]
     }
 }
 
-impl IndexMut<usize> for Rows<true> {
-    fn index_mut(&mut self, at: usize) -> &mut u32 {
-        &mut self.0[at / 2]
+impl IndexMut<(usize, usize)> for Rows<true> {
+    fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut u32 {
+        &mut self.0[i + j]
     }
 }
 
@@ -121,7 +121,7 @@ impl IndexMut<usize> for Rows<true> {
 fn writes_wrappers_with_methods_of_their_own(a: &mut Rows<false>, b: &mut Rows<true>) {
     for i in 0..4 {
         a[i] = a.len() as u32;
-        b[i] = 1;
+        b[(i, 0)] = 1;
     }
 }
 

@@ -139,6 +139,7 @@ impl Describer<'_> {
             "ndarray::ViewRepr" | "ndarray::CowRepr" => Holding::Shared,
             _ => return Err(Failure::Unexpected),
         };
+        self.plan.borrows_flat = true;
         let mut target = Target::One { ty };
         if holding != Holding::Interior {
             let axes = expect(lengths.field("index").filter(|it| it.ty.kind() == Kind::Array))?;

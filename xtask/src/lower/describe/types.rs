@@ -172,6 +172,11 @@ impl<'a> Describer<'a> {
             }
             Some(_) => return Err(unknown()),
         };
+        self.plan.borrows_flat |= matches!(holding, Holding::Shared | Holding::Exclusive)
+            && match target {
+                Target::One { ty } | Target::Vector { ty, .. } => self.is_flat(ty),
+                _ => true,
+            };
         Ok(Step::Pointer { at: address.at, holding, target })
     }
 
