@@ -32,42 +32,46 @@ impl<'a, T: Copy> Compound<'a, T> {
         Self(address, PhantomData)
     }
 
-    /// Runs `change` under the lock that the address picks.
+    /// Runs `change` under the lock that the address picks, and gives the earlier value.
     #[inline(always)]
-    fn update(self, change: impl FnOnce(&mut T)) {
+    fn update(self, change: impl FnOnce(&mut T)) -> T {
         static ON_HOST: [AtomicU32; 1024] = [const { AtomicU32::new(0) }; 1024];
         let number = self.0.addr() / size_of::<T>().max(1);
         // SAFETY: every access to the value is under this lock, and the scratch outlives the launch.
         unsafe {
+            let section = || {
+                let earlier = *self.0;
+                change(&mut *self.0);
+                earlier
+            };
             if !ON_GPU {
-                return critical::on_host(&ON_HOST[number % ON_HOST.len()], || {
-                    change(&mut *self.0)
-                });
+                return critical::on_host(&ON_HOST[number % ON_HOST.len()], section);
             }
             let control = &*intrinsics::control();
             let locks = control.stripes.as_flattened();
             lock::acquire(control, &locks[number % locks.len()]);
-            change(&mut *self.0);
+            let earlier = section();
             lock::release(&locks[number % locks.len()]);
+            earlier
         }
     }
 
-    /// Adds `value`.
+    /// Adds `value`, and gives the earlier value.
     #[inline(always)]
-    pub fn fetch_add<E>(self, value: E)
+    pub fn fetch_add<E>(self, value: E) -> T
     where
         T: AddAssign<E>,
     {
-        self.update(|total| *total += value);
+        self.update(|total| *total += value)
     }
 
-    /// Subtracts it.
+    /// The same, but it subtracts.
     #[inline(always)]
-    pub fn fetch_sub<E>(self, value: E)
+    pub fn fetch_sub<E>(self, value: E) -> T
     where
         T: SubAssign<E>,
     {
-        self.update(|total| *total -= value);
+        self.update(|total| *total -= value)
     }
 }
 

@@ -53,7 +53,10 @@ impl Walk for Rewriter<'_> {
             let (_, name, _) = self.rows.iter().find(|(row, ..)| text(row) == text(&start))?;
             // A variable of the loop's own may have the name of one in the index.
             let used = mentions(&syn::parse_quote!(#start), &self.scope);
-            let replaced = follow(name, &chain.rest[count..]);
+            let replaced = match &chain.rest[count..] {
+                [] => syn::parse_quote!((*#name)),
+                rest => follow(name, rest),
+            };
             used.iter().all(|it| it.variable < self.outer).then(|| syn::parse_quote!(#replaced))
         })
     }
