@@ -140,7 +140,7 @@ pub fn compare(size: Size) -> Vec<(&'static str, [f64; 2])> {
     let cloning =
         median_after(SLOW_RUNS, &mut Vec::new(), Vec::clear, |to| to.push(black_box(few.clone())));
     let transfer = median(SLOW_RUNS, || peek_flat(&flat, &mut out));
-    all.push(("upload_many_small", [ours, cloning + transfer]));
+    all.push(("upload_many_small", [ours, 2.0 * cloning + transfer]));
     all.push(("upload_ten_times_more", [median(1, || peek(&many, &mut out)), ours]));
 
     let (kept, one) = (Resident::new(few), Resident::new(rows(1)));

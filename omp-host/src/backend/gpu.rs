@@ -92,7 +92,7 @@ impl<'a> GpuLaunch<'a> {
             return chunks.run();
         }
         let mut waits = Waits::default();
-        let mapping = self.map(&mut waits, |_| true)?;
+        let mut mapping = self.map(&mut waits, |_| true)?;
         let stream = gpu.streams.lease()?;
         // SAFETY: the arrays are mapped, and all is kept until the launch has ended. Its results then
         // have the layout of the state.
@@ -102,7 +102,7 @@ impl<'a> GpuLaunch<'a> {
             gpu.context.check(gpu.context.driver.finish(stream.stream))?;
             let results = scratch.conclude(launch.site(), launch.is_on_demand());
             self.store_results(results.map_err(|error| waits.blame(error))?);
-            mapping.lent.as_ref().map_or(Ok(()), |lent| lent.copy_back())?;
+            mapping.lent.as_mut().map_or(Ok(()), |lent| lent.copy_back())?;
         }
         if mapping.is_blank {
             self.claim_overwritten(|_| true);

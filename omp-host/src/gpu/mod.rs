@@ -17,8 +17,11 @@ pub(crate) mod timeline;
 pub(crate) mod transfer;
 pub(crate) mod waits;
 
+use std::any::Any;
 use std::sync::OnceLock;
 use std::time::Instant;
+
+use parking_lot::Mutex;
 
 use self::context::Context;
 use self::functions::{FunctionTable, KernelCode};
@@ -43,6 +46,8 @@ pub(crate) struct Gpu {
     pub transfers: Transfers,
     pub in_flight: InFlight,
     pub stack: Reservation,
+    /// The host's buffers in which the last launch has packed what it reaches.
+    pub packing: Mutex<Option<Box<dyn Any + Send>>>,
     functions: FunctionTable,
     graphs: Graphs,
     scratch: ScratchPool,
@@ -62,6 +67,7 @@ impl Gpu {
             transfers: Transfers::new(streams),
             in_flight: InFlight::default(),
             stack: Reservation::new(&*context.driver)?,
+            packing: Mutex::default(),
             functions: FunctionTable::default(),
             graphs: Graphs::new(context),
             scratch: ScratchPool::new(context),
@@ -132,6 +138,7 @@ impl Gpu {
     pub fn release_memory(&self) {
         self.in_flight.reap_all();
         self.graphs.clear();
+        self.packing.lock().take();
         self.memory.trim();
         self.transfers.release();
         self.scratch.release_logs();

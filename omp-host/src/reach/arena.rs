@@ -1,13 +1,13 @@
 //! Lays out what a survey has found in one block, and makes the bytes of that.
 
-use std::alloc::Layout;
 use std::cmp::Reverse;
+use std::mem::MaybeUninit;
 
 use omp_device::abi::{ARRAY_ALIGN, VECTOR_ALIGN};
 
+use super::buffers::Bytes;
 use super::survey::{Change, Findings, KERNEL, Kind};
 use super::walk::refusal;
-use crate::base::bytes::Blob;
 use crate::base::error::Result;
 
 /// A flat piece of this size goes to the GPU straight from where it is.
@@ -101,24 +101,29 @@ impl Arena {
         piece.offset + (address - piece.start)
     }
 
-    /// The image, for a GPU that has the `block`, and each piece at what `address` gives for it and its
+    /// Writes the `image`, for a GPU that has the `block`, and each piece at what `address` gives for it and its
     /// number. The changes to the kernel are made too.
     ///
     /// # Safety
     /// What the survey has walked is still borrowed, and nothing else uses the kernel.
-    pub unsafe fn image(&self, block: usize, address: impl Fn(&Piece, usize) -> usize) -> Blob {
-        let layout = Layout::from_size_align(self.image_bytes, VECTOR_ALIGN);
-        let image = Blob::new(layout.expect("it is no larger than the data"), false);
+    pub unsafe fn pack(
+        &self,
+        image: &mut Bytes,
+        block: usize,
+        address: impl Fn(&Piece, usize) -> usize,
+    ) {
+        image.resize(self.image_bytes, MaybeUninit::uninit());
+        let image = image.as_mut_ptr().cast::<u8>();
         // SAFETY: the pieces can be read, the image has room for them, and each site is in its extent.
         unsafe {
             for piece in self.pieces.iter().filter(|piece| !piece.is_direct() && piece.bytes > 0) {
-                let to = image.start().add(piece.offset);
+                let to = image.add(piece.offset);
                 to.copy_from_nonoverlapping(piece.start as *const u8, piece.bytes);
             }
             for &Change { extent, site, kind, value } in &self.found.changes {
                 let to = match extent {
                     KERNEL => site as *mut u8,
-                    _ => image.start().add(self.offset_of(extent, site)),
+                    _ => image.add(self.offset_of(extent, site)),
                 };
                 match kind {
                     // An empty array's pointer stays as its owner's does.
@@ -139,7 +144,6 @@ impl Arena {
                 }
             }
         }
-        image
     }
 }
 

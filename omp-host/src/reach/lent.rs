@@ -1,6 +1,7 @@
 //! All that one launch reaches, on its GPU.
 
 use std::alloc::Layout;
+use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use omp_device::abi::copy_plan::{CopyPlan, Handle, Holding, Root, TypeNumber};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::arena::Arena;
+use super::buffers::Buffers;
 use super::residence::{self, Home, Residence};
 use super::restore::{self, Written};
 use super::survey::{Place, Stored, Survey};
@@ -129,9 +131,10 @@ pub(crate) struct Lent {
     plan: &'static CopyPlan,
     kernel: ErasedKernel,
     arena: Arena,
-    /// The arena's address on the GPU, and its image as it was sent.
+    /// The arena's address on the GPU.
     block: usize,
-    image: Blob,
+    /// They have its image, as it was sent.
+    buffers: Option<Box<Buffers>>,
     written: Vec<Written>,
     read: Vec<Read>,
     _atomics: Option<MutexGuard<'static, ()>>,
@@ -164,7 +167,9 @@ impl Lent {
         let label = Label::at_site(site, "the data that it reaches");
         let mut stores = Stores { gpu, plan, label, waits, blocks, read: Vec::new() };
         let mut walk = Walk::new(plan, Survey::new(plan, Some(&mut stores)));
-        walk.visitor.found.may_overlap = plan.roots.len() > 1;
+        let (mut buffers, found) = (Buffers::take(gpu), &mut walk.visitor.found);
+        (found.changes, found.leaves) = (take(&mut buffers.changes), take(&mut buffers.leaves));
+        found.may_overlap = plan.roots.len() > 1;
         // SAFETY: the caller answers for the kernel.
         let walked = unsafe { Self::walk_roots(plan, kernel, uses, &mut walk) };
         let found = walk.visitor.found;
@@ -178,19 +183,28 @@ impl Lent {
             block = blocks[blocks.len() - 1].address;
         }
         // SAFETY: the data is borrowed, and the block is new and has room for each piece.
-        let image = unsafe {
-            let image = arena.image(block, |piece, _| block + piece.offset);
+        unsafe {
+            arena.pack(&mut buffers.image, block, |piece, _| block + piece.offset);
             let large = arena.pieces.iter().filter(|piece| piece.is_direct());
             let large = large.map(|piece| (piece.offset, piece.start as *const u8, piece.bytes));
             let leaves =
                 (arena.leaves_at, arena.found.leaves.as_ptr().cast(), arena.found.leaves.len());
-            let all = large.chain([(0, image.start().cast_const(), arena.image_bytes), leaves]);
+            let all = large.chain([(0, buffers.image.as_ptr().cast(), arena.image_bytes), leaves]);
             for (offset, from, bytes) in all.filter(|(.., bytes)| *bytes > 0) {
                 gpu.transfers.upload(block + offset, from, bytes, label)?;
             }
-            image
-        };
-        Ok(Self { gpu, plan, kernel, arena, block, image, written, read, _atomics })
+        }
+        Ok(Self {
+            gpu,
+            plan,
+            kernel,
+            arena,
+            block,
+            buffers: Some(buffers),
+            written,
+            read,
+            _atomics,
+        })
     }
 
     /// Surveys the kernel's roots, and gives the arrays among them that it writes.
@@ -260,7 +274,7 @@ impl Lent {
     ///
     /// # Safety
     /// The kernel has ended well, and its launch still keeps its blocks.
-    pub unsafe fn copy_back(&self) -> Result {
+    pub unsafe fn copy_back(&mut self) -> Result {
         let Self { gpu, plan, kernel, ref arena, block, .. } = *self;
         let label = Label::at_site(kernel.vtable.site, "the data that it reaches");
         let with_atomics = arena.found.atomics.iter().map(|run| arena.piece_of(run.extent));
@@ -295,9 +309,19 @@ impl Lent {
                 (it.start as *mut u8).copy_from_nonoverlapping(from, it.bytes);
             }
             pointers.into_iter().for_each(|[at, value]| (at as *mut usize).write_unaligned(value));
-            restore::store_atomics(arena, &self.image, &after)
-                .map_err(|error| located(kernel, error))
+            let before = &mut self.buffers.as_mut().expect("only the drop takes them").image;
+            restore::store_atomics(arena, before, &after).map_err(|error| located(kernel, error))
         }
+    }
+}
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        let (Some(mut buffers), found) = (self.buffers.take(), &mut self.arena.found) else {
+            return;
+        };
+        (buffers.changes, buffers.leaves) = (take(&mut found.changes), take(&mut found.leaves));
+        buffers.give_back(self.gpu);
     }
 }
 

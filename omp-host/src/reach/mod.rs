@@ -6,6 +6,7 @@
 //! all this for one launch.
 
 mod arena;
+mod buffers;
 pub(crate) mod lent;
 pub(crate) mod residence;
 mod restore;

@@ -221,8 +221,9 @@ impl Owned {
         };
         // SAFETY: the value cannot leave while the images are locked, and the block is new.
         unsafe {
-            let image = self.arena.image(block.address, address);
-            gpu.transfers.upload(block.address, image.start(), self.arena.image_bytes, label)?;
+            let mut image = Vec::new();
+            self.arena.pack(&mut image, block.address, address);
+            gpu.transfers.upload(block.address, image.as_ptr().cast(), image.len(), label)?;
         }
         Ok(Some(images.entry(gpu.context.number).or_insert(block.into()).clone()))
     }

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use omp_device::abi::copy_plan::{CopyPlan, Handle, Holding, TraitPlan, TypeNumber};
 
 use super::arena::{Arena, Piece};
+use super::buffers::Bytes;
 use super::survey::Atomics;
 use super::walk::{Pointee, Visitor, Walk, number, refusal, word};
 use crate::base::bytes::Blob;
@@ -135,14 +136,15 @@ pub(super) unsafe fn translate(
 ///
 /// # Safety
 /// The atomics are still borrowed, and both images have them.
-pub(super) unsafe fn store_atomics(arena: &Arena, before: &Blob, after: &Blob) -> Result {
+pub(super) unsafe fn store_atomics(arena: &Arena, before: &mut Bytes, after: &Blob) -> Result {
     let mut is_whole = true;
     for &Atomics { extent, start, size, count } in &arena.found.atomics {
         let offset = arena.offset_of(extent, start);
         for at in (0..count * size).step_by(size) {
             // SAFETY: the host and both images have an atomic of this size there.
             unsafe {
-                let [old_at, new_at] = [before, after].map(|image| image.start().add(offset + at));
+                let [old_at, new_at] =
+                    [before.as_mut_ptr().cast(), after.start()].map(|it| it.add(offset + at));
                 let [old, new] = [old_at, new_at].map(|at| number(at as usize, size));
                 macro_rules! exchange {
                     ($atomic:ty) => {
