@@ -68,6 +68,19 @@ fn kernels_write_a_vector() {
 }
 
 #[test]
+fn a_task_writes_a_vector() {
+    #[target(nowait)]
+    fn bump(values: &mut [u32]) {
+        for x in values {
+            *x += 1;
+        }
+    }
+    let mut values = Resident::new(vec![0; 1000]);
+    (0..3).for_each(|_| drop(bump(&mut values)));
+    assert_eq!(*values, [3; 1000]);
+}
+
+#[test]
 fn kernels_write_a_field_that_is_an_array() {
     struct Plate {
         heat: Resident<Array2<f64>>,

@@ -52,13 +52,13 @@ impl<T, A: AsRef<[T]> + AsMut<[T]> + ?Sized> DataMut<T> for A {
     }
 }
 
-/// Implements the traits for types whose elements stay on the device. A task does not borrow those.
+/// Implements the traits for types whose elements stay on the device, each with what a task borrows.
 macro_rules! resident {
-    ($([$($generics:tt)*] $type:ty $(, $mutable:ident)?;)*) => {$(
+    ($([$($generics:tt)*] $type:ty => $loan:ty $(, $mutable:ident)?;)*) => {$(
         impl<$($generics)*> sealed::Sealed<T> for $type {}
 
         impl<$($generics)*> Data<T> for $type {
-            type Loan<'a, Rest> = Rest;
+            type Loan<'a, Rest> = $loan;
 
             fn __omp_hold(&self) -> Mapped<'_, T, Whole, false> {
                 self.__omp_source()
@@ -78,11 +78,12 @@ macro_rules! resident {
 }
 
 resident! {
-    [T, Loan] Buffer<T, Loan>, mutable;
-    [T] Resident<Vec<T>>, mutable;
-    [T] Resident<Box<[T]>>, mutable;
-    [T] ReadOnly<'_, T>;
-    [T] View<T>, mutable;
-    [T] &View<T>;
-    [T] &mut View<T>, mutable;
+    [T, Loan] Buffer<T, Loan> => Rest, mutable;
+    [T] ReadOnly<'_, T> => Rest;
+    [T] View<T> => Rest, mutable;
+    [T] &View<T> => Rest;
+    [T] &mut View<T> => Rest, mutable;
+    // Some elements cannot stay, and are copied back when the task ends.
+    [T] Resident<Vec<T>> => Borrowed<'a, Rest>, mutable;
+    [T] Resident<Box<[T]>> => Borrowed<'a, Rest>, mutable;
 }
