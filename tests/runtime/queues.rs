@@ -144,7 +144,8 @@ fn views_and_single_elements_move_only_themselves() {
         high.slice_mut(50..).fill(7);
         assert_eq!(high.slice(49..51).read(), [2, 7]);
         // The rest are a few control blocks.
-        assert!((816..1800).contains(&COPIED.swap(0, SeqCst)));
+        let (rest, control) = (COPIED.swap(0, SeqCst) - 816, size_of::<omp_device::abi::Control>());
+        assert!(rest % control == 0 && rest < 4 * control, "{rest}");
         touch(&mut out, 100);
         assert!((80_000..100_000).contains(&COPIED.load(SeqCst)), "{COPIED:?}");
     });
