@@ -22,6 +22,8 @@
 //! These pages cover the types and functions, and [`target`] lists the clauses. The package's folder
 //! `docs` has the manual: start with `guide.md`, and look up its words in `glossary.md`.
 
+#[allow(unused_imports, reason = "it is empty without features")]
+pub use omp_device::library::optional::*;
 pub use omp_device::machine::thread_id::{
     is_initial_device, level, num_teams, num_threads, team_num, thread_num,
 };
@@ -59,8 +61,9 @@ pub mod bounds {
     pub use omp_host::api::array_types::{Readable, Writable};
 }
 
-/// Prefix sums.
+/// Prefix sums, and scans with other operators.
 pub mod scan {
+    pub use omp_host::api::chains::scan::{exclusive_by, inclusive_by};
     pub use omp_host::api::scan::{exclusive, inclusive};
 }
 
@@ -108,6 +111,35 @@ pub mod __private {
 
     pub use crate::bounds::*;
     pub use crate::memory_info;
+
+    /// What a chain of iterators becomes.
+    pub mod chain {
+        pub use omp_device::chains::captured::{Named, apply};
+        pub use omp_device::chains::random_access::{Parallel, Type, zip};
+        pub use omp_host::__use_rayon_imports as use_rayon_imports;
+        pub use omp_host::api::chains::holds::{Inside, Source};
+        #[allow(deprecated)]
+        pub use omp_host::api::chains::imports::stays_on_the_host;
+        pub use omp_host::api::chains::kernel::Kernel;
+        pub use omp_host::api::chains::nested::Nested;
+        pub use omp_host::api::chains::par::{Items, Repeatable};
+        pub use omp_host::api::chains::sources::IntoSource;
+
+        /// Traits without their names.
+        pub mod methods {
+            pub use omp_device::chains::captured::NamedCopy as _;
+            pub use omp_device::chains::random_access::choices::{
+                CanJump as _, IsNumber as _, IsRow as _, IsShared as _,
+            };
+            pub use omp_host::api::chains::captures::kinds::{
+                CaptureArray as _, CaptureExclusive as _, CaptureReference as _, CaptureValue as _,
+            };
+            pub use omp_host::api::chains::sort::ByRadix as _;
+            pub use omp_host::api::chains::sources::{
+                ArrayChains as _, ListedSource as _, SliceSource as _, StoredSource as _,
+            };
+        }
+    }
 
     /// Traits without their names, so that they cannot clash with the user's.
     pub mod methods {

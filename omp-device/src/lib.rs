@@ -7,7 +7,7 @@
 //! runs on a GPU, so the constant `ON_GPU` tells the two sides apart at no cost.
 //!
 //! Each module imports only from those before it: [`value`], [`glue`], [`abi`], [`machine`],
-//! `math`, [`iterations`], [`views`], [`sharing`], [`run`], [`library`].
+//! `math`, [`iterations`], [`views`], [`sharing`], [`run`], [`library`], [`chains`], [`sorting`].
 
 // The GPU's pointers have 64 bits, and both sides must lay every type out alike.
 #[cfg(not(target_pointer_width = "64"))]
@@ -15,6 +15,7 @@ compile_error!("omp-offload needs a 64-bit target");
 
 #[macro_use]
 pub mod abi;
+pub mod chains;
 pub mod glue;
 pub mod iterations;
 pub mod library;
@@ -23,5 +24,6 @@ pub mod machine;
 mod math;
 pub mod run;
 pub mod sharing;
+pub mod sorting;
 pub mod value;
 pub mod views;

@@ -5,6 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{ItemFn, Result};
 
 use crate::expand::{offloaded, serial};
+use crate::parse::chains::marking;
 use crate::parse::clauses::FunctionClauses;
 use crate::parse::normalise;
 use crate::parse::signature::{self, Parameters};
@@ -78,9 +79,19 @@ fn offload(
     clauses: &FunctionClauses,
     parameters: &Parameters,
 ) -> Result<TokenStream> {
-    let body = normalise((*function.block).clone(), clauses, &parameters.scope)?;
-    let plan = plan(function, body, clauses, &parameters.scope)?;
-    Ok(offloaded(function, clauses, parameters, &plan))
+    let attempt = |keeps_loops| {
+        let mut body = (*function.block).clone();
+        marking::mark(&mut body, clauses, keeps_loops)?;
+        let plan = plan(
+            function,
+            normalise(body, clauses, &parameters.scope)?,
+            clauses,
+            &parameters.scope,
+        )?;
+        Ok(offloaded(function, clauses, parameters, &plan))
+    };
+    // A `for` around a chain that can be no kernel may be one itself.
+    attempt(false).or_else(|error| attempt(true).map_err(|_: syn::Error| error))
 }
 
 /// `item` as a function. If its body has a syntax error, the function's is empty, and that body

@@ -3,7 +3,9 @@
 
 mod atomics;
 mod crates;
+mod heap;
 mod objects;
+mod random_numbers;
 mod random_values;
 mod reading;
 mod resident;

@@ -26,6 +26,8 @@ pub struct CopyPlan {
     pub has_atomics: bool,
     /// Whether any has a pointer to a flat type that it does not own, which may lead into a `Vec`.
     pub borrows_flat: bool,
+    /// Whether what the kernel gives may point into the data that it only reads.
+    pub gives_pointers: bool,
 }
 
 /// A part of a kernel that leads to the user's data.
@@ -38,6 +40,12 @@ pub enum Root {
     Reference { at: usize, copy_at: Option<usize>, ty: TypeNumber },
     /// The array in a slot.
     Array { slot: usize, ty: TypeNumber },
+    /// The same, but the kernel makes its elements.
+    Output { slot: usize, ty: TypeNumber },
+    /// The value that the kernel gives.
+    Result { ty: TypeNumber },
+    /// A word that is to get the address in a slot.
+    Address { at: usize, slot: usize },
 }
 
 /// One type. It is *flat* if it has no steps.
@@ -156,6 +164,11 @@ impl CopyPlan {
     /// The plan with these bytes, if they are one.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         Self::deserialize_bin(bytes).ok()
+    }
+
+    /// Whether the kernel makes values that are more than plain bytes.
+    pub fn has_products(&self) -> bool {
+        self.roots.iter().any(|root| matches!(root, Root::Output { .. } | Root::Result { .. }))
     }
 
     /// Whether the elements of the array in `slot` are more than plain bytes.

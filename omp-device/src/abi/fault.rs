@@ -29,6 +29,8 @@ impl FaultRecord {
     pub const PATTERN: u32 = 2;
     /// A launch that this one depends on failed, so this one did not run.
     pub const PRODUCER_FAILED: u32 = 3;
+    /// The heap is full. The values are the bytes that were asked for, and those that it has.
+    pub const HEAP_FULL: u32 = 4;
 }
 
 /// A string cut to a fixed room.

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use super::conditions::Reciprocal;
 use super::fault::FaultRecord;
 use super::grid::Grid;
+use super::heap::Heap;
 
 /// The largest kernel passed as a parameter; a larger one is passed by pointer.
 pub const MAX_PARAMETER_BYTES: usize = 4000;
@@ -57,6 +58,10 @@ pub struct Header {
     /// For each, the largest [`Control::fault`] that does not concern this launch. It is how many
     /// launches of the producer's queue come after the one that this launch really needs.
     pub tolerances: [u16; PRODUCERS],
+    /// Where the kernel allocates, if it does.
+    pub heap: Heap,
+    /// What its iterations' random numbers are made from.
+    pub seed: u64,
 }
 
 impl Header {
@@ -71,6 +76,8 @@ impl Header {
         reciprocals: [Reciprocal { multiplier: 0, shift: 0 }; DIVISORS],
         producers: [std::ptr::null(); PRODUCERS],
         tolerances: [0; PRODUCERS],
+        heap: Heap::NONE,
+        seed: 0,
     };
 }
 

@@ -43,12 +43,22 @@ pub struct ImageHeader {
     pub can_fail: u32,
     /// The most threads that a block of this kernel may have.
     pub max_threads: u32,
+    /// A combination of this type's constants.
+    pub traits: u32,
 }
 
 impl ImageHeader {
+    /// The kernel needs a heap.
+    pub const ALLOCATES: u32 = 1;
+    /// It reaches `omp::rng()`.
+    pub const DRAWS: u32 = 2;
+    /// It is a chain whose tasks get teams, and their lanes can share a loop with no change of result.
+    pub const SPLITS: u32 = 4;
+
     /// The header of a kernel that needs nothing.
     pub fn new(key: Key, variant: Variant, max_threads: u32) -> Self {
-        Self { key, variant, team_bytes: 0, frame_bytes: 0, prints: 0, can_fail: 1, max_threads }
+        let (team_bytes, frame_bytes, prints, traits) = (0, 0, 0, 0);
+        Self { key, variant, team_bytes, frame_bytes, prints, can_fail: 1, max_threads, traits }
     }
 }
 

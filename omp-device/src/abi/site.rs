@@ -40,12 +40,16 @@ impl Site {
     pub const DIVISIBLE: u32 = 16;
     /// No other kernel of the call will want the arrays, so they need not stay on the device.
     pub const ONLY_KERNEL: u32 = 32;
-    /// The kernel takes exactly one block for each iteration, and reports its own result.
+    /// The kernel takes exactly one block for each iteration, and reports its own result, if it has one.
     pub const OWN_RESULT: u32 = 64;
     /// Blocks wait for each other, so registers must leave room for [`WAITING_BLOCKS`] of them.
     pub const WAITS: u32 = 128;
     /// The launch may have fewer threads than iterations, for a reduction's sake or a clause's.
     pub const FEW_THREADS: u32 = 256;
+    /// It is a chain of iterators. Its blocks are whole warps.
+    pub const CHAIN: u32 = 512;
+    /// That chain's closures are short, so a thread may take a tile of positions.
+    pub const SHORT: u32 = 1024;
     /// The flags have this once for each loop that is fused into the kernel, after the first.
     pub const FUSED: u32 = 1 << 16;
 
@@ -57,6 +61,11 @@ impl Site {
         threads: u32,
     ) -> Self {
         Self { function, file, line, column, flags, threads }
+    }
+
+    /// The same place, with more `flags`, and a constant number of `threads` or 0.
+    pub const fn with(&self, flags: u32, threads: u32) -> Self {
+        Self { flags: self.flags | flags, threads, ..*self }
     }
 
     /// Whether `flag` is set.

@@ -82,6 +82,18 @@ symbols! {
     MULTIPLE_OF = "__omp_multiple_of";
     /// The launch's scratch.
     CONTROL = "__omp_control";
+    /// The launch's header.
+    HEADER = "__omp_header";
+    /// Whether each iteration has a team.
+    HAS_TEAMS = "__omp_has_teams";
+    /// Whether the kernel reaches `omp::rng()`.
+    DRAWS = "__omp_draws";
+    /// Whether a panic's message is formatted with its values.
+    FORMATS_PANICS = "__omp_formats_panics";
+    /// [`FORMAT_PANIC`], if it is.
+    WITH_VALUES = "__omp_with_values";
+    /// 32 bytes that are the thread's own, for its stream of random numbers.
+    STREAM = "__omp_stream";
     /// The thread's level, number and count.
     CONTEXT = "__omp_context";
     /// The same, read only to be put back later.
@@ -133,6 +145,20 @@ symbols! {
     ONCE_END = "__omp_once_end";
     /// Records a line of `omp::println!`.
     PRINT = "__omp_print";
+    /// Takes the next random number.
+    DRAW = "__omp_draw";
+    /// Takes a block from the launch's heap.
+    ALLOCATE = "__omp_allocate";
+    /// The same, with zeros in it.
+    ALLOCATE_ZEROED = "__omp_allocate_zeroed";
+    /// Changes a block's size.
+    REALLOCATE = "__omp_reallocate";
+    /// Gives a block back.
+    FREE = "__omp_free";
+    /// Stands in for the making of a hash map's random keys.
+    HASH_KEYS = "__omp_hash_keys";
+    /// Records a panic whose message has values.
+    FORMAT_PANIC = "__omp_format_panic";
     /// Where every stub of a panic ends.
     RECORD_FAULT = "__omp_record_fault";
     /// Records a failure of which nothing more is known.

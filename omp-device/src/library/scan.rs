@@ -1,17 +1,11 @@
-//! Prefix sums in one pass over memory.
-//!
-//! A block sums a tile and publishes that sum. It then looks back over its predecessors, adding
-//! their sums until it meets one that has published its whole prefix, and publishes its own.
-//! Tiles are taken from a counter, so every predecessor is already running.
+//! Prefix sums in one pass over memory. Each block sums a tile, and [looks back](look_back) for the rest.
 
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 
 use crate::abi::{Header, Site, Slot, VECTOR_ALIGN};
 use crate::machine::collective::{self, WARP};
 use crate::machine::intrinsics;
+use crate::run::look_back::{self, Status, warp_scan};
 use crate::run::producers::stop_if_a_producer_failed;
 use crate::run::program::{Program, Share};
 use crate::value::Number;
@@ -23,8 +17,6 @@ const THREADS: u32 = 256;
 const MOST_ROUNDS: usize = 8;
 /// The elements in a vector.
 const WIDTH: usize = 4;
-/// Each tile publishes in a cache line of its own, since those who poll a line delay its writers.
-const LINE_WORDS: usize = 16;
 
 /// The vectors that a thread holds: as many as fit in its registers.
 const fn rounds<T>() -> usize {
@@ -36,9 +28,6 @@ const fn tile_len<T>() -> usize {
     THREADS as usize * rounds::<T>() * WIDTH
 }
 
-const SUM: u64 = 1 << 32;
-const PREFIX: u64 = 2 << 32;
-
 /// A scan. Slot 0 is the input, 1 the output, and 2 [`status_words`] zeroed words.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -49,9 +38,9 @@ pub struct Scan<T, const INCLUSIVE: bool> {
     element: PhantomData<T>,
 }
 
-/// How many words a scan of `len` elements publishes through; the first line counts the tiles.
+/// How many words a scan of `len` elements publishes through.
 pub fn status_words<T>(len: usize) -> usize {
-    (1 + len.div_ceil(tile_len::<T>())) * LINE_WORDS
+    look_back::words(len.div_ceil(tile_len::<T>()))
 }
 
 /// Writes the running sums of `input`, counted on from `total`, and returns the last.
@@ -62,79 +51,6 @@ pub fn serial<T: Number, const INCLUSIVE: bool>(input: &[T], output: &mut [T], m
         *to = if INCLUSIVE { total } else { before };
     }
     total
-}
-
-/// A tile's published value. Each word holds 32 bits of it beside the flag, so no fence is needed.
-struct Status<T>(*const AtomicU64, PhantomData<T>);
-
-impl<T: Number> Status<T> {
-    const WORDS: usize = size_of::<T>().div_ceil(4);
-
-    #[inline(always)]
-    unsafe fn publish(&self, tile: usize, flag: u64, value: T) {
-        let mut words = [0u32; 4];
-        // SAFETY: a number has at most 16 bytes and no padding, and the tile has its words.
-        unsafe {
-            words.as_mut_ptr().cast::<T>().write_unaligned(value);
-            for (index, &word) in words[..Self::WORDS].iter().enumerate() {
-                (*self.0.add(tile * LINE_WORDS + index)).store(flag | u64::from(word), Relaxed);
-            }
-        }
-    }
-
-    /// Waits for the tile to publish; says whether the value is its whole prefix.
-    #[inline(always)]
-    unsafe fn wait(&self, tile: usize) -> (T, bool) {
-        loop {
-            let (mut words, mut all, mut any) = ([0u32; 4], SUM | PREFIX, 0);
-            for (index, word) in words[..Self::WORDS].iter_mut().enumerate() {
-                // SAFETY: the tile has its words.
-                let found = unsafe { (*self.0.add(tile * LINE_WORDS + index)).load(Relaxed) };
-                (*word, all, any) = (found as u32, all & found, any | found);
-            }
-            if all != 0 {
-                // SAFETY: all words are from one value, and any bits are a number.
-                return (unsafe { words.as_ptr().cast::<T>().read_unaligned() }, any & PREFIX != 0);
-            }
-        }
-    }
-
-    /// The sum of all tiles before `tile`, in lane 0 of the calling warp.
-    #[inline(always)]
-    unsafe fn look_back(&self, mut tile: usize) -> T {
-        let lane = intrinsics::lane();
-        let mut total = T::default();
-        loop {
-            // SAFETY: the whole warp is here, and earlier tiles exist.
-            unsafe {
-                let (value, whole) = match tile.checked_sub(lane as usize + 1) {
-                    Some(earlier) => self.wait(earlier),
-                    None => (T::default(), true),
-                };
-                let nearest = intrinsics::ballot(!0, whole).trailing_zeros();
-                let value = if lane <= nearest { value } else { T::default() };
-                total = collective::shuffle(!0, warp_scan(value), WARP - 1).sum(total);
-                if nearest < WARP {
-                    return total;
-                }
-            }
-            tile -= WARP as usize;
-        }
-    }
-}
-
-/// The inclusive sum over a whole warp.
-#[inline(always)]
-unsafe fn warp_scan<T: Number>(mut value: T) -> T {
-    let lane = intrinsics::lane();
-    for distance in [1, 2, 4, 8, 16] {
-        // SAFETY: the whole warp is here.
-        let earlier = unsafe { collective::shuffle(!0, value, lane.wrapping_sub(distance) % WARP) };
-        if lane >= distance {
-            value = earlier.sum(value);
-        }
-    }
-    value
 }
 
 impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
@@ -150,10 +66,7 @@ impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
         let stride = const { if FULL { VECTOR_ALIGN } else { size_of::<T>() } };
         let input = intrinsics::array(self.slots[0].base, 0, true, stride).cast::<T>();
         let output = intrinsics::array(self.slots[1].base, 1, false, stride).cast::<T>();
-        let status = Status::<T>(
-            self.slots[2].base.cast::<AtomicU64>().wrapping_add(LINE_WORDS),
-            PhantomData,
-        );
+        let status = Status::<T, false>::new(self.slots[2].base);
         let (warp, lane) = ((intrinsics::thread_x() / WARP) as usize, intrinsics::lane() as usize);
         let warps = (THREADS / WARP) as usize;
         let first = tile * tile_len::<T>() + (warp * rounds::<T>() * WARP as usize + lane) * WIDTH;
@@ -188,12 +101,8 @@ impl<T: Number, const INCLUSIVE: bool> Scan<T, INCLUSIVE> {
             if warp == 0 {
                 let total =
                     (0..warps).fold(T::default(), |total, warp| total.sum(sums.add(warp).read()));
+                let before = status.sum_before(tile, total);
                 if lane == 0 {
-                    status.publish(tile, SUM, total);
-                }
-                let before = status.look_back(tile);
-                if lane == 0 {
-                    status.publish(tile, PREFIX, before.sum(total));
                     sums.add(warps).write(before);
                     if tile as u64 + 1 == self.header.end {
                         ((*self.header.control).report as *mut T).write(before.sum(total));
@@ -237,15 +146,10 @@ unsafe impl<T: Number, const INCLUSIVE: bool> Program for Scan<T, INCLUSIVE> {
     #[inline(always)]
     unsafe fn run_on_gpu(&self) {
         let sums = intrinsics::block_memory(16 * 16, 16).cast::<T>();
-        let taken = intrinsics::block_memory(8, 8).cast::<MaybeUninit<u64>>();
         // SAFETY: the runtime has filled the slots, and started one block for each tile.
         unsafe {
             stop_if_a_producer_failed(&self.header);
-            if intrinsics::thread_x() == 0 {
-                (*taken).write((*self.slots[2].base.cast::<AtomicU64>()).fetch_add(1, Relaxed));
-            }
-            collective::meet_block();
-            let tile = (*taken).assume_init() as usize;
+            let tile = look_back::take_tile(self.slots[2].base.cast());
             let addresses = self.slots[0].base.addr() | self.slots[1].base.addr();
             if addresses.is_multiple_of(VECTOR_ALIGN) && (tile + 1) * tile_len::<T>() <= self.len {
                 self.tile::<true>(tile, sums)

@@ -42,7 +42,22 @@ struct Words<T>(MaybeUninit<T>);
 /// Every lane of `mask` makes this call, and `lane` is one of them.
 #[inline(always)]
 pub(crate) unsafe fn shuffle<T: Copy>(mask: u32, value: T, lane: u32) -> T {
-    let from = Words(MaybeUninit::new(value));
+    // SAFETY: the caller answers for the lanes, and these are the bytes of the other's `T`.
+    unsafe { shuffle_bytes(mask, &MaybeUninit::new(value), lane).assume_init() }
+}
+
+/// The bytes of lane `lane`'s `value`.
+///
+/// # Safety
+/// As for [`shuffle`].
+#[inline(always)]
+pub(crate) unsafe fn shuffle_bytes<T>(
+    mask: u32,
+    value: &MaybeUninit<T>,
+    lane: u32,
+) -> MaybeUninit<T> {
+    // SAFETY: a `MaybeUninit` owns nothing.
+    let from = Words(unsafe { std::ptr::read(value) });
     let mut to = Words(MaybeUninit::<T>::uninit());
     let (source, target) = ((&raw const from).cast::<u32>(), (&raw mut to).cast::<u32>());
     let mut word = 0;
@@ -51,8 +66,7 @@ pub(crate) unsafe fn shuffle<T: Copy>(mask: u32, value: T, lane: u32) -> T {
         unsafe { intrinsics::shuffle(mask, source.add(word), target.add(word), lane) };
         word = word.wrapping_add(1);
     }
-    // SAFETY: these are the bytes of the other lane's `T`.
-    unsafe { to.0.assume_init() }
+    to.0
 }
 
 /// Combines the values of a warp's first `count` lanes in a fixed order, into lane 0.

@@ -1,6 +1,6 @@
 //! The GPU's own operations. The PTX step supplies their bodies.
 
-use crate::abi::{Control, Identity};
+use crate::abi::{Control, Header, Identity};
 
 /// Whether this is the compilation that runs on a GPU.
 pub const ON_GPU: bool = cfg!(omp_device);
@@ -67,6 +67,16 @@ primitives! {
     safe fn dynamic_memory() -> *mut u8 = DYNAMIC_MEMORY;
     /// The running launch's scratch.
     safe fn control() -> *mut Control = CONTROL;
+    /// Its header.
+    safe fn header() -> *const Header = HEADER;
+    /// Whether each of its iterations has a team.
+    safe fn has_teams() -> bool = HAS_TEAMS;
+    /// Whether it reaches `omp::rng()`.
+    safe fn draws() -> bool = DRAWS;
+    /// Whether it formats the values in a panic's message.
+    safe fn formats_panics() -> bool = FORMATS_PANICS;
+    /// 32 bytes that are the thread's own, for its stream of random numbers.
+    safe fn stream() -> *mut u8 = STREAM;
     /// The thread's packed level, number and count.
     safe fn context() -> u32 = CONTEXT;
     /// The same, to restore later; this does not count as asking.

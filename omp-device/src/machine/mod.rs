@@ -2,10 +2,13 @@
 
 pub(crate) mod collective;
 pub(crate) mod fail;
+#[cfg(omp_device)]
+mod heap;
 pub(crate) mod intrinsics;
 pub(crate) mod lock;
 #[cfg(omp_device)]
 mod panic_stubs;
+pub mod random;
 pub(crate) mod team;
 pub mod thread_id;
 

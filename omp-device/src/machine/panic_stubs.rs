@@ -84,6 +84,25 @@ impl Message {
     }
 }
 
+/// The launch's record, with `place` in it, unless another thread has failed first.
+///
+/// # Safety
+/// `control` is the launch's.
+#[inline(always)]
+unsafe fn claim(control: *mut Control, place: Option<Place>) -> Option<*mut FaultRecord> {
+    // SAFETY: the scratch outlives the launch, and only the thread that wins the swap writes.
+    unsafe {
+        if (*control).fault.load(Relaxed) != 0 || (*control).fault.swap(1, Relaxed) != 0 {
+            return None;
+        }
+        let record = &raw mut (*((*control).report as *mut Report)).fault;
+        (*record).line = place.map_or(0, Location::line);
+        (*record).column = place.map_or(0, Location::column);
+        Message::of(place.map_or("", Location::file)).store(&raw mut (*record).file);
+        Some(record)
+    }
+}
+
 /// Records the launch's first failure. It stays out of line, and takes only scalars, so that a
 /// check costs a kernel few registers and no stack.
 #[allow(clippy::too_many_arguments)]
@@ -100,14 +119,10 @@ unsafe extern "C" fn record_fault(
     b: usize,
     c: usize,
 ) -> ! {
-    // SAFETY: the scratch outlives the launch, and only the thread that wins the swap writes.
+    // SAFETY: the scratch outlives the launch, and only the thread that claims the record writes.
     unsafe {
-        if (*control).fault.load(Relaxed) == 0 && (*control).fault.swap(1, Relaxed) == 0 {
-            let record = &raw mut (*((*control).report as *mut Report)).fault;
+        if let Some(record) = claim(control, place) {
             (*record).values = [a as u64, b as u64, c as u64];
-            (*record).line = place.map_or(0, Location::line);
-            (*record).column = place.map_or(0, Location::column);
-            Message::of(place.map_or("", Location::file)).store(&raw mut (*record).file);
             text.store(&raw mut (*record).text);
             Message { start: detail, tagged_len: detail_len }.store(&raw mut (*record).detail);
             (*record).kind = kind;
@@ -151,8 +166,51 @@ pub(crate) fn with_pattern(place: Place, pattern: &str, name: &str, values: [usi
     record(FaultRecord::PATTERN, Some(place), Message::of(pattern), Message::of(name), values)
 }
 
+/// Records that a block of `bytes` does not fit in a heap of this `size`.
+#[inline(always)]
+pub(super) fn heap_full(bytes: usize, size: usize) -> ! {
+    record(FaultRecord::HEAP_FULL, None, Message::NONE, Message::NONE, [bytes, size, 0])
+}
+
+unsafe extern "Rust" {
+    /// The PTX step makes this [`format_panic`], in the kernels that format their panics.
+    #[link_name = symbol!(WITH_VALUES)]
+    safe fn with_values(arguments: &Arguments<'_>, place: Place) -> !;
+}
+
+/// Writes the message straight into the record, so that it needs no memory.
+#[cold]
+#[inline(never)]
+#[unsafe(export_name = symbol!(FORMAT_PANIC))]
+fn format_panic(arguments: &Arguments<'_>, place: Place) -> ! {
+    struct Writer(*mut Text);
+    impl std::fmt::Write for Writer {
+        fn write_str(&mut self, piece: &str) -> std::fmt::Result {
+            // SAFETY: only this thread writes the record.
+            let text = unsafe { &mut *self.0 };
+            for (to, &byte) in text.bytes.iter_mut().skip(text.len as usize).zip(piece.as_bytes()) {
+                (*to, text.len) = (byte, text.len.wrapping_add(1));
+            }
+            Ok(())
+        }
+    }
+    // SAFETY: the scratch outlives the launch, and only the thread that claims the record writes.
+    unsafe {
+        if let Some(record) = claim(intrinsics::control(), Some(place)) {
+            // A formatter may end the thread.
+            ((*record).text.len, (*record).detail.len, (*record).kind) =
+                (0, 0, FaultRecord::LITERAL);
+            let _ = std::fmt::write(&mut Writer(&raw mut (*record).text), *arguments);
+        }
+    }
+    intrinsics::exit()
+}
+
 #[unsafe(export_name = symbol!(PANIC_FMT))]
 fn panic_fmt(arguments: Arguments<'_>, place: Place) -> ! {
+    if intrinsics::formats_panics() && arguments.as_str().is_none() {
+        with_values(&arguments, place);
+    }
     literal(Some(place), Message::fixed_part(arguments))
 }
 
@@ -167,7 +225,10 @@ fn panic_str(text: &str, place: Place) -> ! {
 }
 
 #[unsafe(export_name = symbol!(UNWRAP_FAILED))]
-fn unwrap_failed(text: &str, _error: &dyn std::fmt::Debug, place: Place) -> ! {
+fn unwrap_failed(text: &str, error: &dyn std::fmt::Debug, place: Place) -> ! {
+    if intrinsics::formats_panics() {
+        with_values(&format_args!("{text}: {error:?}"), place);
+    }
     literal(Some(place), Message::of(text))
 }
 
@@ -184,8 +245,8 @@ fn slice_index_fail(start: usize, end: usize, len: usize, place: Place) -> ! {
 #[unsafe(export_name = symbol!(ASSERT_FAILED))]
 fn assert_failed(
     kind: u8,
-    _left: &dyn std::fmt::Debug,
-    _right: &dyn std::fmt::Debug,
+    left: &dyn std::fmt::Debug,
+    right: &dyn std::fmt::Debug,
     arguments: Option<Arguments<'_>>,
     place: Place,
 ) -> ! {
@@ -197,6 +258,10 @@ fn assert_failed(
         (_, false) => "assertion `left matches right` failed",
         (_, true) => "assertion `left matches right` failed: ",
     };
+    if intrinsics::formats_panics() {
+        let own = arguments.unwrap_or(format_args!(""));
+        with_values(&format_args!("{text}{own}\n  left: {left:?}\n right: {right:?}"), place);
+    }
     let detail = arguments.map_or(Message::NONE, Message::fixed_part);
     record(FaultRecord::LITERAL, Some(place), Message::of(text), detail, [0; 3])
 }

@@ -10,6 +10,7 @@ use crate::iterations::space::{Item, Space};
 use crate::machine::collective::{self, WARP};
 use crate::machine::fail::fail;
 use crate::machine::intrinsics::{self, ON_GPU};
+use crate::machine::random::{Key, Resume};
 use crate::machine::team;
 use crate::machine::thread_id::{self, Context};
 use crate::sharing::scalar_reduction::Folds;
@@ -131,7 +132,7 @@ where
 unsafe fn share<'k, V, L: InnerLoop<'k, V>>(
     inner: &L,
     outer: (Iteration<'k>, &'k V),
-    level: u32,
+    (level, key): (u32, Key),
     (thread, threads): (u32, u32),
 ) -> State<'k, V, L> {
     let (options, trips, folds, _) = inner.parts();
@@ -141,6 +142,7 @@ unsafe fn share<'k, V, L: InnerLoop<'k, V>>(
         return state;
     }
     thread_id::set_on_gpu(level, thread, threads as u32);
+    let _resume = Resume::later();
     // SAFETY: each iteration is dealt once.
     unsafe {
         if matches!(options.schedule, Schedule::Auto) {
@@ -149,13 +151,17 @@ unsafe fn share<'k, V, L: InnerLoop<'k, V>>(
             let mut rounds = if is_known { trips.div_ceil(threads) } else { 1 };
             let mut flat = u64::from(thread);
             while rounds > 0 && flat < trips {
+                key.begin(flat);
                 inner.run(outer, flat, &mut state);
                 flat = flat.wrapping_add(threads);
                 rounds = rounds.wrapping_sub(is_known.into());
             }
         } else {
             options.schedule.deal(trips, (thread.into(), threads), None, |start, end| {
-                (start..end).for_each(|flat| inner.run(outer, flat, &mut state));
+                for flat in start..end {
+                    key.begin(flat);
+                    inner.run(outer, flat, &mut state);
+                }
             });
         }
     }
@@ -178,7 +184,8 @@ fn on_host<'k, V, L: InnerLoop<'k, V>>(
     let mut state = folds.identity();
     // SAFETY: each iteration runs once.
     let mut run = |flat| unsafe { inner.run(outer, flat, &mut state) };
-    if matches!(options.schedule, Schedule::Auto) {
+    let (key, _resume) = (Key::next(), Resume::later());
+    if matches!(options.schedule, Schedule::Auto) && !key.is_set() {
         // Each thread takes one block, which leaves a plain loop for the optimiser.
         let (size, extra) = (trips / threads.max(1), trips % threads.max(1));
         let (mut thread, mut start) = (0, 0);
@@ -193,6 +200,7 @@ fn on_host<'k, V, L: InnerLoop<'k, V>>(
     } else {
         for flat in 0..trips {
             Context::set_thread(options.schedule.owner(flat, trips, threads) as usize);
+            key.begin(flat);
             run(flat);
         }
     }
@@ -219,8 +227,8 @@ pub unsafe fn over_team<'k, V, L: InnerLoop<'k, V>>(
         team::meet();
         // SAFETY: every lane runs the serial part, so the whole team is here.
         unsafe {
-            let mut state =
-                share(&inner, outer, 1, (intrinsics::thread_x(), intrinsics::threads_x()));
+            let thread = (intrinsics::thread_x(), intrinsics::threads_x());
+            let mut state = share(&inner, outer, (1, Key::next()), thread);
             thread_id::set_on_gpu(0, 0, 1);
             if const { size_of::<State<'k, V, L>>() > 0 } {
                 state = team::reduce(state, &|a, b| inner.parts().2.combine(a, b));
@@ -266,7 +274,7 @@ pub fn over_warp<'k, V, L: InnerLoop<'k, V>>(
         let mask = if alone { 1 << lane } else { together };
         let (rank, lanes) =
             ((mask & collective::first_lanes(lane)).count_ones(), mask.count_ones());
-        let context = intrinsics::saved_context();
+        let (context, own_key) = (intrinsics::saved_context(), Key::next());
         let mut result = folds.identity();
         let mut waiting = mask;
         while waiting != 0 {
@@ -276,7 +284,12 @@ pub fn over_warp<'k, V, L: InnerLoop<'k, V>>(
             unsafe {
                 collective::meet(mask);
                 let inner = collective::shuffle(mask, mine, owner);
-                let mut state = share(&inner, outer, level, (rank, lanes));
+                let key = if own_key.is_set() {
+                    collective::shuffle(mask, own_key, owner)
+                } else {
+                    own_key
+                };
+                let mut state = share(&inner, outer, (level, key), (rank, lanes));
                 if const { size_of::<State<'k, V, L>>() > 0 } {
                     state = reduce_among(mask, rank, state, &|a, b| inner.parts().2.combine(a, b));
                 }
@@ -304,7 +317,7 @@ pub fn serially<'k, V, L: InnerLoop<'k, V>>(
     }
     let context = intrinsics::saved_context();
     // SAFETY: there is one thread.
-    let state = unsafe { share(&inner, outer, level, (0, 1)) };
+    let state = unsafe { share(&inner, outer, (level, Key::next()), (0, 1)) };
     intrinsics::set_context(context);
     state
 }

@@ -14,6 +14,7 @@ use crate::iterations::iteration::{Iteration, IterationEnd, Position};
 use crate::iterations::nest::{Loops, Nest};
 use crate::iterations::space::{Item, Space};
 use crate::machine::intrinsics;
+use crate::machine::random::{Key, Resume};
 use crate::machine::thread_id::{self, Context};
 use crate::sharing::scalar_reduction::Folds;
 use crate::value::Copyable;
@@ -161,7 +162,11 @@ where
         let mut position = at;
         position[L::DEPTH - 1] = at[L::DEPTH - 1].wrapping_sub(lead);
         // SAFETY: the header is filled, and `aligned` has this iteration at `at`.
-        unsafe { self.iterate(self.nest.place(self.launch(0), position), &aligned, at, state) };
+        unsafe {
+            let iteration = self.nest.place(self.launch(0), position);
+            Key(self.header.seed).begin(iteration.number);
+            self.iterate(iteration, &aligned, at, state);
+        }
     }
 
     /// The host's inner loop. Out of line, `self` is known not to change, so it stays in registers.
@@ -303,9 +308,15 @@ where
         // SAFETY: the header is filled, and the scratch outlives the launch.
         let control = unsafe { &*self.header.control };
         let mut state = self.folds.identity();
-        let mut run = |first, end| {
-            // SAFETY: shares are disjoint, and so is what a schedule deals.
-            state = unsafe { self.run_range(threads as u64, first, end, state) };
+        let (key, _resume) = (Key(self.header.seed), Resume::later());
+        let mut run = |mut first: u64, end: u64| {
+            while first < end {
+                key.begin(first);
+                let stop = if key.is_set() { first + 1 } else { end };
+                // SAFETY: shares are disjoint, and so is what a schedule deals.
+                state = unsafe { self.run_range(threads as u64, first, stop, state) };
+                first = stop;
+            }
         };
         if !share.logical {
             run(share.range.start, share.range.end);

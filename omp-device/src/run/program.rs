@@ -6,7 +6,6 @@ use crate::abi::{Identity, Site};
 use crate::iterations::iteration::Position;
 use crate::machine::intrinsics::{self, ON_GPU};
 use crate::machine::thread_id::Context;
-use crate::value::Copyable;
 use crate::value::sealed::Trusted;
 
 /// The work that one host thread takes from a launch.
@@ -42,8 +41,8 @@ pub struct Outline {
 pub unsafe trait Program: Copy + Trusted {
     /// Where it is in the source.
     const SITE: &'static Site;
-    /// Its scalar results.
-    type State: Copyable;
+    /// Its scalar results. They pass from thread to thread.
+    type State;
 
     /// The results of no iterations.
     fn identity(&self) -> Self::State;

@@ -71,11 +71,26 @@ pub(super) const fn shape(depth: usize, bytes: usize) -> [u32; 2] {
 
 /// Calls `step` with each number below `count`, which is at most 16, in straight-line code.
 #[inline(always)]
-pub(super) fn unrolled(count: u32, mut step: impl FnMut(u32)) {
+pub(crate) fn unrolled(count: u32, mut step: impl FnMut(u32)) {
     macro_rules! steps {
         ($($number:literal)*) => { $(if $number < count { step($number) })* };
     }
     steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+}
+
+/// The same for a `count` of at most 32.
+#[inline(always)]
+pub(crate) fn unrolled_twice(count: u32, mut step: impl FnMut(u32)) {
+    unrolled(
+        count,
+        #[inline(always)]
+        |number| step(number),
+    );
+    unrolled(
+        count.saturating_sub(16),
+        #[inline(always)]
+        |number| step(number | 16),
+    );
 }
 
 trusted!([] Untiled; [P] Tiled<P>);

@@ -9,37 +9,41 @@ use crate::machine::intrinsics::{self, ON_GPU};
 use crate::value::copy;
 use crate::value::sealed::trusted;
 
-/// Room for the bytes of a value.
-type Room = [u128; 32];
-
 /// A value that the launch borrows; with `REFERENCE`, the user's variable is a reference to it.
 ///
 /// A GPU reads a small one from a copy in the kernel. Its lengths then cost no load from memory, and
-/// the launch can prove the checks against them.
-pub struct Referent<T, const REFERENCE: bool> {
+/// the launch can prove the checks against them. The kernel has `ROOM` times 16 bytes for that.
+pub struct Referent<T, const REFERENCE: bool, const ROOM: usize = 32> {
     /// The runtime changes it, if the GPU needs it.
     address: *const T,
     /// The runtime fills it.
-    copy: Room,
+    copy: [u128; ROOM],
     marker: PhantomData<*mut T>,
 }
 
 impl<T, const REFERENCE: bool> Capture for Referent<T, REFERENCE> {}
 impl<T, const REFERENCE: bool> UnknownLength for Referent<T, REFERENCE> {}
 
-impl<T, const REFERENCE: bool> Referent<T, REFERENCE> {
-    const FITS: bool = size_of::<T>() <= size_of::<Room>() && align_of::<T>() <= align_of::<Room>();
+impl<T, const REFERENCE: bool, const ROOM: usize> Referent<T, REFERENCE, ROOM> {
+    const FITS: bool = size_of::<T>() <= 16 * ROOM && align_of::<T>() <= align_of::<u128>();
 
     /// A capture of `value`. It leads nowhere without a launch, which answers for the borrow.
+    #[inline(always)]
     pub fn new(value: &T) -> Self {
-        Self { address: value, copy: Room::default(), marker: PhantomData }
+        Self { address: value, copy: [0; ROOM], marker: PhantomData }
+    }
+
+    /// Where the value is during a launch.
+    #[inline(always)]
+    pub(crate) fn address(&self) -> *const T {
+        let is_copied = ON_GPU && Self::FITS && intrinsics::has_copies();
+        if is_copied { self.copy.as_ptr().cast() } else { self.address }
     }
 
     #[inline(always)]
     fn get(&self, _: Iteration<'_>) -> &T {
-        let is_copied = ON_GPU && Self::FITS && intrinsics::has_copies();
         // SAFETY: the launch that has this iteration borrows the value, and has filled the copy.
-        unsafe { &*if is_copied { self.copy.as_ptr().cast() } else { self.address } }
+        unsafe { &*self.address() }
     }
 }
 
@@ -59,5 +63,5 @@ impl<T> Referent<T, true> {
     }
 }
 
-copy!([T, const REFERENCE: bool] Referent<T, REFERENCE>);
+copy!([T, const REFERENCE: bool, const ROOM: usize] Referent<T, REFERENCE, ROOM>);
 trusted!([T, const REFERENCE: bool] Referent<T, REFERENCE>);

@@ -67,7 +67,7 @@ impl<'a, T> Deref for ReadOnly<'a, T> {
     }
 }
 
-impl<T: Value> Buffer<T> {
+impl<T> Buffer<T> {
     #[track_caller]
     fn new(len: usize, storage: impl FnOnce(Layout) -> Storage) -> Self {
         let Ok(layout) = Layout::array::<T>(len) else {
@@ -77,6 +77,17 @@ impl<T: Value> Buffer<T> {
         Self { storage: storage(layout).into(), len, copies_back: false, marker: PhantomData }
     }
 
+    /// Room for `len` elements.
+    ///
+    /// # Safety
+    /// Each is stored before it is read, and none is dropped.
+    #[track_caller]
+    pub(super) unsafe fn unset(len: usize) -> Self {
+        Self::new(len, |layout| Storage::filled(layout, Fill::Zero))
+    }
+}
+
+impl<T: Value> Buffer<T> {
     /// `len` zeros. No memory is taken on any device until that device uses the buffer.
     #[track_caller]
     pub fn zeroed(len: usize) -> Self

@@ -65,7 +65,7 @@ impl<P: ?Sized> Probe<P> {
     }
 }
 
-macro_rules! kinds {
+macro_rules! choices {
     ($($(#[$doc:meta])* $trait:ident::$method:ident $kind:ident for $([$($generics:tt)*] $type:ty),*;)*) => {$(
         $(#[$doc])*
         pub trait $trait {
@@ -77,6 +77,8 @@ macro_rules! kinds {
         $(impl<$($generics)*> $trait for $type {})*
     )*};
 }
+
+pub(super) use choices;
 
 /// A place that is an array.
 pub struct AnArray;
@@ -95,7 +97,7 @@ pub struct ASequence;
 pub mod kinds {
     use super::*;
 
-    kinds! {
+    choices! {
         /// First choice for a place that is read.
         ReadArray::__omp_kind AnArray for [P: ArraySource + ?Sized] &&Probe<P>;
         /// Second choice.
@@ -120,7 +122,7 @@ pub mod kinds {
     }
 
     #[cfg(feature = "ndarray")]
-    kinds! {
+    choices! {
         /// Second choice for a place that a function is given.
         PassArray::__omp_origin OfArray for
             [T, D] &Probe<&ndarray::Array<T, D>>, [T, D] &Probe<&mut ndarray::Array<T, D>>;

@@ -4,7 +4,7 @@ use omp_device::run::program::Program;
 use omp_device::value::Value;
 use omp_device::views::shape::Whole;
 
-use super::chains;
+use super::dropped_queues;
 use super::region::Target;
 use super::task::{Pending, Task};
 use crate::arrays::mapped::Mapped;
@@ -66,7 +66,8 @@ impl Deferred {
     ) -> Promise<K::State> {
         let mut state = kernel.identity();
         // SAFETY: `uses` are those of the kernel's slots, in order.
-        let ticket = self.start(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) });
+        let ticket =
+            self.start(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) }.seeded());
         Promise { state, ticket: ticket.filter(|_| size_of::<K::State>() > 0) }
     }
 
@@ -102,7 +103,7 @@ impl Deferred {
     ) -> Result<Option<Ticket>> {
         let Target(Some(gpu)) = self.target else { return threads::run(launch).map(|()| None) };
         let on_gpu = GpuLaunch::new(gpu, launch)?;
-        let queue = || chains::take(gpu, launch).unwrap_or_else(|| Queue::new(gpu).into());
+        let queue = || dropped_queues::take(gpu, launch).unwrap_or_else(|| Queue::new(gpu).into());
         on_gpu.start(self.pending.queue.get_or_insert_with(queue), Caller::Task(earlier))
     }
 

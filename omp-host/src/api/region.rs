@@ -1,6 +1,7 @@
 //! One call of a `#[target]` function that waits for its kernels, unless it is in a batch.
 
 use omp_device::abi::Site;
+use omp_device::machine::random::Key;
 use omp_device::run::program::Program;
 
 use crate::arrays::usage::Use;
@@ -11,6 +12,7 @@ use crate::base::error::Result;
 use crate::base::unwind::{self, or_raise};
 use crate::gpu::Gpu;
 use crate::gpu::devices::choose;
+use crate::gpu::functions::KernelCode;
 use crate::queue::batch::{self, Batch};
 use crate::queue::kernels::Queue;
 
@@ -32,6 +34,20 @@ impl Target {
     /// Whether it is a GPU.
     pub fn is_gpu(self) -> bool {
         self.0.is_some()
+    }
+
+    /// What its GPU knows of the code of `kernel`.
+    #[track_caller]
+    pub(super) fn code_of<K: Program>(self, mut kernel: K) -> Option<&'static KernelCode> {
+        let mut state = kernel.identity();
+        // SAFETY: the launch is never run.
+        let launch = unsafe { Launch::new(&mut kernel, Clauses::NONE, &[], &mut state) };
+        Some(or_raise(self.0?.code(&launch.kernel.vtable)))
+    }
+
+    /// The device on which chains run. A simulator that has only the host's code cannot run them.
+    pub(super) fn for_chains(self) -> Self {
+        Self(self.0.filter(|gpu| gpu.context.driver.runs_device_code()))
     }
 
     /// Whether it is sure that `kernel` will neither panic nor print. Then nothing can tell it from
@@ -59,7 +75,12 @@ impl Region {
     /// Chooses the device from the `if` and `device` clauses.
     #[track_caller]
     pub fn new(condition: bool, device: Option<usize>) -> Self {
-        Self { target: Target(or_raise(choose(condition, device)).gpu), queue: None }
+        Self::on(Target(or_raise(choose(condition, device)).gpu))
+    }
+
+    /// One on a device that has been chosen.
+    pub(super) fn on(target: Target) -> Self {
+        Self { target, queue: None }
     }
 
     /// Starts `kernel`. If that has scalar results, this waits for it and returns them.
@@ -75,7 +96,28 @@ impl Region {
     ) -> K::State {
         let mut state = kernel.identity();
         // SAFETY: `uses` are those of the kernel's slots, in order.
-        or_raise(self.run(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) }));
+        or_raise(
+            self.run(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) }.seeded()),
+        );
+        state
+    }
+
+    /// The same for a kernel of a chain, whose random numbers have this `key`.
+    ///
+    /// # Safety
+    /// As for [`Self::launch`].
+    #[track_caller]
+    pub(super) unsafe fn launch_keyed<K: Program>(
+        &mut self,
+        mut kernel: K,
+        (clauses, key): (Clauses, Key),
+        uses: &[Use<'_>],
+    ) -> K::State {
+        let mut state = kernel.identity();
+        // SAFETY: `uses` are those of the kernel's slots, in order.
+        or_raise(
+            self.run(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) }.keyed(key)),
+        );
         state
     }
 

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use super::{chains, dropped_tasks};
+use super::{dropped_queues, dropped_tasks};
 use crate::arrays::coherence::Storage;
 use crate::backend::work::Work;
 use crate::base::error::Result;
@@ -34,7 +34,7 @@ impl Drop for Pending {
         if !self.loans.is_empty() {
             self.work.error = self.complete().err();
         }
-        self.queue.take().into_iter().for_each(chains::keep);
+        self.queue.take().into_iter().for_each(dropped_queues::keep);
         dropped_tasks::adopt(std::mem::take(&mut self.work));
     }
 }

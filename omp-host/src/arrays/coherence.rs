@@ -217,6 +217,13 @@ impl Storage {
         self.0.lock().change(range, |_| bit(gpu));
     }
 
+    /// Notes that no one will read `range`, so that it need not come back.
+    pub fn discard(&self, range: Range<usize>) {
+        let mut state = self.0.lock();
+        let holder = if matches!(state.host, HostCopy::Absent) { FILL } else { HOST };
+        state.change(range, |_| holder);
+    }
+
     /// Notes a kernel that [`Self::on_gpu`] has put in order with the other users of `range`.
     pub fn attach(&self, ticket: &Ticket, range: Range<usize>, role: Role) {
         self.0.lock().order.add(ticket, range, role);

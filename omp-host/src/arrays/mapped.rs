@@ -45,6 +45,12 @@ impl<'a, T, S: Shape, const MUTABLE: bool> Mapped<'a, T, S, MUTABLE> {
         Self { array: ErasedArray::new::<T>(shape.length(), backing), shape, marker: PhantomData }
     }
 
+    /// The same hold, with another `shape` of the same length.
+    pub(crate) fn reshaped<R: Shape>(mut self, shape: R) -> Mapped<'a, T, R, MUTABLE> {
+        let nothing = Backing::Slice(std::ptr::null_mut(), OnceLock::new());
+        Mapped::new(std::mem::replace(&mut self.array.backing, nothing), shape)
+    }
+
     /// A shorter hold on the same array. As a method it would hide the user's of that name.
     pub fn reborrow(this: &Self) -> Mapped<'_, T, S, false> {
         Mapped::new(Backing::Held(this.array.root()), this.shape)
@@ -109,10 +115,9 @@ impl<T, S: Shape> Mapped<'_, T, S, true> {
 impl<'a, T, const MUTABLE: bool> Mapped<'a, T, Whole, MUTABLE> {
     /// The same hold, of which a kernel may use only `bounds`.
     #[track_caller]
-    pub fn section(mut self, bounds: &impl RangeBounds<usize>) -> Mapped<'a, T, Section, MUTABLE> {
+    pub fn section(self, bounds: &impl RangeBounds<usize>) -> Mapped<'a, T, Section, MUTABLE> {
         let shape = Section::new(self.len(), bounds);
-        let nothing = Backing::Slice(std::ptr::null_mut(), OnceLock::new());
-        Mapped::new(std::mem::replace(&mut self.array.backing, nothing), shape)
+        self.reshaped(shape)
     }
 }
 

@@ -27,6 +27,12 @@ pub struct Use<'a> {
     pub(crate) window: Range<usize>,
     pub(crate) written: bool,
     pub(crate) overwritten: bool,
+    /// Whether the kernel moves the elements out.
+    pub(crate) is_taken: bool,
+    /// Whether the kernel's result says how many of the elements it has overwritten.
+    pub(crate) is_counted: bool,
+    /// Whether it is a copy that goes when the launch has ended.
+    pub(crate) is_temporary: bool,
     /// Whether a store reads the element, to drop it.
     pub(super) drops: bool,
     /// Every index is in one of these runs, unless there are none.
@@ -41,6 +47,9 @@ impl<'a> Use<'a> {
         window: 0..0,
         written: false,
         overwritten: false,
+        is_taken: false,
+        is_counted: false,
+        is_temporary: false,
         drops: false,
         reach: &[],
         reduction: None,
@@ -68,6 +77,16 @@ impl<'a> Use<'a> {
     /// Says that the kernel stores to every element and reads none.
     pub(crate) fn overwriting(self) -> Self {
         Self { overwritten: true, ..self }
+    }
+
+    /// Says that it stores only to as many as its result says.
+    pub(crate) fn counted(self) -> Self {
+        Self { is_counted: true, ..self }
+    }
+
+    /// Says that it only reads them.
+    pub(crate) fn reading(self) -> Self {
+        Self { written: false, ..self }
     }
 
     /// Says that the kernel reduces into the array, whose elements are `T`s, with `O`.

@@ -58,6 +58,7 @@ impl<'a> Chunks<'a> {
             array.bytes() > CHUNK_BYTES && array.untouched().is_some()
         };
         if !vtable.site.has(Site::DIVISIBLE)
+            || on.allocates()
             || on.plan.is_some()
             || vtable.layout.size() > MAX_PARAMETER_BYTES
             || !launch.arrays().any(large)

@@ -9,6 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::settings::settings;
 use crate::driver::interface::{Function, Geometry};
 use crate::gpu::context::Context;
+use crate::gpu::heap;
 
 const WARP: u64 = 32;
 pub(super) const THREADS: u64 = 256;
@@ -78,6 +79,7 @@ pub(super) unsafe fn shape(
         fixed => fixed.into(),
     };
     let threads = threads.min(thread_limit.unwrap_or(threads)).min(function.max_threads);
+    let threads = if site.has(Site::CHAIN) { threads.next_multiple_of(WARP) } else { threads };
     let packed = is_teams && threads == WARP && function.team_bytes == 0;
     let rows = match packed && teams.or(settings.teams).is_none() && trips >= MANY_TEAMS {
         true => THREADS.min(function.max_threads) / WARP,
@@ -91,6 +93,10 @@ pub(super) unsafe fn shape(
             let size = (threads * rows) as u32;
             let resident = context.driver.resident_blocks(function, size, shared_bytes as u32);
             blocks = blocks.min(context.check(resident)?.max(1) * context.info.multiprocessors);
+        }
+        if header.heap.start != 0 {
+            let sharing = if is_teams { rows } else { threads };
+            blocks = blocks.min(heap::most_blocks(&header.heap, sharing, &context.info));
         }
         let most = PARTIAL_BYTES.checked_div(state_bytes).map_or(MOST_BLOCKS, |most| most as u64);
         blocks = teams.unwrap_or(blocks.min(settings.teams.unwrap_or(blocks))).min(most);

@@ -1,7 +1,8 @@
 //! A launch from start to end: map its arrays, fill in the kernel, and start it.
 
-use omp_device::abi::copy_plan::CopyPlan;
-use omp_device::abi::{ARRAY_ALIGN, MAX_PARAMETER_BYTES, Site};
+use omp_device::abi::copy_plan::{CopyPlan, Root};
+use omp_device::abi::{ARRAY_ALIGN, ImageHeader, MAX_PARAMETER_BYTES, Site};
+use omp_device::machine::random;
 
 use super::chunks::Chunks;
 use super::geometry;
@@ -14,13 +15,14 @@ use crate::base::erased_kernel::ErasedKernel;
 use crate::base::error::{Error, Result};
 use crate::base::log::{self, Label};
 use crate::driver::interface::{Geometry, Stream};
-use crate::gpu::Gpu;
+use crate::gpu::functions::KernelCode;
 use crate::gpu::memory::Block;
 use crate::gpu::scratch::Scratch;
 use crate::gpu::streams::PooledStream;
 use crate::gpu::submission::{Blocks, Ticket};
 use crate::gpu::timeline;
 use crate::gpu::waits::Waits;
+use crate::gpu::{Gpu, heap};
 use crate::queue::kernels::{Entry, Queue};
 use crate::reach::lent::{self, Lent};
 use crate::record::profile;
@@ -33,6 +35,7 @@ pub(crate) struct GpuLaunch<'a> {
     choice: Choice,
     /// What its data reaches, if that is more than plain bytes.
     pub(super) plan: Option<&'static CopyPlan>,
+    code: &'static KernelCode,
 }
 
 /// Whose queue a launch joins.
@@ -60,7 +63,7 @@ impl<'a> GpuLaunch<'a> {
         let code = variant::code_of(gpu, launch)?;
         let choice = variant::choose(gpu, code, launch)?;
         profile::offloaded(launch.site(), launch.has_results());
-        Ok(Self { gpu, launch, choice, plan: code.copy_plan })
+        Ok(Self { gpu, launch, choice, plan: code.copy_plan, code })
     }
 
     /// Each array whose elements are plain bytes, with its slot and use.
@@ -79,6 +82,19 @@ impl<'a> GpuLaunch<'a> {
     /// Whether the host needs what the kernel gives or prints before it goes on.
     pub fn is_awaited(&self) -> bool {
         self.launch.has_results() || self.choice.function.prints
+    }
+
+    /// Whether it needs a heap.
+    pub(super) fn allocates(&self) -> bool {
+        self.code.has(ImageHeader::ALLOCATES)
+    }
+
+    /// Whether the host has work to do when it ends.
+    fn needs_host(&self) -> bool {
+        let uses = self.launch.uses;
+        self.allocates()
+            || uses.iter().any(|usage| usage.is_counted)
+            || self.plan.is_some_and(|plan| lent::comes_back(plan, uses))
     }
 
     /// Runs the launch, and waits for it.
@@ -101,11 +117,15 @@ impl<'a> GpuLaunch<'a> {
                 self.begin(self.shape(launch.kernel)?, &mut waits, &stream)?;
             gpu.context.check(gpu.context.driver.finish(stream.stream))?;
             let results = scratch.conclude(launch.site(), launch.is_on_demand());
-            self.store_results(results.map_err(|error| waits.blame(error))?);
-            mapping.lent.as_mut().map_or(Ok(()), |lent| lent.copy_back())?;
-        }
-        if mapping.is_blank {
-            self.claim_overwritten(|_| true);
+            let results = results.map_err(|error| waits.blame(error))?.cast_mut();
+            if mapping.is_blank {
+                self.claim_overwritten(|_| true);
+            }
+            for (.., array) in launch.arrays().filter(|(_, usage, _)| usage.is_counted) {
+                array.storage().discard(array.bytes_of(*results.cast()..array.len));
+            }
+            mapping.lent.as_mut().map_or(Ok(()), |lent| lent.copy_back(launch.uses, results))?;
+            self.store_results(results);
         }
         Ok(())
     }
@@ -132,8 +152,7 @@ impl<'a> GpuLaunch<'a> {
     pub fn start(&self, queue: &mut Queue, caller: Caller<'_>) -> Result<Option<Ticket>> {
         let Self { launch, choice: Choice { ref function, .. }, .. } = *self;
         let (mut waits, chunks) = (queue.waits(), Chunks::of(self).filter(Chunks::are_needed));
-        let is_at_once =
-            chunks.is_some() || self.plan.is_some_and(|it| lent::comes_back(it, launch.uses));
+        let is_at_once = chunks.is_some() || self.needs_host();
         if let Caller::Task(Some(earlier)) = caller
             && (is_at_once || !waits.add(earlier, true))
         {
@@ -203,6 +222,25 @@ impl<'a> GpuLaunch<'a> {
                 mapping.is_blank |= placed.is_blank;
             }
         }
+        // SAFETY: the kernel has these slots and words, and has not started.
+        unsafe {
+            for root in self.plan.iter().flat_map(|plan| &plan.roots) {
+                if let Root::Address { at, slot } = *root {
+                    launch
+                        .kernel
+                        .start
+                        .add(at)
+                        .cast::<*mut u8>()
+                        .write((*launch.kernel.slot(slot)).base);
+                }
+            }
+            if self.allocates() {
+                let each = if launch.site().has(Site::OWN_RESULT) { geometry::THREADS } else { 1 };
+                let (heap, block) = heap::provide(self.gpu, launch.site(), launch.trips * each)?;
+                (*launch.kernel.header()).heap = heap;
+                mapping.blocks.push(block.into());
+            }
+        }
         Ok(mapping)
     }
 
@@ -226,6 +264,13 @@ impl<'a> GpuLaunch<'a> {
         let Self { gpu, launch, choice: Choice { ref function, cut, remark }, .. } = *self;
         // SAFETY: the kernel is this call's alone.
         let (geometry, trips) = unsafe {
+            // A seed that changes would keep a graph from being used as it is.
+            let seed = &mut (*kernel.header()).seed;
+            *seed = match (self.code.has(ImageHeader::DRAWS), *seed) {
+                (false, _) => 0,
+                (true, 0) => random::unseeded(),
+                (true, given) => given,
+            };
             let geometry = geometry::shape(gpu.context, launch, function, cut, kernel)?;
             (geometry, (*kernel.header()).end - (*kernel.header()).first)
         };

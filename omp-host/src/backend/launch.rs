@@ -1,8 +1,10 @@
 //! One launch, as a back end gets it.
 
 use std::alloc::Layout;
+use std::mem::ManuallyDrop;
 
 use omp_device::abi::{Schedule, Site};
+use omp_device::machine::random::Key;
 use omp_device::run::program::{Outline, Program, Share, identify};
 
 use crate::arrays::erased_array::ErasedArray;
@@ -55,7 +57,7 @@ impl<'a> Launch<'a> {
             // SAFETY: the back end passes a `K` that it has filled, and a state of its own.
             unsafe {
                 let part = (*kernel.cast::<K>()).run_on_host(share);
-                combine::<K>(kernel, state, (&raw const part).cast());
+                combine::<K>(kernel, state, (&raw const *ManuallyDrop::new(part)).cast());
             }
         }
         unsafe fn run_alone<K: Program>(kernel: *const u8, share: &Share, state: *mut u8) {
@@ -64,8 +66,13 @@ impl<'a> Launch<'a> {
         }
         unsafe fn combine<K: Program>(kernel: *const u8, state: *mut u8, part: *const u8) {
             let state = state.cast::<K::State>();
-            // SAFETY: the back end passes a `K` and two of its states.
-            unsafe { *state = (*kernel.cast::<K>()).combine(*state, *part.cast()) };
+            // SAFETY: the back end passes a `K` and two of its states, and gives up the second. The
+            // first stays a state if the join panics.
+            unsafe {
+                let kernel = &*kernel.cast::<K>();
+                *state = kernel
+                    .combine(state.replace(kernel.identity()), part.cast::<K::State>().read());
+            }
         }
         let outline = kernel.outline();
         let vtable = KernelVtable {
@@ -85,6 +92,21 @@ impl<'a> Launch<'a> {
         header.schedule = if vtable.state.size() > 0 { schedule.repeatable() } else { schedule };
         let state = std::ptr::from_mut(state).cast();
         Self { kernel, trips: header.end, outline, clauses, uses, state }
+    }
+
+    /// The same, with a `key` for its random numbers.
+    pub fn keyed(self, key: Key) -> Self {
+        // SAFETY: the launch borrows its kernel.
+        unsafe { (*self.kernel.header()).seed = key.0 };
+        self
+    }
+
+    /// The same, with the next key. Only the user's loops take one each, since the back ends differ in
+    /// the other kernels that they run.
+    pub fn seeded(self) -> Self {
+        let site = self.site();
+        let loops = if site.has(Site::OWN_RESULT) { 0 } else { 1 + site.flags / Site::FUSED };
+        self.keyed((0..loops).fold(Key(0), |_, _| Key::next()))
     }
 
     pub fn site(&self) -> &'static Site {

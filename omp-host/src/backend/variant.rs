@@ -2,7 +2,7 @@
 //!
 //! The choice depends only on the launch's own values, so that a reduction repeats bit for bit.
 
-use omp_device::abi::{Grid, MAX_THREADS, Site, VECTOR_ALIGN, Variant};
+use omp_device::abi::{Grid, ImageHeader, MAX_THREADS, Site, VECTOR_ALIGN, Variant};
 
 use super::geometry::{self, THREADS};
 use super::grid::{self, Cut};
@@ -39,8 +39,8 @@ pub(super) fn code_of(gpu: &Gpu, launch: &Launch<'_>) -> Result<&'static KernelC
 
 /// Whether `launch` may turn out to have code that cannot fail. This compiles nothing.
 pub(super) fn may_be_infallible(code: &KernelCode, launch: &Launch<'_>) -> bool {
-    // Atomics would show the order of the iterations of fused loops.
-    if code.copy_plan.is_some_and(|plan| plan.has_atomics) {
+    // Atomics would show the order of the iterations of fused loops, and random numbers their streams.
+    if code.copy_plan.is_some_and(|plan| plan.has_atomics) || code.has(ImageHeader::DRAWS) {
         return false;
     }
     // SAFETY: the launch borrows its kernel.
@@ -67,8 +67,9 @@ pub(super) fn choose(gpu: &Gpu, code: &KernelCode, launch: &Launch<'_>) -> Resul
     };
     let Clauses { teams, threads, schedule, .. } = launch.clauses;
     let is_free = teams.is_none() && threads.is_none() && schedule.is_none();
+    let is_limited = settings()?.teams.is_some() || code.has(ImageHeader::ALLOCATES);
     let has_threads = teams.is_none_or(|teams| teams < Grid::LIMIT / u64::from(MAX_THREADS))
-        && !(outline.needs_all_threads && settings()?.teams.is_some());
+        && !(outline.needs_all_threads && is_limited);
     let grid = |cut| grid::of(outline, cut, 0..launch.trips).filter(|_| has_threads);
 
     let is_aligned = is_aligned(launch);

@@ -22,10 +22,10 @@ pub enum ErrorKind {
         file: String,
         /// The line in it.
         line: u32,
-        /// The message. From a GPU, a formatted value appears as `{}`.
+        /// The message. From a GPU's kernel that does not allocate, a formatted value appears as `{}`.
         message: String,
     },
-    /// The device has too little memory. It is still usable.
+    /// The device has too little memory, or a kernel too little heap. The device is still usable.
     #[non_exhaustive]
     OutOfMemory {
         /// The bytes asked for.

@@ -34,6 +34,7 @@ pub(crate) struct Settings {
     pub thread_limit: Option<u64>,
     pub schedule: Schedule,
     pub stack_bytes: u64,
+    pub heap_bytes: Option<u64>,
     pub info: bool,
     pub profile: bool,
     pub trace: Option<PathBuf>,
@@ -89,6 +90,7 @@ fn read() -> Result<Settings> {
         .unwrap_or(Schedule::Auto),
         stack_bytes: variable("OMP_STACKSIZE", "a size such as `512B`, `8K` or `1M`", size)?
             .unwrap_or(DEFAULT_STACK_BYTES),
+        heap_bytes: variable("OMP_HEAPSIZE", "a size such as `512K`, `64M` or `4G`", size)?,
         info: variable("OMP_INFO", on_or_off, switch)?.unwrap_or(false),
         profile: variable("OMP_PROFILE", on_or_off, switch)?.unwrap_or(false),
         trace: std::env::var_os("OMP_TRACE").filter(|path| !path.is_empty()).map(own_file),

@@ -58,10 +58,14 @@ pub(crate) fn copy_plan(key: Key) -> Option<&'static CopyPlan> {
 /// The variants that a kernel has.
 pub(super) fn variants(vtable: &KernelVtable) -> Outcome<Variants> {
     let checked = find(vtable, Variant::Checked)?;
+    let all = [Variant::Checked, Variant::Proved, Variant::Tiled]
+        .into_iter()
+        .flat_map(|it| find(vtable, it).ok());
     Ok(Variants {
         conditions: checked.nodes().expect("the section's version is ours"),
         copy_plan: copy_plan(checked.header.key),
         has_tiles: find(vtable, Variant::Tiled).is_ok(),
+        traits: all.fold(0, |traits, image| traits | image.header.traits),
         has_team_memory: checked.header.team_bytes > 0,
         is_infallible: find(vtable, Variant::Proved).unwrap_or(checked).header.can_fail == 0,
     })

@@ -112,6 +112,8 @@ pub(crate) struct Variants {
     pub is_infallible: bool,
     /// Whether a team has `#[shared]` variables.
     pub has_team_memory: bool,
+    /// Its [`ImageHeader::traits`].
+    pub traits: u32,
     /// What its data reaches, if that is more than plain bytes.
     pub copy_plan: Option<&'static CopyPlan>,
 }
@@ -248,6 +250,11 @@ pub(crate) trait Driver: Send + Sync {
     fn milliseconds(&self, from: Event, to: Event) -> Outcome<f32>;
 
     fn variants(&self, vtable: &KernelVtable) -> Outcome<Variants>;
+
+    /// Whether it runs what the PTX step has made of a kernel.
+    fn runs_device_code(&self) -> bool {
+        true
+    }
     fn load(&self, vtable: &KernelVtable, flavour: Flavour) -> Outcome<Function>;
     /// How many blocks of this shape a multiprocessor holds at once.
     fn resident_blocks(&self, function: &Function, threads: u32, shared: u32) -> Outcome<u64>;

@@ -21,6 +21,7 @@ pub(crate) struct KernelCode {
     /// Whether it cannot panic if the prover finds them right.
     pub is_infallible: bool,
     pub has_team_memory: bool,
+    traits: u32,
     pub copy_plan: Option<&'static CopyPlan>,
     loaded: RwLock<Vec<(Flavour, Function)>>,
     /// Held while a flavour loads.
@@ -28,6 +29,11 @@ pub(crate) struct KernelCode {
 }
 
 impl KernelCode {
+    /// Whether it has this one of an [`ImageHeader`](omp_device::abi::ImageHeader)'s traits.
+    pub fn has(&self, wanted: u32) -> bool {
+        self.traits & wanted != 0
+    }
+
     /// The function of this flavour, unless it has to be loaded. Once there are too many, one that
     /// drops no check stands in. None is ever unloaded, so equal launches get the same function.
     fn find(&self, mut flavour: Flavour) -> std::result::Result<Function, Flavour> {
@@ -70,7 +76,7 @@ impl FunctionTable {
         if let Some(code) = self.0.read().get(&key) {
             return Ok(code);
         }
-        let Variants { conditions, has_tiles, is_infallible, has_team_memory, copy_plan } =
+        let Variants { conditions, has_tiles, is_infallible, has_team_memory, traits, copy_plan } =
             variants()?;
         let prover = (!conditions.is_empty()).then(|| Prover::new(conditions));
         let (loaded, gate) = Default::default();
@@ -79,6 +85,7 @@ impl FunctionTable {
             has_tiles,
             is_infallible,
             has_team_memory,
+            traits,
             copy_plan,
             loaded,
             gate,

@@ -7,6 +7,7 @@ pub(crate) mod context;
 pub mod devices;
 pub(crate) mod functions;
 mod graphs;
+pub(crate) mod heap;
 pub(crate) mod in_flight;
 pub(crate) mod memory;
 pub(crate) mod scratch;

@@ -154,6 +154,9 @@ impl Scratch {
             FaultRecord::PRODUCER_FAILED => {
                 return Err(Error::new(ErrorKind::Poisoned, "a task that wrote the data failed"));
             }
+            FaultRecord::HEAP_FULL => {
+                return Err(super::heap::exhausted(site, values[0] as usize, values[1] as usize));
+            }
             FaultRecord::PATTERN => render(&text.as_str(), &detail.as_str(), *values),
             _ => format!("{}{}", text.as_str(), detail.as_str()),
         };

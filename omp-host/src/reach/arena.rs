@@ -91,8 +91,13 @@ impl Arena {
         Ok(Self { found, pieces, homes, image_bytes, leaves_at, bytes })
     }
 
+    /// The number of the piece that has `extent`.
+    pub fn number_of(&self, extent: u32) -> usize {
+        self.homes[extent as usize] as usize
+    }
+
     pub fn piece_of(&self, extent: u32) -> &Piece {
-        &self.pieces[self.homes[extent as usize] as usize]
+        &self.pieces[self.number_of(extent)]
     }
 
     /// Where in the block the host's `address` is, which is in `extent`.
@@ -129,7 +134,7 @@ impl Arena {
                     // An empty array's pointer stays as its owner's does.
                     Kind::Address(target) if self.piece_of(target).bytes == 0 => {}
                     Kind::Address(target) => {
-                        let number = self.homes[target as usize] as usize;
+                        let number = self.number_of(target);
                         let piece = &self.pieces[number];
                         let value =
                             address(piece, number).wrapping_add(value.wrapping_sub(piece.start));

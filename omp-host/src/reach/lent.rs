@@ -11,9 +11,10 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::arena::Arena;
 use super::buffers::Buffers;
+use super::outside::Outside;
 use super::residence::{self, Home, Residence};
-use super::restore::{self, Written};
-use super::survey::{Place, Stored, Survey};
+use super::restore::{self, Product, Translation};
+use super::survey::{Place, Stored, Survey, Written};
 use super::walk::{Pointee, Visitor, Walk, word};
 use crate::arrays::coherence::{Need, Storage};
 use crate::arrays::erased_array::ErasedArray;
@@ -48,8 +49,8 @@ pub(crate) unsafe fn fill_copies(plan: &CopyPlan, kernel: ErasedKernel) {
 
 /// Whether the host must copy something back after a launch with these `uses`.
 pub(crate) fn comes_back(plan: &CopyPlan, uses: &[Use<'_>]) -> bool {
-    let is_written = |root: &Root| matches!(root, Root::Array { slot, .. } if uses[*slot].written);
-    plan.has_atomics || plan.roots.iter().any(is_written)
+    let is_written = |root: &Root| matches!(root, Root::Array { slot, .. } if uses[*slot].written || uses[*slot].is_taken);
+    plan.has_atomics || plan.has_products() || plan.roots.iter().any(is_written)
 }
 
 /// The buffers and resident values that a launch reads through its data.
@@ -135,7 +136,6 @@ pub(crate) struct Lent {
     block: usize,
     /// They have its image, as it was sent.
     buffers: Option<Box<Buffers>>,
-    written: Vec<Written>,
     read: Vec<Read>,
     _atomics: Option<MutexGuard<'static, ()>>,
 }
@@ -173,9 +173,8 @@ impl Lent {
         // SAFETY: the caller answers for the kernel.
         let walked = unsafe { Self::walk_roots(plan, kernel, uses, &mut walk) };
         let found = walk.visitor.found;
-        let (written, arena) = walked
-            .and_then(|written| Ok((written, Arena::new(found)?)))
-            .map_err(|error| located(kernel, error))?;
+        let arena =
+            walked.and_then(|()| Arena::new(found)).map_err(|error| located(kernel, error))?;
         let Stores { read, blocks, .. } = stores;
         let mut block = 0;
         if arena.bytes > 0 {
@@ -194,20 +193,10 @@ impl Lent {
                 gpu.transfers.upload(block + offset, from, bytes, label)?;
             }
         }
-        Ok(Self {
-            gpu,
-            plan,
-            kernel,
-            arena,
-            block,
-            buffers: Some(buffers),
-            written,
-            read,
-            _atomics,
-        })
+        Ok(Self { gpu, plan, kernel, arena, block, buffers: Some(buffers), read, _atomics })
     }
 
-    /// Surveys the kernel's roots, and gives the arrays among them that it writes.
+    /// Surveys the kernel's roots.
     ///
     /// # Safety
     /// As for [`Self::new`].
@@ -216,12 +205,13 @@ impl Lent {
         kernel: ErasedKernel,
         uses: &[Use<'_>],
         walk: &mut Walk<'_, Survey<'_>>,
-    ) -> Result<Vec<Written>> {
-        let (base, mut written) = (kernel.start as usize, Vec::new());
+    ) -> Result {
+        let base = kernel.start as usize;
         for &own in &plan.roots {
             // SAFETY: each root is in the kernel, and leads to values of its type.
             unsafe {
-                let (to, count, is_written) = match own {
+                let (to, count, usage) = match own {
+                    Root::Output { .. } | Root::Result { .. } | Root::Address { .. } => continue,
                     Root::Reference { copy_at: Some(at), ty, .. } if plan.has_copies => {
                         walk.values(Place::KERNEL, base + at, ty, 1)?;
                         continue;
@@ -231,30 +221,32 @@ impl Lent {
                         continue;
                     }
                     Root::Reference { at, ty, .. } => {
-                        (root(plan, base + at, word(base + at), ty, 1), 1, false)
+                        (root(plan, base + at, word(base + at), ty, 1), 1, &Use::NONE)
                     }
                     Root::Array { slot, ty } => {
                         let (usage, slot) = (&uses[slot], &raw mut (*kernel.slot(slot)).base);
-                        let array = usage.array.expect("the plan has only slots of arrays");
+                        // A sort's first kernels leave a slot empty.
+                        let Some(array) = usage.array else { continue };
                         let elements = usage.reached(None).unwrap_or(usage.window.clone());
                         *slot = usage.on_host(array, kernel.vtable.site)?;
                         let start = *slot as usize + elements.start * array.element.size();
                         (
                             root(plan, slot as usize, start, ty, elements.len()),
                             elements.len(),
-                            usage.written,
+                            usage,
                         )
                     }
                 };
-                let from = Place { is_written, ..Place::KERNEL };
+                let from = Place { is_written: usage.written || usage.is_taken, ..Place::KERNEL };
                 if let Some((place, _)) = walk.visitor.pointer(from, &to)? {
                     walk.values(place, to.start, to.ty, count)?;
                     let (extent, start, ty) = (place.extent, to.start, to.ty);
-                    written.extend(is_written.then_some(Written { extent, start, ty, count }));
+                    let written = usage.written.then_some(Written { extent, start, ty, count });
+                    walk.visitor.found.written.extend(written);
                 }
             }
         }
-        Ok(written)
+        Ok(())
     }
 
     /// Whether it has memory of its own on the GPU.
@@ -270,32 +262,57 @@ impl Lent {
         }
     }
 
-    /// Gives the host what the kernel has written.
+    /// Brings to the host the values that the kernel has made. Its `results` are there already.
     ///
     /// # Safety
-    /// The kernel has ended well, and its launch still keeps its blocks.
-    pub unsafe fn copy_back(&mut self) -> Result {
+    /// As for [`Self::copy_back`].
+    unsafe fn products(&self, uses: &[Use<'_>], results: *mut u8) -> Result<Vec<Product>> {
+        let product = |root: &Root| match *root {
+            Root::Result { ty } => Some(Ok(Product { start: results as usize, ty, count: 1 })),
+            Root::Output { slot, ty } => {
+                let (usage, array) = (&uses[slot], uses[slot].array?);
+                // SAFETY: the result of a kernel that counts its output is that count.
+                let count = if usage.is_counted { unsafe { *results.cast() } } else { array.len };
+                let start = usage.on_host(array, self.kernel.vtable.site);
+                Some(start.map(|start| Product { start: start as usize, ty, count }))
+            }
+            _ => None,
+        };
+        self.plan.roots.iter().filter_map(product).collect()
+    }
+
+    /// Gives the host what the kernel has written, and makes the pointers in its `results` the host's.
+    ///
+    /// # Safety
+    /// The kernel has ended well, and its launch, which has these `uses`, still keeps its blocks.
+    pub unsafe fn copy_back(&mut self, uses: &[Use<'_>], results: *mut u8) -> Result {
         let Self { gpu, plan, kernel, ref arena, block, .. } = *self;
+        if !comes_back(plan, uses) {
+            return Ok(());
+        }
         let label = Label::at_site(kernel.vtable.site, "the data that it reaches");
         let with_atomics = arena.found.atomics.iter().map(|run| arena.piece_of(run.extent));
         let changed = arena.pieces.iter().filter(|it| it.is_written && !it.is_direct());
         let ranges = changed.chain(with_atomics).map(|it| it.offset..it.offset + it.bytes);
-        let Some(hull) = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else {
-            return Ok(());
-        };
+        let hull = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
         let layout =
             Layout::from_size_align(hull.end, VECTOR_ALIGN).expect("it is part of the image");
         let after = Blob::new(layout, false);
         // SAFETY: the launch borrows the written extents exclusively, and the atomics. The block and
         // `after` have them at the same offsets.
         unsafe {
-            let to = after.start().add(hull.start);
-            gpu.transfers.download(to, block + hull.start, hull.len(), label)?;
-            let pointers = match self.written.is_empty() {
-                true => Vec::new(),
-                false => restore::translate(plan, arena, &self.written, block, &after)
-                    .map_err(|error| located(kernel, error))?,
-            };
+            if !hull.is_empty() {
+                let to = after.start().add(hull.start);
+                gpu.transfers.download(to, block + hull.start, hull.len(), label)?;
+            }
+            let flat = uses.iter().enumerate().filter(|(slot, _)| !plan.covers(*slot));
+            let arrays =
+                flat.map(|(slot, usage)| ((*kernel.slot(slot)).base as usize, usage)).collect();
+            let outside =
+                Outside::new((gpu, label), (*kernel.header()).heap, arrays, &arena.found.resident);
+            let products = self.products(uses, results)?;
+            let translation = Translation::new((plan, arena), (block, &after), outside, &products)
+                .map_err(|error| located(kernel, error))?;
             let written = || (0..).zip(&arena.found.extents).filter(|(_, it)| it.is_written);
             // These are flat, so a failure among them leaves every owner as it was.
             for (number, it) in written().filter(|(number, _)| arena.piece_of(*number).is_direct())
@@ -303,15 +320,17 @@ impl Lent {
                 let from = block + arena.offset_of(number, it.start);
                 gpu.transfers.download(it.start as *mut u8, from, it.bytes, label)?;
             }
+            let before = &mut self.buffers.as_mut().expect("only the drop takes them").image;
+            restore::store_atomics(arena, before, &after)
+                .map_err(|error| located(kernel, error))?;
             for (number, it) in written().filter(|(number, _)| !arena.piece_of(*number).is_direct())
             {
                 let from = after.start().add(arena.offset_of(number, it.start));
                 (it.start as *mut u8).copy_from_nonoverlapping(from, it.bytes);
             }
-            pointers.into_iter().for_each(|[at, value]| (at as *mut usize).write_unaligned(value));
-            let before = &mut self.buffers.as_mut().expect("only the drop takes them").image;
-            restore::store_atomics(arena, before, &after).map_err(|error| located(kernel, error))
+            translation.apply();
         }
+        Ok(())
     }
 }
 

@@ -28,6 +28,16 @@ pub(super) struct Extent {
     pub is_written: bool,
     /// Whether its type is open.
     pub is_open: bool,
+    /// Whether it is a whole allocation, which written data owns.
+    pub is_allocation: bool,
+}
+
+/// Values that the kernel may write, and that outlive it: their extent, and their address on the host.
+pub(super) struct Written {
+    pub extent: u32,
+    pub start: usize,
+    pub ty: TypeNumber,
+    pub count: usize,
 }
 
 /// Some bytes that differ in the copy.
@@ -96,6 +106,10 @@ pub(super) struct Findings {
     pub counted: HashMap<(usize, bool), isize>,
     /// For each table in the plan that an object has, that object's type and its table on the host.
     pub tables: HashMap<usize, (TypeNumber, usize)>,
+    /// The written arrays, and what written data borrows exclusively.
+    pub written: Vec<Written>,
+    /// What is on the GPU already: its address there, its bytes, and its address on the host.
+    pub resident: Vec<[usize; 3]>,
     upgrades: Vec<Upgrade>,
 }
 
@@ -157,8 +171,16 @@ impl<'a> Survey<'a> {
             return Ok(extent);
         }
         let (start, bytes) = (self.plan.tables.as_ptr() as usize, size_of_val(&*self.plan.tables));
-        let (is_flat, is_written, is_open) = (false, false, true);
-        let extent = self.add(Extent { start, bytes, align: 8, is_flat, is_written, is_open })?;
+        let (is_flat, is_written, is_open, is_allocation) = (false, false, true, false);
+        let extent = self.add(Extent {
+            start,
+            bytes,
+            align: 8,
+            is_flat,
+            is_written,
+            is_open,
+            is_allocation,
+        })?;
         for &(word, table) in &self.plan.links {
             self.change(extent, start + 8 * word, Kind::Address(extent), start + 8 * table);
         }
@@ -171,7 +193,7 @@ impl<'a> Survey<'a> {
         // SAFETY: the data that is walked has the `Weak`, and is borrowed until the copy is made.
         let upgrade = (to.holding == Holding::Weak).then(|| unsafe { Upgrade::new(to.start) });
         let is_alive = !matches!(upgrade, Some(None));
-        let bytes = if is_written { to.capacity } else { to.bytes };
+        let bytes = if is_written { to.allocation().size() } else { to.bytes };
         let extent = self.add(Extent {
             start: to.start,
             bytes: if is_alive { bytes } else { COUNTS_BYTES },
@@ -179,7 +201,12 @@ impl<'a> Survey<'a> {
             is_flat: ty.steps.is_empty(),
             is_written,
             is_open: ty.is_open || to.is_static,
+            is_allocation: is_written && from.extent != KERNEL && to.holding != Holding::Exclusive,
         })?;
+        if is_written && to.holding == Holding::Exclusive && !ty.steps.is_empty() {
+            let count = to.bytes / ty.size;
+            self.found.written.push(Written { extent, start: to.start, ty: to.ty, count });
+        }
         if let Some(Some((upgrade, strong))) = upgrade {
             self.found.upgrades.push(upgrade);
             self.change(extent, to.start, Kind::Number(8), strong);
@@ -217,14 +244,20 @@ impl Visitor for Survey<'_> {
         if from.is_written && matches!(holding, Counted | Weak) {
             *self.found.counted.entry((to.start, holding == Weak)).or_default() += 1;
         }
-        if let Some(stored) = self.stored.as_mut().filter(|_| !from.is_written && !ty.is_open)
+        // A pointer that comes back may lead to any part of it, and the way back must be known.
+        let may_stay = !ty.is_open && (ty.steps.is_empty() || !self.plan.gives_pointers);
+        if let Some(stored) = self.stored.as_mut().filter(|_| !from.is_written && may_stay)
             && let Some(start) = stored.find(to.start, to.bytes)?
         {
+            if self.plan.gives_pointers {
+                self.found.resident.push([start, to.bytes, to.start]);
+            }
             let address = start.wrapping_add(to.address.wrapping_sub(to.start));
             self.change(from.extent, to.site, Kind::Number(8), address);
             return Ok(None);
         }
-        let is_alone = holding == Owned && self.stored.is_some() && !self.plan.borrows_flat;
+        let is_shown = self.plan.borrows_flat || self.plan.gives_pointers;
+        let is_alone = holding == Owned && self.stored.is_some() && !is_shown;
         let is_small = to.bytes <= LEAF_BYTES && to.align <= VECTOR_ALIGN;
         if is_alone && is_small && ty.steps.is_empty() && !from.is_written && to.address == to.start
         {
@@ -273,7 +306,7 @@ impl Visitor for Survey<'_> {
         };
         let (tables, start) = (self.tables()?, self.plan.tables[found.table..].as_ptr() as usize);
         self.change(from.extent, site, Kind::Address(tables), start);
-        if from.is_written {
+        if from.is_written || self.plan.gives_pointers {
             self.found.tables.insert(start, (found.ty, table));
         }
         Ok(found.ty)

@@ -1,5 +1,6 @@
 //! Goes through values by their plans, without recursion, and reports what is more than plain bytes.
 
+use std::alloc::Layout;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Acquire;
 use std::sync::{LazyLock, Once};
@@ -12,7 +13,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 pub(super) const COUNTS_BYTES: usize = 16;
 
 /// A hash table has so many more control bytes than buckets.
-const GROUP_BYTES: usize = 16;
+const GROUP_BYTES: usize = if cfg!(target_arch = "x86_64") { 16 } else { 8 };
 
 /// What a pointer leads to. Addresses are those that the walked values hold.
 pub(super) struct Pointee {
@@ -33,6 +34,18 @@ pub(super) struct Pointee {
     pub is_static: bool,
     /// The type of the values there.
     pub ty: TypeNumber,
+}
+
+impl Pointee {
+    /// The layout with which an owner has allocated it.
+    pub fn allocation(&self) -> Layout {
+        let layout = Layout::from_size_align(self.capacity, self.align).expect("it is in memory");
+        if matches!(self.holding, Holding::Counted | Holding::Weak) {
+            layout.pad_to_align()
+        } else {
+            layout
+        }
+    }
 }
 
 /// What a walk reports to.
@@ -278,8 +291,10 @@ impl<'a, V: Visitor> Walk<'a, V> {
             (to.holding, to.is_static) = (Holding::Shared, true);
         }
         let size = self.plan.types[to.ty].size;
-        (to.start, to.align) = (to.address.wrapping_sub(buckets * size), to.align.max(GROUP_BYTES));
-        [to.bytes, to.capacity] = [buckets * (size + 1) + GROUP_BYTES; 2];
+        to.align = to.align.max(GROUP_BYTES);
+        let before = (buckets * size).next_multiple_of(to.align);
+        to.start = to.address.wrapping_sub(before);
+        [to.bytes, to.capacity] = [before + buckets + GROUP_BYTES; 2];
         let Some((place, shift)) = self.visitor.pointer(from, &to)? else { return Ok(()) };
         let (control, mut found) = (to.address.wrapping_add(shift), 0);
         // SAFETY: each bucket has a control byte, whose top bit says that it is free.

@@ -20,6 +20,9 @@ const SHORT: Duration = Duration::from_micros(100);
 /// A launch with less than one in so many of the threads that a GPU holds leaves most of it idle.
 const FEW_THREADS: u64 = 16;
 
+/// A thread that has a row of this many elements to itself reads far from its neighbours.
+const WIDE: usize = 64;
+
 /// Each hint, which names a line and a remedy.
 pub(super) fn all(profile: &Profile) -> Vec<String> {
     let arrays = profile.arrays.iter().filter_map(|(label, array)| {
@@ -28,6 +31,7 @@ pub(super) fn all(profile: &Profile) -> Vec<String> {
     let kernels = profile.kernels.iter().filter(|(_, kernel)| kernel.offloaded == kernel.calls);
     let kernels = kernels.filter(|(_, kernel)| kernel.calls > 0).filter_map(|(label, kernel)| {
         match kernel.time.div_f64(kernel.calls as f64) {
+            _ if kernel.width >= WIDE => Some(has_lone_tasks(label, kernel)),
             each if each < SHORT => waits_at_each_step(label, kernel),
             _ => has_few_iterations(label, kernel),
         }
@@ -54,12 +58,26 @@ fn moves_in_every_call(
 fn has_few_iterations(label: &Label, kernel: &KernelFigures) -> Option<String> {
     let KernelFigures { threads, capacity, .. } = kernel;
     (threads * FEW_THREADS < *capacity).then(|| {
+        if kernel.has_lone_tasks {
+            return has_lone_tasks(label, kernel);
+        }
         format!(
             "{label} has too few iterations to fill the GPU: it runs on {threads} threads, where \
              {capacity} fit. Mark the loop `#[teams]` and a long loop inside it `#[parallel]`, or \
              join more loops with `collapse`."
         )
     })
+}
+
+fn has_lone_tasks(
+    label: &Label,
+    KernelFigures { threads, capacity, .. }: &KernelFigures,
+) -> String {
+    format!(
+        "{label} gives each task one thread and no team, since its loops are not provably parallel. \
+         It runs on {threads} threads, where {capacity} fit. Make each element a task, or write the \
+         inner loop over `iter_mut()` or `par_iter_mut()`, with no other variable that it changes."
+    )
 }
 
 fn waits_at_each_step(label: &Label, kernel: &KernelFigures) -> Option<String> {

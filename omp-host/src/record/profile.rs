@@ -22,6 +22,10 @@ pub(super) struct KernelFigures {
     pub time: Duration,
     pub compile_time: Duration,
     pub has_results: bool,
+    /// Whether it is a chain whose tasks have run on one thread each.
+    pub has_lone_tasks: bool,
+    /// The most elements in the row or chunk of such a task.
+    pub width: usize,
     /// The most threads that a launch has had.
     pub threads: u64,
     /// How many the GPU holds at once.
@@ -81,6 +85,12 @@ pub(crate) fn offloaded(site: &Site, has_results: bool) {
 #[inline]
 pub(crate) fn shaped(site: &Site, threads: u64, capacity: u64) {
     of_kernel(site, |it| (it.threads, it.capacity) = (it.threads.max(threads), capacity));
+}
+
+/// Notes that each task of a chain runs on one thread, with a row or a chunk of this `width`.
+#[inline]
+pub(crate) fn left_alone(site: &Site, width: usize) {
+    of_kernel(site, |it| (it.has_lone_tasks, it.width) = (true, it.width.max(width)));
 }
 
 /// Notes that the host waits for a launch.

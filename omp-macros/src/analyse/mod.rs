@@ -10,6 +10,7 @@ mod remedy;
 pub mod restate;
 mod row;
 mod stride;
+pub mod task_loop;
 mod trial;
 pub mod update;
 pub mod uses;

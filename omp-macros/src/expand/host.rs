@@ -3,9 +3,10 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Block, Expr, Ident, Stmt};
+use syn::{Block, Expr, Ident, Macro, Stmt};
 
 use crate::analyse::modes::Usage;
+use crate::parse::chains::marking;
 use crate::parse::clauses::FunctionClauses;
 use crate::parse::desugar;
 use crate::plan::step::{Step, block_number};
@@ -14,7 +15,9 @@ use crate::syntax::chain::{Chain, Place, Projection, follow};
 use crate::syntax::expr::bare;
 use crate::syntax::names::{located, numbered};
 use crate::syntax::scope::{Role, Scope};
-use crate::syntax::walk::{Access, Mention, Walk, declare_items, scoped, walk_expr};
+use crate::syntax::walk::{
+    Access, Mention, Walk, declare_items, scoped, walk_expr, walk_macro, walk_statement,
+};
 
 pub struct Host<'a> {
     pub function: String,
@@ -185,7 +188,31 @@ impl Walk for Host<'_> {
         }
     }
 
+    fn statement(&mut self, statement: &mut Stmt) {
+        if let Stmt::Macro(call) = statement
+            && marking::is_marker(&call.mac)
+        {
+            let expr = syn::ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
+            *statement = Stmt::Expr(expr.into(), call.semi_token);
+        }
+        walk_statement(self, statement);
+    }
+
+    fn call(&mut self, call: &mut Macro) {
+        match marking::has_kernels(&call.tokens) {
+            true => marking::each_argument(call, |argument| self.expr(argument)),
+            false => walk_macro(self, call),
+        }
+    }
+
     fn expr(&mut self, expr: &mut Expr) {
+        if let Expr::Macro(call) = expr
+            && marking::is_marker(&call.mac)
+        {
+            let (attributes, code) = (&call.attrs, self.chain(marking::marked(&call.mac)));
+            *expr = Expr::Verbatim(quote!(#(#attributes)* #code));
+            return;
+        }
         if let (Expr::Try(attempt), Some(result), false) =
             (&*expr, self.task_result, self.in_closure)
         {

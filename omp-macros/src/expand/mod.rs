@@ -1,10 +1,12 @@
 //! The last stage: writes the code for a plan. It cannot fail.
 //!
 //! [`function`] has [`steps`] write the body. That hands host code to [`host`] and each kernel to
-//! [`kernel`], whose [`body`] hands each inner parallel loop to [`inner`].
+//! [`kernel`], whose [`body`] hands each inner parallel loop to [`inner`]. Host code hands each chain of
+//! iterators to [`chains`].
 
 mod body;
 mod captures;
+mod chains;
 mod folds;
 mod formulas;
 mod function;

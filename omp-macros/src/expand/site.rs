@@ -1,6 +1,6 @@
 //! The type that tells the runtime and the PTX step about a kernel.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{BinOp, Expr, Lit};
 
@@ -39,8 +39,17 @@ pub fn declare(kernel: &Kernel, function: &str, fast_math: bool) -> TokenStream 
     let fused = kernel.fused;
     let flags = flags.into_iter().chain([(fused > 0, quote!(FUSED * #fused))]);
     let flags = flags.filter(|(is_set, _)| *is_set).map(|(_, flag)| flag);
-    let threads = threads.unwrap_or(0).min(1024);
-    let place = quote_spanned!(header.span=> (::core::file!(), ::core::line!(), ::core::column!()));
+    declaration(function, header.span, flags, threads.unwrap_or(0).min(1024))
+}
+
+/// Declares the type for a kernel in `function` at `span`, which has these `flags` and `threads`.
+pub fn declaration(
+    function: &str,
+    span: Span,
+    flags: impl Iterator<Item = TokenStream>,
+    threads: u32,
+) -> TokenStream {
+    let place = quote_spanned!(span=> (::core::file!(), ::core::line!(), ::core::column!()));
     quote! {
         struct __OmpLoop;
         unsafe impl __omp::LoopSite for __OmpLoop {

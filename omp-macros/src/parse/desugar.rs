@@ -19,7 +19,7 @@ fn is_ours(attribute: &Attribute) -> bool {
 }
 
 /// The attributes that are written before `expr`.
-fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
+pub fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
     macro_rules! own {
         ($($variant:ident)*) => {
             match expr {
@@ -31,8 +31,8 @@ fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
         };
     }
     own!(
-        Array Block Call Field ForLoop Group If Index Loop Macro Match MethodCall Paren Path Struct
-        Tuple Unary Unsafe While
+        Array Block Call Field ForLoop Group If Index Loop Macro Match MethodCall Paren Path Return
+        Struct Try Tuple Unary Unsafe While
     )
 }
 
@@ -89,7 +89,11 @@ fn normalise(expr: &mut Expr) -> Result<()> {
         let critical = take_attribute(&mut outer, "critical");
         for_loop.attrs = std::mem::replace(&mut outer, Vec::from_iter(critical));
     } else if let Some(misplaced) = outer.iter().find(|attribute| is_for_loop(attribute)) {
-        refuse!(misplaced, "`#[{}]` goes on a `for` loop", text(misplaced.path()));
+        refuse!(
+            misplaced,
+            "`#[{}]` goes on a `for` loop, or on a statement with a chain of iterators",
+            text(misplaced.path())
+        );
     }
     match expr {
         _ if outer.is_empty() => {}

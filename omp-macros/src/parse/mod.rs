@@ -2,6 +2,7 @@
 //! into the few forms that the later stages know.
 
 mod atomic;
+pub mod chains;
 pub mod clauses;
 mod closures;
 pub mod collapse;

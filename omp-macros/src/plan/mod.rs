@@ -24,6 +24,7 @@ use syn::{Block, ItemFn, Result, Stmt};
 
 use self::planner::count_kernels;
 use self::step::Step;
+use crate::parse::chains::marking;
 use crate::parse::clauses::FunctionClauses;
 use crate::syntax::errors::Errors;
 use crate::syntax::macros;
@@ -46,7 +47,7 @@ pub fn plan(
     scope: &Scope,
 ) -> Result<Plan> {
     let kernels = body.stmts.iter().map(count_kernels).sum();
-    check_function(function, clauses, kernels)?;
+    check_function(function, clauses, kernels, marking::has_kernels(&body))?;
     let early_sections = early_sections(&body, clauses, scope);
     let mut errors = Errors::default();
     let result = clauses.nowait.then(|| deferral::take_result(&mut body, &mut errors)).flatten();
@@ -63,7 +64,12 @@ pub fn plan(
 }
 
 /// Checks that the signature and the clauses fit a function with so many `kernels`.
-fn check_function(function: &ItemFn, clauses: &FunctionClauses, kernels: usize) -> Result<()> {
+fn check_function(
+    function: &ItemFn,
+    clauses: &FunctionClauses,
+    kernels: usize,
+    has_chains: bool,
+) -> Result<()> {
     let mut errors = Errors::default();
     if let Some(keyword) = function.sig.constness {
         errors.report(keyword, "a `#[target]` function cannot be `const`");
@@ -73,9 +79,9 @@ fn check_function(function: &ItemFn, clauses: &FunctionClauses, kernels: usize) 
             "remove `async`; with `nowait`, the function returns a task that can be awaited";
         errors.report(keyword, message);
     }
-    if kernels == 0 {
-        let message = "this function has no `for` loop to offload; write one in its body, outside \
-                       closures and macros";
+    if kernels == 0 && !has_chains {
+        let message = "this function has no `for` loop to offload, and no parallel chain; write a loop \
+                       outside closures and macros, or `par_iter` for `iter`";
         errors.report(&function.sig.ident, message);
     }
     if let Some(clause) = clauses.for_loop.names.first().filter(|_| kernels > 1) {

@@ -10,6 +10,8 @@ use super::{Type, Value};
 pub enum Place {
     /// The function or the call as a whole.
     Whole,
+    /// What it gives.
+    Result,
     /// A parameter, counted from 0.
     Parameter(usize),
 }
@@ -18,6 +20,7 @@ impl Place {
     fn index(self) -> u32 {
         match self {
             Self::Whole => llvm_sys::LLVMAttributeFunctionIndex,
+            Self::Result => llvm_sys::LLVMAttributeReturnIndex,
             Self::Parameter(index) => index as u32 + 1,
         }
     }

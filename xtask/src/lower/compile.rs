@@ -99,6 +99,7 @@ fn finish(
         frame_bytes: unit.frame_bytes,
         prints: unit.prints.into(),
         can_fail: can_fail.into(),
+        traits: unit.traits,
         ..ImageHeader::new(kernel.key, variant, kernel.max_threads())
     };
     let emulate = |triple: &String| emulation::compile(module, &header, &name, triple);

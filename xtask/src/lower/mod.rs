@@ -110,10 +110,10 @@ fn lower(job: &Job) -> Result<Result<Vec<Compiled>, Vec<Diagnostic>>> {
     };
     let assembler = Assembler::from_variable(job.arch)?;
     let libraries = Libraries::open(&job.twins, &job.libraries)?;
-    let program = gather::gather(&libraries, job.arch, Lines::Drop)?;
-    if !check::errors(&program)?.is_empty() {
+    let mut program = gather::gather(&libraries, job.arch, Lines::Drop)?;
+    if !check::errors(&mut program)?.is_empty() {
         // Source lines slow every step down, and only errors need them.
-        return Ok(Err(check::errors(&gather::gather(&libraries, job.arch, Lines::Keep)?)?));
+        return Ok(Err(check::errors(&mut gather::gather(&libraries, job.arch, Lines::Keep)?)?));
     }
     let (bitcode, kernels) = (program.bitcode()?, &program.kernels);
     let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;

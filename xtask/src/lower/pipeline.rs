@@ -6,8 +6,8 @@ use self::Action::{Edit, Llvm, Run};
 use self::Role::{Needed, Tuning};
 use super::passes::ptxas_workarounds::{exits, masks};
 use super::passes::{
-    Unit, inlining, legal_names, local_atomics, locality, odd_variables, primitives, shared, stack,
-    teams, thread_state, variants, wrapped_indices,
+    Unit, heap, inlining, legal_names, local_atomics, locality, odd_variables, primitives, shared,
+    stack, teams, thread_state, variants, wrapped_indices,
 };
 use super::tuning::{
     alignment, arrays, casts, copies, equal_indices, fast_math, proofs, reached, registers,
@@ -60,6 +60,7 @@ const PASSES: &[Pass] = &[
     Pass("array-markers", Needed, Edit(primitives::remove_array_markers)),
     Pass("constant-intrinsics", Needed, Llvm("function(lower-constant-intrinsics)")),
     Pass("optimise", Tuning, Llvm("default<O3>")),
+    Pass("heap", Needed, Run(heap::attach)),
     Pass("reciprocal-roots", Tuning, Edit(fast_math::fuse_reciprocal_roots)),
     Pass("stack", Needed, Run(stack::guard)),
     Pass("control", Needed, Run(thread_state::supply_control)),

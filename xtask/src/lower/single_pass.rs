@@ -53,6 +53,8 @@ fn transformed(request: &Request, arch: Arch) -> Result<String> {
         facts: SiteFacts { flags, threads, size: 64, align: 8, ..Zeroable::zeroed() },
         location: Location { file: request.file.clone(), line: 1, column: 1 },
         copy_plan: CopyPlan { roots: Vec::from_iter(root), ..CopyPlan::default() },
+        allocates: false,
+        formats: false,
     };
     let function = module.function("kernel").context("the module has no function `kernel`")?;
     match request.pass.as_str() {

@@ -224,6 +224,10 @@ impl Driver for Simulator {
         if runs_device_code() { super::images::variants(vtable) } else { Ok(Variants::default()) }
     }
 
+    fn runs_device_code(&self) -> bool {
+        runs_device_code()
+    }
+
     fn load(&self, vtable: &KernelVtable, flavour: Flavour) -> Outcome<Function> {
         self.alive()?;
         match runs_device_code() {

@@ -9,8 +9,10 @@ pub const ASSEMBLY: &str = "inline assembly";
 /// Something that a kernel cannot use.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hazard {
-    /// The allocator.
-    Heap,
+    /// Rayon's threads.
+    Rayon,
+    /// A generator of random numbers that belongs to a thread, or that the operating system seeds.
+    Entropy,
     /// The operating system.
     System,
     /// A static that can change.
@@ -30,18 +32,11 @@ pub enum Hazard {
 }
 
 /// What starts the paths of each hazard's functions. The first match counts.
-const PATHS: [(Hazard, &[&str]); 5] = [
+const PATHS: [(Hazard, &[&str]); 6] = [
+    (Hazard::Rayon, &["rayon::", "rayon_core::"]),
     (
-        Hazard::Heap,
-        &[
-            "__rustc::__rust_alloc",
-            "__rustc::__rust_dealloc",
-            "__rustc::__rust_realloc",
-            "__rustc::__rust_no_alloc",
-            "alloc::alloc::",
-            "alloc::raw_vec::",
-            "alloc::fmt::format",
-        ],
+        Hazard::Entropy,
+        &["rand::rngs::thread::", "rand_core::os::", "getrandom::", "fastrand::global_rng::"],
     ),
     (Hazard::ThreadLocal, &["std::thread::local::", "std::sys::thread_local::"]),
     (
@@ -86,10 +81,6 @@ impl Hazard {
             }
             return (symbol.is_mutable() && !symbol.is_declaration())
                 .then_some(Self::MutableStatic);
-        }
-        // An `Arc` copies the allocator's handle, which has no data.
-        if path == "<alloc::alloc::Global as core::clone::Clone>::clone" {
-            return None;
         }
         let path = path.trim_start_matches(['<', '&']);
         let matches = |starts: &[&str]| starts.iter().any(|start| path.starts_with(start));

@@ -29,6 +29,10 @@ pub struct KernelInfo {
     pub location: Location,
     /// What its data reaches.
     pub copy_plan: CopyPlan,
+    /// Whether it may call the allocator.
+    pub allocates: bool,
+    /// Whether it formats the values in a panic's message.
+    pub formats: bool,
 }
 
 impl KernelInfo {
@@ -109,7 +113,8 @@ fn read(module: &Module, marker: Value) -> Result<Found> {
         )
     })?;
     let (key, copy_plan) = (Key::new(*type_id, &facts), CopyPlan::default());
-    Ok(Found { kernel: KernelInfo { key, facts, location, copy_plan }, body, ty })
+    let kernel = KernelInfo { key, facts, location, copy_plan, allocates: false, formats: false };
+    Ok(Found { kernel, body, ty })
 }
 
 /// The kernels that `module` launches. One may come up several times.

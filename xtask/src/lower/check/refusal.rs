@@ -7,6 +7,7 @@ use crate::lower::analysis::names;
 use crate::lower::describe::refusal::{Reason, Refusal};
 use crate::lower::describe::roots::Refused;
 use crate::lower::link::gather::Program;
+use crate::lower::link::heap;
 use crate::lower::link::survey::Survey;
 use omp_device::abi::symbols;
 use std::path::Path;
@@ -15,7 +16,13 @@ use crate::diagnostic::{Diagnostic, Level, Location};
 use crate::llvm::{Frame, Value};
 
 /// The operations that depend on the kernel, and that its passes supply.
-const SUPPLIED_LATER: [&str; 20] = [
+const SUPPLIED_LATER: [&str; 26] = [
+    symbols::HEADER,
+    symbols::HAS_TEAMS,
+    symbols::DRAWS,
+    symbols::FORMATS_PANICS,
+    symbols::WITH_VALUES,
+    symbols::STREAM,
     symbols::ARCH,
     symbols::HAS_COPIES,
     symbols::ARRAY,
@@ -46,7 +53,7 @@ fn remaining(symbol: Value, survey: &Survey) -> Option<Hazard> {
         return is_cyclic.then_some(Hazard::CyclicStatic);
     }
     let name = symbol.name();
-    if symbol.is_intrinsic() || SUPPLIED_LATER.contains(&name.as_str()) {
+    if symbol.is_intrinsic() || SUPPLIED_LATER.contains(&name.as_str()) || heap::is_request(&name) {
         return None;
     }
     Some(if name.starts_with(symbols::X86) { Hazard::Intrinsic } else { Hazard::Foreign })
@@ -57,9 +64,14 @@ fn explain(hazard: Hazard, name: &str) -> (String, &'static str) {
     const VARIANT: &str = "give the function that does this a version for the GPU, with \
                            `#[declare_variant(device = nohost)]`";
     match hazard {
-        Hazard::Heap => (
-            "use the heap".into(),
-            "use an array of fixed size, or allocate before the loop and let it use a slice",
+        Hazard::Rayon => (
+            "use rayon's threads".into(),
+            "write `iter` for `par_iter` in the function that it calls, or move that chain into a \
+             closure of the kernel's own chain",
+        ),
+        Hazard::Entropy => (
+            "get random numbers from a thread or from the operating system".into(),
+            "use `omp::rng()`, from the feature `rand`, in place of that generator or as its seed",
         ),
         Hazard::System => (
             "do I/O or call the operating system".into(),
@@ -149,7 +161,11 @@ fn explain_data(reason: Reason) -> [&'static str; 2] {
             "would get a pointer to the host's memory, and nothing says how much that leads to",
             "keep the data in a `Vec`, a `HashMap` or a slice, or name only the fields that the loop needs",
         ],
-        Reason::Cell => ["could change its copy of that, and the change would be lost", FIELDS],
+        Reason::Cell => [
+            "could change its copy of that, and the change would be lost",
+            "take the data out of its lock first, as with `get_mut`, or let a chain `collect` its \
+             results; or name only the fields that the loop needs",
+        ],
         Reason::System => ["cannot use the operating system", FIELDS],
         Reason::Function => [
             "would get a pointer to the host's code, which a GPU cannot run",
@@ -191,14 +207,18 @@ fn refuse_data(
     }
 }
 
+/// The hazard that `symbol` is, if it is one.
+pub fn hazard_of(symbol: Value, survey: &Survey) -> Option<Hazard> {
+    survey.hazards.get(&symbol).copied().or_else(|| remaining(symbol, survey))
+}
+
 /// The errors in `program`: what each kernel cannot copy, or else the nearest of its hazards.
 pub fn check(program: &Program) -> Vec<Diagnostic> {
     let (survey, mut errors) = (Survey::of(&program.module), Vec::<Diagnostic>::new());
     for kernel in &program.kernels {
         let reach = survey.reach(&program.roots(kernel));
         let nearest = reach.symbols.iter().find_map(|&symbol| {
-            let known = survey.hazards.get(&symbol).copied();
-            let hazard = known.or_else(|| remaining(symbol, &survey))?;
+            let hazard = hazard_of(symbol, &survey)?;
             Some(refuse_hazard(kernel, hazard, symbol, &reach.path(symbol)))
         });
         let refused = &program.refused[&kernel.key];

@@ -13,7 +13,8 @@ pub fn overlap(plan: &CopyPlan, bytes: Range<usize>) -> bool {
             changes.in_word(at)
                 || copy_at.is_some_and(|at| changes.in_steps(at, &plan.types[ty].steps))
         }
-        Root::Array { .. } => false,
+        Root::Address { at, .. } => changes.in_word(at),
+        Root::Array { .. } | Root::Output { .. } | Root::Result { .. } => false,
     })
 }
 

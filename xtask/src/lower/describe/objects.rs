@@ -166,7 +166,8 @@ impl Describer<'_> {
         Ok(number)
     }
 
-    /// Where the plan has the table in `variable`. A kernel cannot drop an object, so it has no destructor.
+    /// Where the plan has the table in `variable`. It has no destructor: the host frees what a dropped
+    /// object owned.
     fn table_start(&mut self, variable: Value) -> usize {
         if let Some(&known) = self.tables.starts.get(&variable) {
             return known;

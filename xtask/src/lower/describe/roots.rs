@@ -5,7 +5,7 @@ use omp_device::abi::copy_plan::{CopyPlan, Root};
 use super::objects::Objects;
 use super::parts::Part;
 use super::refusal::{Reason, Refusal, Verdict};
-use super::types::{Describer, is_pinned};
+use super::types::{Describer, is_pinned, may_share};
 use crate::llvm::{DebugType, Kind};
 
 /// The fields of a kernel that the runtime fills with the device's own addresses.
@@ -25,6 +25,17 @@ pub struct Refused {
 struct Search<'a> {
     describer: Describer<'a>,
     refused: Vec<Refused>,
+    /// Whether the kernel is a chain's, whose closures hold what they capture.
+    is_chain: bool,
+}
+
+/// The slot of an array, which is the last parameter of its type but one.
+fn slot_of(ty: DebugType) -> Option<usize> {
+    ty.name().rsplit(", ").nth(1)?.parse().ok()
+}
+
+fn is_closure(ty: DebugType) -> bool {
+    ty.kind() == Kind::Struct && ty.name().starts_with("{closure")
 }
 
 impl Search<'_> {
@@ -46,6 +57,13 @@ impl Search<'_> {
         self.add(ty, false, |ty, is_flat| Ok((!is_flat).then_some(Root::Value { at, ty })));
     }
 
+    /// Has the runtime put the address of a chain's array in its `cells`, and gives its slot.
+    fn address(&mut self, cells: Part) -> Option<usize> {
+        let slot = slot_of(cells.ty)?;
+        self.describer.plan.roots.push(Root::Address { at: cells.word("address")?, slot });
+        Some(slot)
+    }
+
     /// Descends through omp-device's own types. It gives `None` if they are not as it expects.
     fn search(&mut self, part @ Part { ty, .. }: Part) -> Option<()> {
         let path = ty.path();
@@ -59,9 +77,24 @@ impl Search<'_> {
                 self.add(value, false, |ty, _| Ok(Some(Root::Reference { at, copy_at, ty })));
             }
             "omp_device::views::capture::Span" => {
-                let slot = ty.name().rsplit(", ").nth(1)?.parse().ok()?;
+                let slot = slot_of(ty)?;
                 let root = |ty, is_flat: bool| Ok((!is_flat).then_some(Root::Array { slot, ty }));
                 self.add(ty.type_argument()?, true, root);
+            }
+            "omp_device::chains::sources::Cells" => {
+                let slot = self.address(part)?;
+                let root = |ty, is_flat: bool| Ok((!is_flat).then_some(Root::Array { slot, ty }));
+                self.add(ty.type_argument()?, true, root);
+            }
+            "omp_device::chains::sources::Output" => {
+                let slot = self.address(part.field("0")?)?;
+                let root = |ty, is_flat: bool| Ok((!is_flat).then_some(Root::Output { slot, ty }));
+                self.add(ty.type_argument()?, true, root);
+            }
+            "omp_device::chains::sweep::Gives" => {
+                self.add(ty.type_argument()?, false, |ty, is_flat| {
+                    Ok((!is_flat).then_some(Root::Result { ty }))
+                });
             }
             // Reductions are joined on the host too, so they have plain bytes.
             _ if path.starts_with("omp_device::sharing::scalar_reduction::") => {
@@ -70,10 +103,13 @@ impl Search<'_> {
                     self.flat(if field.ty.size() > 0 { field.ty } else { result })
                 });
             }
+            _ if is_closure(ty) && self.is_chain => {
+                part.fields().try_for_each(|it| self.search(it.1))?
+            }
             _ if path.starts_with("omp_device::") || path.starts_with('(') => {
                 part.fields().try_for_each(|(_, field)| self.search(field))?;
             }
-            _ if ty.kind() == Kind::Struct && ty.name().starts_with("{closure") => self.value(part),
+            _ if is_closure(ty) || self.is_chain => self.value(part),
             _ => self.flat(ty),
         }
         Some(())
@@ -88,13 +124,21 @@ impl Search<'_> {
 /// The plan of the kernel whose value is of the type `program`, and what is wrong with it. It gives
 /// `None` if the type is none of omp-device's.
 pub fn plan(program: DebugType, objects: &mut Objects) -> Option<(CopyPlan, Vec<Refused>)> {
-    let mut search = Search { describer: Describer::new(objects), refused: Vec::new() };
+    let is_sort = program.path().starts_with("omp_device::sorting::");
+    let is_chain = is_sort || program.path().starts_with("omp_device::chains::");
+    let mut search = Search { describer: Describer::new(objects), refused: Vec::new(), is_chain };
     let mut fields =
         Part { at: 0, ty: program }.fields().filter(|it| !RUNTIME_FIELDS.contains(&&*it.0));
     fields.try_for_each(|(_, field)| search.search(field))?;
     let mut plan = search.describer.finish();
     plan.has_copies = !plan.roots.iter().any(|root| match *root {
         Root::Reference { copy_at: Some(_), ty, .. } => is_pinned(&plan, &plan.types[ty].steps),
+        Root::Output { ty, .. } | Root::Result { ty } => plan.types[ty].is_open,
+        _ => false,
+    });
+    plan.gives_pointers = plan.roots.iter().any(|root| match *root {
+        Root::Output { ty, .. } | Root::Result { ty } => may_share(&plan, ty),
+        Root::Array { .. } => is_sort,
         _ => false,
     });
     Some((plan, search.refused))

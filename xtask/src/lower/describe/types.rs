@@ -220,3 +220,15 @@ pub fn is_pinned(plan: &CopyPlan, steps: &[Step]) -> bool {
         Step::Atomic { .. } | Step::Once { .. } | Step::Handle { handle: Handle::Held, .. } => true,
     })
 }
+
+/// Whether a value of this type may point to what another value owns too.
+pub fn may_share(plan: &CopyPlan, ty: TypeNumber) -> bool {
+    fn counts(steps: &[Step]) -> bool {
+        steps.iter().any(|step| match step {
+            Step::Enum { cases, .. } => cases.iter().any(|case| counts(&case.steps)),
+            step => matches!(step, Step::Pointer { holding: Holding::Counted, .. }),
+        })
+    }
+    // It need not be this type that has the `Arc`; to think so costs only time.
+    plan.types[ty].is_open || plan.types.iter().any(|other| counts(&other.steps))
+}

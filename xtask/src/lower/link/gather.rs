@@ -2,7 +2,7 @@
 
 use super::libraries::{Index, Libraries};
 use super::survey::Survey;
-use super::{dispatch, panics, retarget};
+use super::{dispatch, heap, panics, retarget};
 use crate::lower::analysis::kernel::{self, Found, KernelInfo};
 use crate::lower::describe::objects::Objects;
 use crate::lower::describe::roots::{self, Refused};
@@ -40,6 +40,9 @@ pub fn roots(kernel: &KernelInfo) -> Vec<String> {
         if kernel.has(Site::TEAMS) { &[symbols::ONCE_BEGIN, symbols::ONCE_END][..] } else { &[] };
     let support =
         [symbols::ABORT, symbols::STACK_OVERFLOW].into_iter().chain(guards.iter().copied());
+    let allocator =
+        heap::REQUESTS.into_iter().map(|[.., serves]| serves).filter(|_| kernel.allocates);
+    let support = support.chain(allocator).chain(kernel.formats.then_some(symbols::FORMAT_PANIC));
     std::iter::once(kernel.body_name()).chain(support.map(String::from)).collect()
 }
 
@@ -155,7 +158,26 @@ impl Program {
             part.strip_debug_info();
         }
         retarget::translate(&part, &self.machine, &|name| index.find(name).is_some())?;
+        heap::redirect(&part);
         self.module.link(part)
+    }
+
+    /// Notes which kernels reach the allocator by themselves, and so also format their panics. It says
+    /// whether that is news for any.
+    pub fn find_allocations(&mut self) -> bool {
+        let requests = Vec::from_iter(heap::allocations(&self.module));
+        if requests.is_empty() && !self.kernels.iter().any(|kernel| kernel.allocates) {
+            return false;
+        }
+        let (survey, mut is_news) = (Survey::of(&self.module), false);
+        for kernel in &mut self.kernels {
+            let reach = survey.reach(&Vec::from_iter(self.module.function(&kernel.body_name())));
+            let allocates = requests.iter().any(|&request| reach.contains(request));
+            is_news |= std::mem::replace(&mut kernel.allocates, allocates) != allocates;
+            // All lanes of a team would format the message, and wait for each other while they do.
+            kernel.formats = allocates && !kernel.has(Site::TEAMS);
+        }
+        is_news
     }
 
     /// The names of what the kernels use and the module lacks.
@@ -187,10 +209,10 @@ pub fn gather(libraries: &Libraries, arch: Arch, lines: Lines) -> Result<Program
     program.kernels.sort_by_cached_key(|kernel| {
         (kernel.location.file.clone(), kernel.facts.line, kernel.body_name())
     });
-    program.kernels.iter().for_each(|kernel| ask_for(&program.module, &roots(kernel)));
 
     let mut tried = HashSet::new();
     loop {
+        program.kernels.iter().for_each(|kernel| ask_for(&program.module, &roots(kernel)));
         dispatch::add(&program.module, &objects.methods);
         let mut wanted = BTreeMap::<_, Vec<_>>::new();
         for name in program.missing().into_iter().filter(|name| tried.insert(name.clone())) {
@@ -198,7 +220,7 @@ pub fn gather(libraries: &Libraries, arch: Arch, lines: Lines) -> Result<Program
                 wanted.entry(member).or_default().push(name);
             }
         }
-        if wanted.is_empty() {
+        if wanted.is_empty() && !program.find_allocations() {
             break;
         }
         for (member, mut names) in wanted {

@@ -3,6 +3,7 @@
 mod atomics;
 mod dispatch;
 pub mod gather;
+pub mod heap;
 pub mod libraries;
 mod math;
 pub mod panics;

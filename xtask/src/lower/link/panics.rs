@@ -6,8 +6,9 @@ use crate::lower::analysis::graph::{Edge, Graph, Reach};
 use crate::lower::analysis::names;
 use omp_device::abi::symbols::{self, ABORT, RECORD_FAULT};
 
-/// Each entry point, and omp-device's stub for it. Other panics lead to one of these.
-const STUBS: [(&str, &str); 18] = [
+/// Each entry point, and omp-device's stub for it. Other panics lead to one of these. The keys of a hash
+/// map are no panic, but come from a stub in the same way.
+const STUBS: [(&str, &str); 21] = [
     ("core::panicking::panic_fmt", symbols::PANIC_FMT),
     ("core::panicking::panic_nounwind_fmt", symbols::PANIC_NOUNWIND_FMT),
     ("core::panicking::panic", symbols::PANIC_STR),
@@ -22,6 +23,9 @@ const STUBS: [(&str, &str); 18] = [
     ("std::panicking::rust_panic_with_hook", ABORT),
     ("std::process::abort", ABORT),
     ("std::sys::pal::unix::abort_internal", ABORT),
+    ("alloc::alloc::handle_alloc_error", ABORT),
+    ("std::hash::random::RandomState::new", symbols::HASH_KEYS),
+    ("<std::hash::random::RandomState>::new", symbols::HASH_KEYS),
     ("abort", ABORT),
     ("llvm.trap", ABORT),
     ("llvm.ubsantrap", ABORT),
@@ -30,12 +34,6 @@ const STUBS: [(&str, &str); 18] = [
 
 /// The stub that stands in for the function at `path`.
 pub fn stub_for(path: &str) -> Option<&'static str> {
-    // The host has a count of each `Arc` that a kernel only reads, so it never drops the last of those.
-    if path.trim_start_matches('<').starts_with("alloc::sync::Arc<")
-        && path.ends_with("::drop_slow")
-    {
-        return Some(ABORT);
-    }
     STUBS.iter().find(|(entry, _)| *entry == path).map(|(_, stub)| *stub)
 }
 

@@ -1,6 +1,7 @@
 //! The passes without which a kernel would not assemble, or would be wrong.
 
 pub mod entry;
+pub mod heap;
 pub mod inlining;
 pub mod legal_names;
 pub mod local_atomics;

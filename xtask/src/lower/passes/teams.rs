@@ -4,11 +4,11 @@
 //! could differ between lanes; the team meets before and after, and shares the result.
 
 use super::shared::coordinate;
-use super::{Unit, inlining, thread_state};
+use super::{Unit, heap, inlining, thread_state};
 use crate::lower::analysis::graph::{self, Graph};
 use crate::lower::analysis::origin;
 use anyhow::Result;
-use omp_device::abi::{Site, symbols};
+use omp_device::abi::{ImageHeader, Site, symbols};
 use std::collections::HashSet;
 
 use crate::llvm::{Block, Builder, Linkage, Module, Opcode, Predicate, Value};
@@ -36,7 +36,9 @@ fn target_of(module: &Module, instruction: Value) -> Option<Value> {
     {
         return None;
     }
-    (origin::is_local(address) != Some(true)).then_some(address)
+    // Each lane keeps the team's stream of random numbers for itself.
+    let is_stream = origin::origins(address).iter().all(|it| it.calls_named(symbols::STREAM));
+    (origin::is_local(address) != Some(true) && !is_stream).then_some(address)
 }
 
 /// Replaces `effect` by the call of a new function that performs it between the guards.
@@ -128,9 +130,25 @@ fn guard(module: &Module) {
         .for_each(Value::erase);
 }
 
+/// Whether the lanes have a loop to share, and nothing could show the order of its iterations.
+fn has_silent_loop(module: &Module) -> bool {
+    let (loops, record) =
+        (marked(module, symbols::PER_LANE), module.function(symbols::RECORD_FAULT));
+    let reach = Graph::of(module).reach(loops.iter().copied(), |edge| Some(edge.to) != record);
+    let mut code =
+        reach.symbols.iter().filter(|it| it.is_function()).flat_map(|it| it.instructions());
+    !loops.is_empty() && !code.any(Value::is_atomic)
+}
+
 /// Guards the serial part, if the kernel has teams, and inlines the guards.
-pub fn run(&mut Unit { module, machine, kernel, .. }: &mut Unit) -> Result<()> {
+pub fn run(unit: &mut Unit) -> Result<()> {
+    let Unit { module, machine, kernel, .. } = *unit;
     if kernel.has(Site::TEAMS) {
+        // The allocator's effects need guards too.
+        heap::attach(unit)?;
+        if kernel.has(Site::CHAIN) && unit.traits == 0 && has_silent_loop(module) {
+            unit.traits |= ImageHeader::SPLITS;
+        }
         guard(module);
         module.release(&GUARDS);
         inlining::inline_marked(module, machine)?;

@@ -1,6 +1,6 @@
 //! What a pass works on.
 
-use omp_device::abi::{Node, Variant, symbols};
+use omp_device::abi::{ImageHeader, Node, Variant, symbols};
 
 use super::entry::Entry;
 use super::variants::Iteration;
@@ -26,6 +26,8 @@ pub struct Unit<'a> {
     pub frame_bytes: u32,
     /// Whether it reaches `omp::println!`.
     pub prints: bool,
+    /// Its [`ImageHeader::traits`], so far.
+    pub traits: u32,
     /// What is known of the function that runs an iteration, once that is found.
     pub iteration: Iteration,
     /// Which form of the kernel this is.
@@ -54,6 +56,7 @@ impl<'a> Unit<'a> {
             team_bytes,
             frame_bytes,
             prints,
+            traits: module.function(symbols::DRAW).map_or(0, |_| ImageHeader::DRAWS),
             iteration,
             variant,
             checked,
