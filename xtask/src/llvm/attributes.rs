@@ -87,6 +87,15 @@ impl Value {
         self.attach(place, attribute);
     }
 
+    /// The text of a function's attribute that is written in quotes.
+    pub fn text_attribute(self, key: &str) -> Option<String> {
+        let (start, mut len) = (key.as_ptr().cast(), key.len() as u32);
+        let found = ffi!(LLVMGetStringAttributeAtIndex(self.0, Place::Whole.index(), start, len));
+        let start =
+            (!found.is_null()).then(|| ffi!(LLVMGetStringAttributeValue(found, &mut len)))?;
+        Some(super::text(start, len as usize))
+    }
+
     /// Removes an attribute that is not written in quotes.
     pub fn remove_attribute(self, place: Place, name: &str) {
         if self.is_function() {

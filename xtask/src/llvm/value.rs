@@ -157,6 +157,13 @@ impl Value {
         let start = ffi!(LLVMGetInlineAsmAsmString(self.0, &mut len));
         text(start, len)
     }
+
+    /// The constraints on its operands.
+    pub fn constraints(self) -> String {
+        let mut len = 0;
+        let start = ffi!(LLVMGetInlineAsmConstraintString(self.0, &mut len));
+        text(start, len)
+    }
 }
 
 /// Symbols.
@@ -205,6 +212,27 @@ impl Value {
     /// Promises that a variable never changes.
     pub fn make_immutable(self) {
         ffi!(LLVMSetGlobalConstant(self.0, 1));
+    }
+
+    /// Takes that promise back.
+    pub fn make_mutable(self) {
+        ffi!(LLVMSetGlobalConstant(self.0, 0));
+    }
+
+    /// Gives a symbol empty metadata of this kind, which stays with it when it is linked.
+    pub fn set_mark(self, kind: &str) {
+        let empty = self.context().node(&[]);
+        ffi!(LLVMGlobalSetMetadata(self.0, self.metadata_kind(kind), LLVMValueAsMetadata(empty.0)));
+    }
+
+    /// Whether it has such a mark.
+    pub fn has_mark(self, kind: &str) -> bool {
+        let (kind, mut count) = (self.metadata_kind(kind), 0);
+        let entries = ffi!(LLVMGlobalCopyAllMetadata(self.0, &mut count));
+        let has =
+            (0..count as u32).any(|at| ffi!(LLVMValueMetadataEntriesGetKind(entries, at)) == kind);
+        ffi!(LLVMDisposeValueMetadataEntries(entries));
+        has
     }
 
     /// Keeps the optimiser from relying on a variable's initial value.

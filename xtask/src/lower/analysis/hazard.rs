@@ -25,7 +25,7 @@ pub enum Hazard {
     Assembly,
     /// An operation of the CPU's.
     Intrinsic,
-    /// `is_x86_feature_detected!` and its like.
+    /// The standard library's way of finding the CPU's features, if a release has changed the way in.
     Detection,
 }
 
@@ -77,7 +77,7 @@ impl Hazard {
     /// The hazard that `symbol` is by its name or its kind.
     pub fn of(symbol: Value) -> Option<Self> {
         let path = names::path_of(symbol);
-        if path.starts_with("std_detect::detect::cache::") {
+        if path.starts_with("std_detect::detect::os::") {
             return Some(Self::Detection);
         }
         if symbol.is_variable() {

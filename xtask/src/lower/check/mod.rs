@@ -1,6 +1,7 @@
 //! Decides whether a program's kernels can run on a GPU.
 
 pub mod dead_branches;
+mod gated;
 mod refusal;
 
 use anyhow::Result;
@@ -13,6 +14,8 @@ pub fn errors(program: &Program) -> Result<Vec<Diagnostic>> {
     if refusal::check(program).is_empty() {
         return Ok(Vec::new());
     }
+    let asking = gated::kernels_that_ask(program);
     dead_branches::remove(&program.module)?;
+    gated::cut(program, &asking)?;
     Ok(refusal::check(program))
 }

@@ -93,6 +93,32 @@ fn is_standard_library(file: &Path) -> bool {
         || text.contains("/rustlib/src/rust/library/")
 }
 
+/// The crate that `file` belongs to, if cargo fetched it.
+fn fetched_crate(file: &Path) -> Option<String> {
+    let parts = Vec::from_iter(file.iter().map(|part| part.to_string_lossy()));
+    let name = parts.windows(4).find_map(|it| match [&*it[0], &*it[1]] {
+        ["registry", "src"] => it[3].split_once('.')?.0.rsplit_once('-').map(|(name, _)| name),
+        ["git", "checkouts"] => it[2].rsplit_once('-').map(|(name, _hash)| name),
+        _ => None,
+    });
+    name.map(String::from)
+}
+
+/// The crate outside the workspace through which `path` leaves the user's `lines` for good, if any.
+fn other_crate(path: &[Edge], lines: &[(Location, String)]) -> Option<String> {
+    let outside = lines.iter().rev().take_while(|(at, _)| at.file.is_absolute());
+    let by_file = outside.filter_map(|(at, _)| fetched_crate(&at.file)).last();
+    // A crate that was built without source lines is known only by its symbols.
+    let functions = path.iter().rev().map(|edge| edge.from).filter(|from| from.is_function());
+    let unplaced =
+        functions.take_while(|it| it.source_file().is_none_or(|at| is_standard_library(&at)));
+    let crates = unplaced.filter(|it| it.source_file().is_none()).filter_map(|function| {
+        let path = names::path_of(function);
+        path.trim_start_matches(['<', '&']).split_once("::").map(|(name, _)| name.to_owned())
+    });
+    by_file.or(crates.filter(|name| !["core", "alloc", "std"].contains(&name.as_str())).last())
+}
+
 /// The lines on `path` that are neither the standard library's nor the runtime's.
 fn lines_of(path: &[Edge]) -> Vec<(Location, String)> {
     let body = path.first().and_then(|edge| edge.from.source_file());
@@ -129,6 +155,13 @@ fn refuse_hazard(kernel: &KernelInfo, hazard: Hazard, symbol: Value, path: &[Edg
     if hazard != Hazard::Assembly {
         way += &format!("\n`{}`", name.replace(symbols::X86, "llvm.x86."));
     }
+    let help = other_crate(path, &lines).map_or(help.into(), |name| {
+        format!(
+            "this happens inside the crate `{name}`: call it before or after the loop, look for a \
+             function or a cargo feature of it that avoids this, or give your own function a \
+             version for the GPU, with `#[declare_variant(device = nohost)]`"
+        )
+    });
     // A path inside the workspace is relative, and is one that the user can edit.
     let own = lines.into_iter().map(|(location, _)| location).rfind(|at| at.file.is_relative());
     Diagnostic {
@@ -136,7 +169,7 @@ fn refuse_hazard(kernel: &KernelInfo, hazard: Hazard, symbol: Value, path: &[Edg
         message: format!("a kernel cannot {action}"),
         location: Some(own.unwrap_or_else(|| kernel.location.clone())),
         notes: vec![way],
-        help: Some(help.into()),
+        help: Some(help),
     }
 }
 
@@ -158,6 +191,10 @@ fn explain_data(reason: Reason) -> [&'static str; 2] {
         Reason::Object => [
             "would get a pointer to the host's code, and nothing says of which types",
             "put `#[omp::declare_target]` on the trait; for a closure, take an `impl Fn`",
+        ],
+        Reason::Features => [
+            "would read it in another form than the host, which has chosen one for its CPU's features",
+            "make that value inside the loop, from plain data such as its key",
         ],
         Reason::NotFlat => [
             "can have only plain bytes in a reduction, a `lastprivate` variable and this use of a `Buffer`",

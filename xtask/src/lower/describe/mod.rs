@@ -6,6 +6,7 @@
 
 pub mod changes;
 mod containers;
+mod features;
 pub mod objects;
 mod parts;
 pub mod refusal;

@@ -15,6 +15,8 @@ pub enum Reason {
     Function,
     /// It is an object of a trait whose types are not known.
     Object,
+    /// Its contents have a form that depends on the CPU's features.
+    Features,
     /// It is more than plain bytes, where the runtime copies only those.
     NotFlat,
 }

@@ -6,6 +6,7 @@ use omp_device::abi::copy_plan::{
     Case, CopyPlan, Handle, Holding, Step, Target, TypeNumber, TypePlan,
 };
 
+use super::features;
 use super::objects::{Objects, Tables};
 use super::parts::Part;
 use super::refusal::{Reason, Refusal, Verdict};
@@ -81,6 +82,9 @@ impl<'a> Describer<'a> {
                 let mut inside = Vec::new();
                 let outcome = self.fields(part, &mut inside);
                 outcome.ok().filter(|()| inside.is_empty()).ok_or_else(unknown)?;
+            }
+            Kind::Struct if features::choose_form_of(ty) => {
+                return Err(Refusal::of(ty, Reason::Features));
             }
             Kind::Struct => match (self.container(part, steps)?, part.variants()) {
                 (true, _) => {}

@@ -2,7 +2,7 @@
 
 use super::libraries::{Index, Libraries};
 use super::survey::Survey;
-use super::{dispatch, panics, retarget};
+use super::{blake3, cpu_features, dispatch, panics, retarget};
 use crate::lower::analysis::kernel::{self, Found, KernelInfo};
 use crate::lower::describe::objects::Objects;
 use crate::lower::describe::roots::{self, Refused};
@@ -164,6 +164,8 @@ impl Program {
         for kernel in &self.kernels {
             missing.extend(survey.reach(&self.roots(kernel)).symbols);
         }
+        // The check may put a panic in place of code for the CPU.
+        missing.extend(self.module.function(symbols::PANIC_STR));
         missing.retain(|symbol| symbol.is_declaration() && !survey.hazards.contains_key(symbol));
         missing.into_iter().map(Value::name).collect()
     }
@@ -188,10 +190,12 @@ pub fn gather(libraries: &Libraries, arch: Arch, lines: Lines) -> Result<Program
         (kernel.location.file.clone(), kernel.facts.line, kernel.body_name())
     });
     program.kernels.iter().for_each(|kernel| ask_for(&program.module, &roots(kernel)));
+    ask_for(&program.module, &[symbols::PANIC_STR.into()]);
 
     let mut tried = HashSet::new();
     loop {
         dispatch::add(&program.module, &objects.methods);
+        cpu_features::drop_stores(&program.module);
         let mut wanted = BTreeMap::<_, Vec<_>>::new();
         for name in program.missing().into_iter().filter(|name| tried.insert(name.clone())) {
             if let Some(member) = index.find(&name) {
@@ -209,7 +213,7 @@ pub fn gather(libraries: &Libraries, arch: Arch, lines: Lines) -> Result<Program
         }
     }
     panics::check_signatures(&program.module);
-    for source in [include_str!("primitives.ll"), include_str!("sse.ll")] {
+    for source in [include_str!("primitives.ll"), include_str!("sse.ll"), blake3::SOURCE] {
         program.machine.link_text(&program.module, source)?;
     }
     Ok(program)

@@ -125,10 +125,11 @@ pub fn replace_dispatch(module: &Module) {
     }
 }
 
-/// Replaces the assembly that `libm` has for square roots and `fma`. Says whether `call` was such.
+/// Replaces the assembly that `libm` has for roots, `rint` and `fma`. Says whether `call` was such.
 pub fn replace_assembly(module: &Module, call: Value, template: &str) -> bool {
     let (stem, operands) = match template.split_whitespace().next() {
         Some("sqrtsd" | "sqrtss" | "fsqrt") => ("sqrt", 1),
+        Some("frintn") => ("roundeven", 1),
         Some("fmadd") => ("fma", 3),
         _ => return false,
     };
@@ -136,6 +137,10 @@ pub fn replace_assembly(module: &Module, call: Value, template: &str) -> bool {
     let is_alone = !template.contains(['\n', ';']);
     let fits = arguments.len() == operands && arguments.iter().all(|a| a.ty() == call.ty());
     let is_scalar = call.ty().lanes().is_none();
-    let name = table_name(stem, call.ty()).filter(|_| is_alone && fits && is_scalar);
+    let name = match stem {
+        "roundeven" => call.ty().float_bits().map(|bits| format!("llvm.{stem}.f{bits}")),
+        _ => table_name(stem, call.ty()),
+    };
+    let name = name.filter(|_| is_alone && fits && is_scalar);
     name.map(|name| call_instead(module, call, &name, &arguments)).is_some()
 }

@@ -1,10 +1,14 @@
 //! Collects the code that kernels reach, and translates it from the CPU's dialect of the IR.
 
+mod assembly;
 mod atomics;
+mod blake3;
+pub mod cpu_features;
 mod dispatch;
 pub mod gather;
 pub mod libraries;
 mod math;
+mod neon;
 pub mod panics;
 mod profiling;
 pub mod retarget;

@@ -1,11 +1,11 @@
 //! Turns code that was compiled for a CPU into code that NVPTX accepts.
 
 use super::math::{self, Exists};
-use super::{atomics, panics, profiling};
-use crate::lower::analysis::{hazard, names};
+use super::{assembly, atomics, blake3, cpu_features, neon, panics, profiling};
+use crate::lower::analysis::names;
 use anyhow::Result;
 
-use crate::llvm::{Builder, Convention, Linkage, Machine, Module, Opcode, Value};
+use crate::llvm::{Convention, Linkage, Machine, Module, Opcode, Value};
 
 /// Lists of what a CPU's linker must keep; each would drag in all of std.
 const KEPT_LISTS: [&str; 4] =
@@ -25,17 +25,8 @@ const IGNORED_INTRINSICS: [&str; 4] =
 pub fn adopt(module: &Module, machine: &Machine) {
     machine.adopt(module);
     module.clear_assembly();
+    cpu_features::freeze_caches(module);
     KEPT_LISTS.into_iter().filter_map(|name| module.symbol(name)).for_each(Value::erase);
-}
-
-fn translate_assembly(module: &Module, call: Value, template: &str) {
-    // `black_box` is empty assembly, and so is a barrier for the compiler.
-    if template.is_empty() && call.ty().is_void() && call.is_call() {
-        call.erase();
-    } else if !math::replace_assembly(module, call, template) {
-        let signature = module.context().void().function(&[]);
-        Builder::before(call).call(module.declare(hazard::ASSEMBLY, signature), &[]);
-    }
 }
 
 fn translate_instruction(module: &Module, instruction: Value) {
@@ -44,7 +35,7 @@ fn translate_instruction(module: &Module, instruction: Value) {
         Some(LLVMCall | LLVMCallBr) => {
             instruction.set_convention(Convention::LLVMCCallConv);
             if let Some(callee) = instruction.callee().filter(|callee| callee.is_assembly()) {
-                translate_assembly(module, instruction, &callee.assembly());
+                assembly::translate(module, instruction, callee);
             }
         }
         Some(LLVMLoad | LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg | LLVMFence) => {
@@ -68,6 +59,10 @@ pub fn translate(module: &Module, machine: &Machine, exists: Exists) -> Result<(
             module.redirect(function, stub);
         } else if IGNORED_INTRINSICS.contains(&path.as_str()) {
             function.calls().into_iter().for_each(Value::erase);
+        } else if let Some(operation) = path.strip_prefix("llvm.aarch64.neon.") {
+            neon::replace(module, function, operation);
+        } else if let Some(portable) = blake3::counterpart(function) {
+            module.redirect(function, &portable);
         } else {
             math::replace_function(module, function, &path, exists);
         }
@@ -75,6 +70,7 @@ pub fn translate(module: &Module, machine: &Machine, exists: Exists) -> Result<(
     math::replace_dispatch(module);
     profiling::strip(module);
     machine.run(module, "globaldce,function(lower-invoke,simplifycfg,sroa)")?;
+    cpu_features::answer(module);
     for function in module.functions().into_iter().filter(|function| !function.is_intrinsic()) {
         CPU_TEXT_ATTRIBUTES.into_iter().for_each(|key| function.remove_text_attribute(key));
         CPU_ATTRIBUTES.into_iter().for_each(|name| function.unmark(name));
