@@ -4,6 +4,7 @@
 #[macro_use]
 mod twins;
 
+mod cpu_features;
 mod crates;
 mod differential;
 mod elements;

@@ -10,7 +10,7 @@ use omp_device::abi::{SiteFacts, Variant};
 
 use super::analysis::kernel::KernelInfo;
 use super::check::dead_branches;
-use super::link::retarget;
+use super::link::{cpu_features, retarget};
 use super::passes::Unit;
 use super::passes::entry::Entry;
 use super::pipeline::Pass;
@@ -25,7 +25,7 @@ pub const SUBCOMMAND: &str = "__pass";
 /// What to run, and on what.
 #[derive(clap::Args)]
 pub struct Request {
-    /// A pass of the pipeline; or `retarget`, `dead-branches` or `entry`, which come before it
+    /// A pass of the pipeline; or `retarget`, `cpu-features`, `dead-branches` or `entry`
     pass: String,
     /// A module whose kernel is the function `kernel`
     file: PathBuf,
@@ -57,6 +57,10 @@ fn transformed(request: &Request, arch: Arch) -> Result<String> {
     let function = module.function("kernel").context("the module has no function `kernel`")?;
     match request.pass.as_str() {
         "retarget" => retarget::translate(module, machine, &|name| module.symbol(name).is_some())?,
+        "cpu-features" => {
+            cpu_features::answer(module);
+            cpu_features::drop_stores(module);
+        }
         "dead-branches" => dead_branches::remove(module)?,
         "entry" => _ = Entry::add(module, kernel, function),
         name => {

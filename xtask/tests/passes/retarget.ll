@@ -19,3 +19,31 @@ cleanup:
   %exception = landingpad { ptr, i32 } cleanup
   resume { ptr, i32 } %exception
 }
+
+; Assembly that only hides a value gives that value, and libm's rounding is LLVM's.
+; check: define double @assembly
+; nextln: call double @llvm.roundeven.f64(double %x)
+; nextln: ret double
+define double @assembly(double %x) {
+  %hidden = call double asm "/* ${0} */", "=w,0"(double %x)
+  %whole = call double asm "frintn ${0:d}, ${0:d}", "=w,0"(double %hidden)
+  ret double %whole
+}
+
+; NEON adds neighbours first.
+; check: define float @across
+; check: $(low=%\d+) = fadd float
+; nextln: $(high=%\d+) = fadd float
+; nextln: fadd float $low, $high
+define float @across(<4 x float> %x) {
+  %sum = call float @llvm.aarch64.neon.faddv.f32.v4f32(<4 x float> %x)
+  ret float %sum
+}
+
+; check: define <2 x float> @alike
+; check: @llvm.maximum.f32
+; nextln: @llvm.maximum.f32
+define <2 x float> @alike(<2 x float> %a, <2 x float> %b) {
+  %larger = call <2 x float> @llvm.aarch64.neon.fmax.v2f32(<2 x float> %a, <2 x float> %b)
+  ret <2 x float> %larger
+}

@@ -66,7 +66,10 @@ refused! {
     chosen_by_types: "`rand`, which is not written in Rust", "nohost";
     assembly: "run inline assembly", "nohost";
     intrinsic: "the CPU intrinsic `llvm.x86.rdtsc`", "nohost";
-    detection: "which features the CPU has", "nohost";
+    unasked: "the CPU intrinsic `llvm.x86.bmi.pext.32`", "nohost";
+    like_a_cache: "the mutable static `refused::like_a_cache::STORAGE`", "copy its value";
+    in_a_crate: "use a thread-local", "inside the crate `fastrand`";
+    chosen_by_features: "capture a `Cipher`", "make that value inside the loop";
     captured: "capture a `Label` whose field `text` is a `Mutex<u32>`", "only the fields";
     element: "field `Some.0.1.text` is a `Mutex<u32>`", "only the fields";
     closure: "a closure whose variable `table` is a `BTreeMap<u32, u32", "a `HashMap`";
@@ -86,6 +89,7 @@ fn an_error_gives_each_line_on_the_way() {
 #[test]
 fn what_a_kernel_does_not_reach_is_accepted() {
     assert!(errors_of("only_a_field").is_empty() && errors_of("ruled_out_by_types").is_empty());
+    assert!(errors_of("detection").is_empty());
     let is_refusal = |error: &&serde_json::Value| {
         error["message"].as_str().unwrap().starts_with("a kernel cannot")
     };

@@ -5,7 +5,7 @@
 //! it is one that is known here: the host might write any other.
 
 use crate::llvm::{Module, Opcode, Place, Value};
-use crate::lower::analysis::names;
+use crate::lower::analysis::{constants, names};
 
 /// The attribute of a function in which a question was answered.
 const ASKS: &str = "asks-for-features";
@@ -35,40 +35,37 @@ const QUESTIONS: [&str; 3] = [
 /// `AT_HWCAP` and `AT_HWCAP2`, for which `getauxval` does the same.
 const CAPABILITIES: [u64; 2] = [16, 26];
 
-/// A kind of static in which a crate keeps the answer.
-struct Cache {
-    /// How its path starts.
-    start: &'static str,
-    /// How it ends.
-    end: &'static str,
-    /// The same end of a function that is declared with it, if the path alone proves nothing.
-    beside: Option<&'static str>,
-}
+/// How the paths of crates' own caches start and end.
+const CACHES: [[&str; 2]; 2] =
+    [["memchr::arch::x86_64::", "_raw::FN"], ["crc32fast::specialized::", "::detect::CACHE"]];
 
-const CACHES: [Cache; 3] = [
-    // `cpufeatures::new!` declares its cache in the crate that calls it.
-    Cache { start: "", end: "::STORAGE", beside: Some("::init_get::init_inner") },
-    Cache { start: "memchr::arch::x86_64::", end: "_raw::FN", beside: None },
-    Cache { start: "crc32fast::specialized::", end: "::detect::CACHE", beside: None },
-];
-
-fn is_cache(variable: Value, module: &Module) -> bool {
+fn path_of(variable: Value) -> String {
     let path = names::path_of(variable);
     // The optimiser renames a private static when it takes it apart.
-    let path = path.strip_suffix(".0").unwrap_or(&path);
-    let is_there =
-        |wanted: String| module.functions().iter().any(|it| names::path_of(*it) == wanted);
-    CACHES.iter().any(|Cache { start, end, beside }| {
-        let parent =
-            path.strip_suffix(end).filter(|it| it.trim_start_matches('<').starts_with(start));
-        parent.is_some_and(|parent| beside.is_none_or(|end| is_there(format!("{parent}{end}"))))
-    })
+    path.trim_start_matches('<').trim_end_matches(".0").into()
 }
 
-/// Makes the caches that `module` defines constant. It must still have all of its symbols.
+/// Whether `cpufeatures::new!` declared `variable`, which it does in the crate that calls it. Beside
+/// the name and the value, the proof is the function that fills it, whether that was inlined or not.
+fn is_of_cpufeatures(variable: Value, module: &Module) -> bool {
+    let path = path_of(variable);
+    let Some(parent) = path.strip_suffix("::STORAGE") else { return false };
+    let filler = format!("{parent}::init_get::init_inner");
+    let mut stores = variable.users();
+    stores.retain(|&user| is_store(user, variable));
+    variable.initializer().is_some_and(|value| constants::bytes_of(module, value) == [u8::MAX])
+        && (module.functions().into_iter().any(|function| names::path_of(function) == filler)
+            || !stores.is_empty() && stores.iter().all(|store| asks(store.function())))
+}
+
+/// Makes the caches that `module` defines constant.
 pub fn freeze_caches(module: &Module) {
-    for variable in module.variables() {
-        if variable.is_mutable() && !variable.is_declaration() && is_cache(variable, module) {
+    let is_open = |variable: &Value| variable.is_mutable() && !variable.is_declaration();
+    for variable in module.variables().into_iter().filter(is_open) {
+        let path = path_of(variable);
+        if CACHES.iter().any(|[start, end]| path.starts_with(start) && path.ends_with(end))
+            || is_of_cpufeatures(variable, module)
+        {
             variable.make_immutable();
             variable.set_mark(FROZEN);
         }
@@ -84,17 +81,23 @@ fn calls_method(user: Value, name: &str, variable: Value) -> bool {
         && user.arguments().first() == Some(&variable)
 }
 
-/// Removes the stores to the frozen caches of a linked program. One that is used for more than
-/// loads and stores becomes mutable again, and so is refused.
+fn is_store(user: Value, variable: Value) -> bool {
+    user.opcode() == Some(Opcode::LLVMStore) && user.address() == Some(variable)
+        || calls_method(user, "store", variable)
+}
+
+fn is_load(user: Value, variable: Value) -> bool {
+    user.opcode() == Some(Opcode::LLVMLoad) || calls_method(user, "load", variable)
+}
+
+/// Removes the stores to the caches of a linked program. One that is used for more than loads and
+/// stores becomes mutable again, and so is refused.
 pub fn drop_stores(module: &Module) {
+    freeze_caches(module);
     for cache in module.variables().into_iter().filter(|&it| is_frozen(it)) {
-        let is = |user: Value, opcode, method| {
-            user.opcode() == Some(opcode) && user.address() == Some(cache)
-                || calls_method(user, method, cache)
-        };
         let (stores, others): (Vec<_>, Vec<_>) =
-            cache.users().into_iter().partition(|&user| is(user, Opcode::LLVMStore, "store"));
-        if others.into_iter().all(|user| is(user, Opcode::LLVMLoad, "load")) {
+            cache.users().into_iter().partition(|&user| is_store(user, cache));
+        if others.into_iter().all(|user| is_load(user, cache)) {
             stores.into_iter().for_each(Value::erase);
         } else {
             cache.make_mutable();
