@@ -97,3 +97,13 @@ fn blake3() {
         *blake3::hash(&message::<1024>(word)[..word as usize % 1025]).as_bytes()
     });
 }
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn hashes_compare_in_each_byte() {
+    agree(&Vec::from_iter(0..40usize), |changed| {
+        let bytes = message::<32>(1 << 40 | changed as u64);
+        let other = std::array::from_fn(|i| bytes[i] ^ u8::from(i == changed));
+        blake3::Hash::from_bytes(bytes) == blake3::Hash::from_bytes(other)
+    });
+}

@@ -57,7 +57,7 @@ impl Machine {
         Self::create([GPU_TRIPLE, &processor, &features], level, LLVMRelocMode::LLVMRelocDefault)
     }
 
-    /// The code generator for this machine's CPU, which is of the target `triple`.
+    /// The code generator for the target `triple`, with the features of this machine's CPU if it is one.
     pub fn for_cpu(triple: &str) -> Result<Self> {
         macro_rules! register {
             ($($function:ident)*) => {{ $(ffi!($function());)* }};
@@ -75,7 +75,9 @@ impl Machine {
         });
         let level = LLVMCodeGenOptLevel::LLVMCodeGenLevelLess;
         // `fast_math` fuses multiply and add only where the CPU has the instruction.
-        let features = take_message(ffi!(LLVMGetHostCPUFeatures()));
+        let is_native = triple.starts_with(std::env::consts::ARCH);
+        let features = is_native.then(|| take_message(ffi!(LLVMGetHostCPUFeatures())));
+        let features = features.unwrap_or_default();
         Self::create([triple, "", &features], level, LLVMRelocMode::LLVMRelocPIC)
     }
 

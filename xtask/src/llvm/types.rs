@@ -52,6 +52,11 @@ impl Type {
         Self(ffi!(LLVMArrayType2(self.0, len)))
     }
 
+    /// A vector of this type.
+    pub fn vector(self, lanes: u32) -> Self {
+        Self(ffi!(LLVMVectorType(self.0, lanes)))
+    }
+
     /// A function that returns this type.
     pub fn function(self, parameters: &[Self]) -> Self {
         let (start, len) = (parameters.as_ptr().cast_mut().cast(), parameters.len() as u32);

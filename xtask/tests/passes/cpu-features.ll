@@ -1,20 +1,20 @@
 ; Each question is answered with zero, and only a static that is known as a cache becomes constant.
 
-; check: 5asked7STORAGE17h0123456789abcdefE = constant
+; check: @_ZN5asked7STORAGE17h0123456789abcdefE = constant
 @_ZN5asked7STORAGE17h0123456789abcdefE = global i8 -1
-; check: 7unasked7STORAGE17h0123456789abcdefE = global
+; check: @_ZN7unasked7STORAGE17h0123456789abcdefE = global
 @_ZN7unasked7STORAGE17h0123456789abcdefE = global i8 -1
-; check: 7swapped7STORAGE17h0123456789abcdefE = global
+; check: @_ZN7swapped7STORAGE17h0123456789abcdefE = global
 @_ZN7swapped7STORAGE17h0123456789abcdefE = global i8 -1
-; check: 5asked5COUNT17h0123456789abcdefE = global
+; check: @_ZN5asked5COUNT17h0123456789abcdefE = global
 @_ZN5asked5COUNT17h0123456789abcdefE = global i8 -1
 
 declare i64 @getauxval(i64)
 
 ; check: define i64 @kernel
 ; nextln: call i64 @getauxval(i64 6)
-; nextln: store atomic i8 0, ptr @_ZN5asked5COUNT
-; nextln: store atomic i8 0, ptr @_ZN7swapped
+; nextln: store atomic i8 0, ptr @_ZN5asked5COUNT17h0123456789abcdefE
+; nextln: store atomic i8 0, ptr @_ZN7swapped7STORAGE17h0123456789abcdefE
 ; nextln: atomicrmw xchg
 ; nextln: add i64 0, 0
 define i64 @kernel() {

@@ -1,7 +1,7 @@
 //! Replaces the inline assembly whose meaning is known, and marks the rest to be refused.
 
 use super::math;
-use crate::llvm::{Builder, Module, Value};
+use crate::llvm::{Builder, Module, Opcode, Predicate, Value};
 use crate::lower::analysis::hazard;
 
 /// Whether `template` has no instruction, as where it only hides a value from the optimiser.
@@ -23,6 +23,39 @@ fn tied_argument(call: Value, assembly: Value) -> Option<Value> {
     (tied.ty() == call.ty()).then_some(tied)
 }
 
+/// What `call` gives, if `template` is one of the SSE instructions with which `constant_time_eq`
+/// compares bytes, as `blake3::Hash` does.
+fn comparison(call: Value, template: &str) -> Option<Value> {
+    use Opcode::{LLVMAnd, LLVMBitCast, LLVMSExt, LLVMZExt};
+    let (context, builder, arguments) = (call.context(), Builder::before(call), call.arguments());
+    let (register, bytes) = (context.int(64).vector(2), context.int(8).vector(16));
+    let in_bytes = |value| builder.cast(LLVMBitCast, value, bytes);
+    let gives_register = call.ty() == register;
+    arguments.iter().all(|argument| argument.ty() == register).then_some(())?;
+    match (template, &arguments[..]) {
+        ("pand ${0:x}, ${2:x}" | "vpand ${0:x}, ${1:x}, ${2:x}", &[a, b]) if gives_register => {
+            Some(builder.binary(LLVMAnd, a, b))
+        }
+        ("pcmpeqb ${0:x}, ${2:x}" | "vpcmpeqb ${0:x}, ${1:x}, ${2:x}", &[a, b])
+            if gives_register =>
+        {
+            let equal = builder.compare(Predicate::LLVMIntEQ, in_bytes(a), in_bytes(b));
+            Some(builder.cast(LLVMBitCast, builder.cast(LLVMSExt, equal, bytes), register))
+        }
+        ("pmovmskb ${0:k}, ${1:x}" | "vpmovmskb ${0:k}, ${1:x}", &[a])
+            if call.ty() == context.int(32) =>
+        {
+            let signs = builder.compare(Predicate::LLVMIntSLT, in_bytes(a), bytes.zero());
+            Some(builder.cast(
+                LLVMZExt,
+                builder.cast(LLVMBitCast, signs, context.int(16)),
+                call.ty(),
+            ))
+        }
+        _ => None,
+    }
+}
+
 /// Translates `call`, which runs `assembly`.
 pub fn translate(module: &Module, call: Value, assembly: Value) {
     let template = assembly.assembly();
@@ -34,7 +67,9 @@ pub fn translate(module: &Module, call: Value, assembly: Value) {
             return call.replace(argument);
         }
     }
-    if !math::replace_assembly(module, call, &template) {
+    if let Some(result) = comparison(call, &template) {
+        call.replace(result);
+    } else if !math::replace_assembly(module, call, &template) {
         let signature = module.context().void().function(&[]);
         Builder::before(call).call(module.declare(hazard::ASSEMBLY, signature), &[]);
     }

@@ -136,7 +136,9 @@ pub fn answer(module: &Module) {
         call.function().add_text_attribute(Place::Whole, ASKS, "");
         call.replace(call.ty().zero());
     }
-    for cache in module.variables().into_iter().filter(|&it| names::path_of(it) == STD_CACHE) {
+    // Its definition comes only with code that writes it, which is then refused.
+    let is_cache = |it: &Value| it.is_declaration() && names::path_of(*it) == STD_CACHE;
+    for cache in module.variables().into_iter().filter(is_cache) {
         let ty = cache.content_type();
         let empty = module.add_variable("no_features", ty, 0, Some(ty.zero()));
         empty.make_immutable();
