@@ -6,8 +6,8 @@ use self::Action::{Edit, Llvm, Run};
 use self::Role::{Needed, Tuning};
 use super::passes::ptxas_workarounds::{exits, masks};
 use super::passes::{
-    Unit, inlining, legal_names, local_atomics, locality, odd_variables, primitives, shared, stack,
-    teams, thread_state, variants, wrapped_indices,
+    Unit, inlining, legal_names, local_atomics, locality, odd_variables, parameter_address,
+    primitives, shared, stack, teams, thread_state, variants, wrapped_indices,
 };
 use super::tuning::{
     alignment, arrays, casts, copies, equal_indices, fast_math, proofs, reached, registers,
@@ -78,6 +78,7 @@ const PASSES: &[Pass] = &[
     Pass("masks", Needed, Edit(masks::protect)),
     Pass("wrapped-indices", Needed, Edit(wrapped_indices::protect)),
     Pass("odd-variables", Needed, Edit(odd_variables::wrap)),
+    Pass("parameter-address", Needed, Run(parameter_address::expose)),
     Pass("registers", Tuning, Run(registers::budget)),
     Pass("legal-names", Needed, Edit(legal_names::legalise)),
 ];

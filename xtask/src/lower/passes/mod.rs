@@ -6,6 +6,7 @@ pub mod legal_names;
 pub mod local_atomics;
 pub mod locality;
 pub mod odd_variables;
+pub mod parameter_address;
 pub mod primitives;
 pub mod ptxas_workarounds;
 pub mod shared;
