@@ -79,7 +79,7 @@ rows! {
         row.par_iter().for_each(|cell| _ = count.fetch_add(cell % 2, Relaxed));
         row[0] = count.into_inner();
     }
-    a_nested_sort |y, row, input, width| { row.par_sort_unstable() }
+    a_nested_sort |y, row, input, width| { row.par_sort_unstable(); }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Decides whether a program's kernels can run on a GPU.
 
 pub mod dead_branches;
+mod gated;
 mod refusal;
 
 use anyhow::Result;
@@ -15,7 +16,9 @@ pub fn errors(program: &mut Program) -> Result<Vec<Diagnostic>> {
     {
         return Ok(Vec::new());
     }
+    let asking = gated::kernels_that_ask(program);
     dead_branches::remove(&program.module)?;
+    gated::cut(program, &asking)?;
     program.find_allocations();
     // A kernel is not refused for the sake of its messages.
     let survey = Survey::of(&program.module);

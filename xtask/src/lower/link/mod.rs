@@ -1,11 +1,15 @@
 //! Collects the code that kernels reach, and translates it from the CPU's dialect of the IR.
 
+mod assembly;
 mod atomics;
+mod blake3;
+pub mod cpu_features;
 mod dispatch;
 pub mod gather;
 pub mod heap;
 pub mod libraries;
 mod math;
+mod neon;
 pub mod panics;
 mod profiling;
 pub mod retarget;
