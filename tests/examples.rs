@@ -6,6 +6,9 @@ use std::process::{Command, Output};
 use image::{DynamicImage, GrayImage, ImageFormat, Luma, Rgba, RgbaImage};
 use tempfile::TempDir;
 
+/// The examples that were written for rayon, and compare their results with its own.
+const PORTS: [&str; 2] = ["path_tracer", "transformer"];
+
 /// A folder to run in, with a space in its name.
 struct Folder(TempDir);
 
@@ -34,7 +37,7 @@ impl Folder {
         let [stdout, stderr] = [stdout, stderr].map(|text| String::from_utf8(text).unwrap());
         assert!(status.success(), "{example} {arguments:?}: {status}\n{stdout}{stderr}");
         assert_says(&stdout, &format!("running on {}", omp::default_device()));
-        assert_says(&stdout, "match the serial run");
+        assert_says(&stdout, if PORTS.contains(&example) { "match rayon's" } else { "match the serial run" });
         stdout
     }
 
@@ -220,4 +223,18 @@ fn blur_names_what_is_wrong_with_a_file() {
     folder.assert_fails("blur", &["cut.png"], "end of file");
     std::fs::write(folder.path("text.png"), "this is not a picture").unwrap();
     folder.assert_fails("blur", &["text.png"], "Invalid PNG signature");
+}
+
+#[test]
+fn the_path_tracer_writes_a_picture() {
+    let folder = Folder::new();
+    folder.run("path_tracer", &["--width", "48", "--samples", "2", "--output", "my spheres.png"]);
+    assert_eq!(image::image_dimensions(folder.path("my spheres.png")).unwrap(), (48, 27));
+}
+
+#[test]
+fn the_transformer_agrees_with_rayon() {
+    let folder = Folder::new();
+    folder.run("transformer", &["--tokens", "3"]);
+    folder.assert_fails("transformer", &["--tokens", "33"], "room for 32 tokens");
 }

@@ -1,5 +1,6 @@
 //! Times safe annotated loops beside hand-written CUDA, on the same inputs in the same run.
 
+mod chains;
 mod chart;
 mod data;
 mod everyday;
@@ -21,7 +22,7 @@ use self::harness::{RUNS, Size, TINY_RUNS};
 /// Times safe annotated loops beside hand-written CUDA, and prints a Markdown table.
 #[derive(Parser)]
 struct Options {
-    /// The executable built from cuda_baseline.cu, or from the file for --everyday or --math
+    /// The executable built from cuda_baseline.cu, or from the file for --everyday, --math or --chains
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Draw the ratios in this SVG file
@@ -36,6 +37,9 @@ struct Options {
     /// Time each math function instead; their twins are in cuda_math.cu
     #[arg(long, conflicts_with_all = ["sweep", "host"])]
     math: bool,
+    /// Time chains of iterators instead, beside CUB in cuda_chains.cu and beside `for` loops
+    #[arg(long, conflicts_with_all = ["sweep", "host", "math", "everyday", "data"])]
+    chains: bool,
     /// Compare the host back end with rayon instead; needs OMP_TARGET_OFFLOAD=disabled on a GPU
     #[arg(long, conflicts_with_all = ["sweep", "baseline"])]
     host: bool,
@@ -129,7 +133,8 @@ fn main() -> Result<()> {
             "{} threads\n\n| workload | µs | rayon, µs | ratio |\n|---|--:|--:|--:|",
             rayon::current_num_threads()
         );
-        host::compare(Size(options.small))
+        [host::compare(Size(options.small)), chains::beside_rayon(Size(options.small))]
+            .concat()
             .into_iter()
             .for_each(|(name, [ours, theirs])| print_row(name, ours, Some(theirs)));
         return Ok(());
@@ -145,6 +150,7 @@ fn main() -> Result<()> {
     let all = match options {
         Options { everyday: true, .. } => everyday::WORKLOADS,
         Options { math: true, .. } => math::WORKLOADS,
+        Options { chains: true, .. } => chains::WORKLOADS,
         _ => TUNED,
     };
     let known = Vec::from_iter(all.iter().map(|(name, ..)| *name));
@@ -198,6 +204,10 @@ fn main() -> Result<()> {
         }
     } else {
         chosen.iter().for_each(|(name, theirs, run)| report(name, theirs, run(size)));
+    }
+    if options.chains && options.names.is_empty() {
+        println!("\n| workload | µs | `for` loop, µs | ratio |\n|---|--:|--:|--:|");
+        chains::beside_loops(size).into_iter().for_each(|(name, [ours, theirs])| print_row(name, ours, Some(theirs)));
     }
     let logarithms =
         ratios.iter().filter(|(name, _)| !name.starts_with("time_loop")).map(|(_, it)| it.ln());

@@ -139,7 +139,8 @@ fn lines_of(path: &[Edge]) -> Vec<(Location, String)> {
     let here = std::env::current_dir().unwrap_or_default();
     let frames = path.iter().filter_map(|edge| edge.instruction).flat_map(Value::frames);
     let is_users = |frame: &Frame| {
-        let is_runtime = runtime.is_some_and(|folder| frame.file.starts_with(folder));
+        let is_runtime = runtime.is_some_and(|folder| frame.file.starts_with(folder))
+            || frame.file.parent().is_some_and(|folder| folder.ends_with("src/api/chains"));
         frame.line > 0 && !is_runtime && !is_standard_library(&frame.file)
     };
     let line = |Frame { file, line, column, function }| {

@@ -2,7 +2,7 @@
 
 use super::libraries::{Index, Libraries};
 use super::survey::Survey;
-use super::{blake3, cpu_features, dispatch, heap, panics, retarget};
+use super::{blake3, cpu_features, dispatch, hash_keys, heap, panics, retarget};
 use crate::lower::analysis::kernel::{self, Found, KernelInfo};
 use crate::lower::describe::objects::Objects;
 use crate::lower::describe::roots::{self, Refused};
@@ -159,6 +159,7 @@ impl Program {
         }
         retarget::translate(&part, &self.machine, &|name| index.find(name).is_some())?;
         heap::redirect(&part);
+        hash_keys::fix(&part);
         self.module.link(part)
     }
 

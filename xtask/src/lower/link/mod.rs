@@ -6,6 +6,7 @@ mod blake3;
 pub mod cpu_features;
 mod dispatch;
 pub mod gather;
+mod hash_keys;
 pub mod heap;
 pub mod libraries;
 mod math;

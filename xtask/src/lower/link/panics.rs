@@ -6,9 +6,8 @@ use crate::lower::analysis::graph::{Edge, Graph, Reach};
 use crate::lower::analysis::names;
 use omp_device::abi::symbols::{self, ABORT, RECORD_FAULT};
 
-/// Each entry point, and omp-device's stub for it. Other panics lead to one of these. The keys of a hash
-/// map are no panic, but come from a stub in the same way.
-const STUBS: [(&str, &str); 21] = [
+/// Each entry point, and omp-device's stub for it. Other panics lead to one of these.
+const STUBS: [(&str, &str); 19] = [
     ("core::panicking::panic_fmt", symbols::PANIC_FMT),
     ("core::panicking::panic_nounwind_fmt", symbols::PANIC_NOUNWIND_FMT),
     ("core::panicking::panic", symbols::PANIC_STR),
@@ -24,8 +23,6 @@ const STUBS: [(&str, &str); 21] = [
     ("std::process::abort", ABORT),
     ("std::sys::pal::unix::abort_internal", ABORT),
     ("alloc::alloc::handle_alloc_error", ABORT),
-    ("std::hash::random::RandomState::new", symbols::HASH_KEYS),
-    ("<std::hash::random::RandomState>::new", symbols::HASH_KEYS),
     ("abort", ABORT),
     ("llvm.trap", ABORT),
     ("llvm.ubsantrap", ABORT),
