@@ -86,8 +86,9 @@ pub(super) unsafe fn shape(
         false => 1,
     };
 
-    let mut blocks = units.div_ceil(if is_teams { rows } else { threads });
+    let mut blocks = units;
     if !site.has(Site::OWN_RESULT) {
+        blocks = units.div_ceil(if is_teams { rows } else { threads });
         // Each block then has a cost of its own, which it should pay only once.
         if state_bytes > 0 || shared_bytes > function.team_bytes || launch.is_on_demand() {
             let size = (threads * rows) as u32;
