@@ -37,7 +37,10 @@ impl Folder {
         let [stdout, stderr] = [stdout, stderr].map(|text| String::from_utf8(text).unwrap());
         assert!(status.success(), "{example} {arguments:?}: {status}\n{stdout}{stderr}");
         assert_says(&stdout, &format!("running on {}", omp::default_device()));
-        assert_says(&stdout, if PORTS.contains(&example) { "match rayon's" } else { "match the serial run" });
+        assert_says(
+            &stdout,
+            if PORTS.contains(&example) { "match rayon's" } else { "match the serial run" },
+        );
         stdout
     }
 

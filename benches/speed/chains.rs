@@ -124,7 +124,11 @@ fn pairs(len: usize) -> Vec<[u32; 2]> {
 }
 
 /// The time of `sort`, which must give what `model` does.
-fn sorting<T: omp::Value + PartialEq>(mut all: Vec<T>, sort: fn(&mut Buffer<T>), model: fn(&mut [T])) -> Figure {
+fn sorting<T: omp::Value + PartialEq>(
+    mut all: Vec<T>,
+    sort: fn(&mut Buffer<T>),
+    model: fn(&mut [T]),
+) -> Figure {
     let (original, mut work) = (Buffer::from(&all[..]), Buffer::from(&all[..]));
     let time = median_after(11, &mut work, |work| work.copy_from(&original), sort);
     model(&mut all);
@@ -133,7 +137,11 @@ fn sorting<T: omp::Value + PartialEq>(mut all: Vec<T>, sort: fn(&mut Buffer<T>),
 }
 
 /// The time of `run` on `all`, which must give what `model` does.
-fn reading<T: omp::Value, R: PartialEq>(all: Vec<T>, run: fn(&Buffer<T>) -> R, model: fn(&[T]) -> R) -> Figure {
+fn reading<T: omp::Value, R: PartialEq>(
+    all: Vec<T>,
+    run: fn(&Buffer<T>) -> R,
+    model: fn(&[T]) -> R,
+) -> Figure {
     let buffer = Buffer::from(&all[..]);
     assert!(run(&buffer) == model(&all));
     median(RUNS, || _ = black_box(run(&buffer))).into()
@@ -146,11 +154,19 @@ pub const WORKLOADS: &[Workload] = &[
         assert!(odd_buffer(&all).read() == with_rayon::odd(all.read()));
         median(RUNS, || _ = black_box(odd_buffer(&all))).into()
     }),
-    ("max_by_key", "max_by_key", |size| reading(words(size.pow2(26, 12)), |it| largest(it), with_rayon::largest)),
-    ("reduce", "reduce", |size| reading(pairs(size.pow2(26, 12)), |it| composed(it), with_rayon::composed)),
+    ("max_by_key", "max_by_key", |size| {
+        reading(words(size.pow2(26, 12)), |it| largest(it), with_rayon::largest)
+    }),
+    ("reduce", "reduce", |size| {
+        reading(pairs(size.pow2(26, 12)), |it| composed(it), with_rayon::composed)
+    }),
     ("sort", "sort", |size| sorting(words(size.pow2(26, 12)), |it| sort(it), with_rayon::sort)),
-    ("sort_pairs", "sort_pairs", |size| sorting(pairs(size.pow2(26, 12)), |it| sort_pairs(it), with_rayon::sort_pairs)),
-    ("sort_by", "sort_by", |size| sorting(words(size.pow2(26, 12)), |it| sort_down(it), with_rayon::sort_down)),
+    ("sort_pairs", "sort_pairs", |size| {
+        sorting(pairs(size.pow2(26, 12)), |it| sort_pairs(it), with_rayon::sort_pairs)
+    }),
+    ("sort_by", "sort_by", |size| {
+        sorting(words(size.pow2(26, 12)), |it| sort_down(it), with_rayon::sort_down)
+    }),
 ];
 
 #[target]
@@ -169,8 +185,20 @@ pub fn beside_loops(size: Size) -> Vec<(&'static str, [f64; 2])> {
     let all = vec![
         ("map_sum", [time(&|| squares(&a, 2.0)), time(&|| squares_loop(&a, 2.0))]),
         ("map_sum_by_index", [time(&|| dot_by_index(&a, &b)), time(&|| dot_loop(&a, &b))]),
-        ("zip_for_each", [median(RUNS, || axpy(&mut out, &a, 0.5)), median(RUNS, || axpy_loop(&mut want, &a, 0.5))]),
-        ("image_rows", [median(RUNS, || filter_rows(&mut out, &a, n)), median(RUNS, || filter_loops(&mut want, &a, n))]),
+        (
+            "zip_for_each",
+            [
+                median(RUNS, || axpy(&mut out, &a, 0.5)),
+                median(RUNS, || axpy_loop(&mut want, &a, 0.5)),
+            ],
+        ),
+        (
+            "image_rows",
+            [
+                median(RUNS, || filter_rows(&mut out, &a, n)),
+                median(RUNS, || filter_loops(&mut want, &a, n)),
+            ],
+        ),
     ];
     assert!(out.read() == want.read());
     all
@@ -179,7 +207,8 @@ pub fn beside_loops(size: Size) -> Vec<(&'static str, [f64; 2])> {
 /// Each chain's name, its time on the host, and rayon's.
 pub fn beside_rayon(size: Size) -> Vec<(&'static str, [f64; 2])> {
     let n = size.pow2(12, 6);
-    let (a, mut out, all, maps) = (singles(n * n, 1, 0.0, 1.0), vec![0.0; n * n], words(n * n), pairs(n * n));
+    let (a, mut out, all, maps) =
+        (singles(n * n, 1, 0.0, 1.0), vec![0.0; n * n], words(n * n), pairs(n * n));
     macro_rules! compare {
         ($($function:ident($($argument:expr),*)),*) => {
             vec![$((concat!("chain_", stringify!($function)), [

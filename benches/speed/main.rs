@@ -207,7 +207,9 @@ fn main() -> Result<()> {
     }
     if options.chains && options.names.is_empty() {
         println!("\n| workload | µs | `for` loop, µs | ratio |\n|---|--:|--:|--:|");
-        chains::beside_loops(size).into_iter().for_each(|(name, [ours, theirs])| print_row(name, ours, Some(theirs)));
+        chains::beside_loops(size)
+            .into_iter()
+            .for_each(|(name, [ours, theirs])| print_row(name, ours, Some(theirs)));
     }
     let logarithms =
         ratios.iter().filter(|(name, _)| !name.starts_with("time_loop")).map(|(_, it)| it.ln());

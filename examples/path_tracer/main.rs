@@ -73,7 +73,9 @@ impl Camera {
         let mut sum = V::default();
         for _ in 0..self.samples {
             let from = self.eye + in_ball() * 0.05;
-            let aim = self.corner + self.right * (x as f64 + random()) + self.down * (y as f64 + random());
+            let aim = self.corner
+                + self.right * (x as f64 + random())
+                + self.down * (y as f64 + random());
             sum = sum + colour(&Ray { from, dir: aim - from }, world, self.depth);
         }
         sum * (1.0 / self.samples as f64)
@@ -99,13 +101,26 @@ fn scene() -> Vec<Sphere> {
     let mut rng = common::rng();
     let mut r = move || rng.random::<f64>();
     let mut all = vec![
-        Sphere { centre: V(0.0, -1000.0, 0.0), radius: 1000.0, material: Arc::new(Matte(V(0.5, 0.5, 0.5))) },
+        Sphere {
+            centre: V(0.0, -1000.0, 0.0),
+            radius: 1000.0,
+            material: Arc::new(Matte(V(0.5, 0.5, 0.5))),
+        },
         Sphere { centre: V(0.0, 1.0, 0.0), radius: 1.0, material: Arc::new(Glass(1.5)) },
-        Sphere { centre: V(-4.0, 1.0, 0.0), radius: 1.0, material: Arc::new(Matte(V(0.4, 0.2, 0.1))) },
-        Sphere { centre: V(4.0, 1.0, 0.0), radius: 1.0, material: Arc::new(Metal(V(0.7, 0.6, 0.5), 0.0)) },
+        Sphere {
+            centre: V(-4.0, 1.0, 0.0),
+            radius: 1.0,
+            material: Arc::new(Matte(V(0.4, 0.2, 0.1))),
+        },
+        Sphere {
+            centre: V(4.0, 1.0, 0.0),
+            radius: 1.0,
+            material: Arc::new(Metal(V(0.7, 0.6, 0.5), 0.0)),
+        },
     ];
     for cell in 0..22 * 22 {
-        let centre = V((cell / 22 - 11) as f64 + 0.9 * r(), 0.2, (cell % 22 - 11) as f64 + 0.9 * r());
+        let centre =
+            V((cell / 22 - 11) as f64 + 0.9 * r(), 0.2, (cell % 22 - 11) as f64 + 0.9 * r());
         let (kind, tint) = (r(), V(r(), r(), r()));
         let material: Arc<dyn Material> = if kind < 0.8 {
             Arc::new(Matte(tint * tint))
@@ -147,11 +162,17 @@ fn main() -> Result<()> {
     let mean = |all: &[V]| all.iter().map(|it| it.0 + it.1 + it.2).sum::<f64>() / all.len() as f64;
     let (found, expected) = (mean(&pixels), mean(&expected));
     let tolerance = 6.0 / (pixels.len() as f64 * f64::from(samples)).sqrt();
-    ensure!((found - expected).abs() < tolerance, "the brightness is {found}, but rayon's is {expected}");
+    ensure!(
+        (found - expected).abs() < tolerance,
+        "the brightness is {found}, but rayon's is {expected}"
+    );
     println!("the results match rayon's");
 
-    let bytes = pixels.iter().flat_map(|it| [it.0, it.1, it.2]).map(|part| (256.0 * part.sqrt()) as u8);
+    let bytes =
+        pixels.iter().flat_map(|it| [it.0, it.1, it.2]).map(|part| (256.0 * part.sqrt()) as u8);
     let picture = RgbImage::from_vec(width as u32, camera.height as u32, bytes.collect());
-    let saved = picture.expect("each pixel has three bytes").save_with_format(&output, image::ImageFormat::Png);
+    let saved = picture
+        .expect("each pixel has three bytes")
+        .save_with_format(&output, image::ImageFormat::Png);
     saved.with_context(|| format!("cannot write {}", output.display()))
 }

@@ -43,14 +43,14 @@ impl Material for Glass {
         let (ratio, dir) = (if hit.outside { 1.0 / self.0 } else { self.0 }, ray.dir.unit());
         let cos = (-dir).dot(hit.normal).min(1.0);
         let r0 = ((1.0 - ratio) / (1.0 + ratio)).powi(2);
-        let dir =
-            if ratio * (1.0 - cos * cos).sqrt() > 1.0 || r0 + (1.0 - r0) * (1.0 - cos).powi(5) > random() {
-                dir.mirror(hit.normal)
-            } else {
-                let across = (dir + hit.normal * cos) * ratio;
-                across - hit.normal * (1.0 - across.dot(across)).abs().sqrt()
-            };
+        let dir = if ratio * (1.0 - cos * cos).sqrt() > 1.0
+            || r0 + (1.0 - r0) * (1.0 - cos).powi(5) > random()
+        {
+            dir.mirror(hit.normal)
+        } else {
+            let across = (dir + hit.normal * cos) * ratio;
+            across - hit.normal * (1.0 - across.dot(across)).abs().sqrt()
+        };
         Some((V(1.0, 1.0, 1.0), Ray { from: hit.at, dir }))
     }
 }
-

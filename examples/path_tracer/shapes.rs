@@ -44,17 +44,25 @@ pub struct Sphere {
 impl Shape for Sphere {
     fn hit(&self, ray: &Ray, near: f64, far: f64) -> Option<Hit<'_>> {
         let to = self.centre - ray.from;
-        let (a, h, c) = (ray.dir.dot(ray.dir), ray.dir.dot(to), to.dot(to) - self.radius * self.radius);
+        let (a, h, c) =
+            (ray.dir.dot(ray.dir), ray.dir.dot(to), to.dot(to) - self.radius * self.radius);
         let square = h * h - a * c;
         if square < 0.0 {
             return None;
         }
-        let t =
-            [(h - square.sqrt()) / a, (h + square.sqrt()) / a].into_iter().find(|&t| near < t && t < far)?;
+        let t = [(h - square.sqrt()) / a, (h + square.sqrt()) / a]
+            .into_iter()
+            .find(|&t| near < t && t < far)?;
         let at = ray.from + ray.dir * t;
         let out = (at - self.centre) * (1.0 / self.radius);
         let outside = ray.dir.dot(out) < 0.0;
-        Some(Hit { t, at, normal: if outside { out } else { -out }, outside, material: &*self.material })
+        Some(Hit {
+            t,
+            at,
+            normal: if outside { out } else { -out },
+            outside,
+            material: &*self.material,
+        })
     }
 
     fn bounds(&self) -> Bounds {
@@ -93,4 +101,3 @@ pub fn tree(mut shapes: Vec<Sphere>, level: usize) -> Box<dyn Shape> {
     let left = tree(shapes, level + 1);
     Box::new(Fork { bounds: left.bounds().join(right.bounds()), left, right })
 }
-

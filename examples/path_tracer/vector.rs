@@ -80,4 +80,3 @@ pub fn in_ball() -> V {
         }
     }
 }
-

@@ -26,7 +26,12 @@ struct Options {
 }
 
 /// Prints the time of each token but the first, which compiles and uploads, and gives the last logits.
-fn run(name: &str, tokens: u32, vocabulary: usize, mut forward: impl FnMut(usize, usize) -> Vec<f32>) -> Vec<f32> {
+fn run(
+    name: &str,
+    tokens: u32,
+    vocabulary: usize,
+    mut forward: impl FnMut(usize, usize) -> Vec<f32>,
+) -> Vec<f32> {
     let mut step = |pos: usize| forward((pos * 7919 + 1) % vocabulary, pos);
     let first = step(0);
     let (logits, time) = common::timed(|| (1..tokens as usize).fold(first, |_, pos| step(pos)));
@@ -37,14 +42,19 @@ fn run(name: &str, tokens: u32, vocabulary: usize, mut forward: impl FnMut(usize
 fn main() -> Result<()> {
     let Options { tokens, large } = Options::parse();
     let c = if large { Config::LARGE } else { Config::TINY };
-    ensure!(tokens as usize <= c.window, "this model has room for {} tokens, not {tokens}", c.window);
+    ensure!(
+        tokens as usize <= c.window,
+        "this model has room for {} tokens, not {tokens}",
+        c.window
+    );
     common::announce_device()?;
     let w = Resident::new(Weights::random(&c));
 
-    let [expected, offloaded] = [("rayon", false), ("two lines changed", true)].map(|(name, offloads)| {
-        let mut model = plain::Model::new(&c, &w, offloads);
-        run(name, tokens, c.vocab, |token, pos| model.forward(token, pos).to_vec())
-    });
+    let [expected, offloaded] =
+        [("rayon", false), ("two lines changed", true)].map(|(name, offloads)| {
+            let mut model = plain::Model::new(&c, &w, offloads);
+            run(name, tokens, c.vocab, |token, pos| model.forward(token, pos).to_vec())
+        });
     let mut model = tuned::Model::new(&c, &w);
     let tuned = run("tuned", tokens, c.vocab, |token, pos| model.forward(token, pos).to_vec());
     let is_near = |logits: &[f32]| logits.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-2);

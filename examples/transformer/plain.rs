@@ -65,7 +65,11 @@ impl<'a> Model<'a> {
         let (cache, scores) = (c.layers * c.window * c.dim, c.dim / c.head * c.window);
         let [hb, hb2, scores, logits, keys, values] =
             [c.hidden, c.hidden, scores, c.vocab, cache, cache].map(|len| vec![0.0; len]);
-        let matmul = if offloads { |out: &mut [f32], w: &[f32], x: &[f32]| matmul(out, w, x) } else { matmul_with_rayon };
+        let matmul = if offloads {
+            |out: &mut [f32], w: &[f32], x: &[f32]| matmul(out, w, x)
+        } else {
+            matmul_with_rayon
+        };
         Self { matmul, c, w, x, xb, xb2, hb, hb2, q, k, v, scores, logits, keys, values }
     }
 
@@ -91,7 +95,8 @@ impl<'a> Model<'a> {
                 let q = &self.q[h * head..(h + 1) * head];
                 for t in 0..=pos {
                     let key = &self.keys[base + t * dim + h * head..][..head];
-                    scores[t] = q.iter().zip(key).fold(0.0, |s, (a, b)| s + a * b) / (head as f32).sqrt();
+                    scores[t] =
+                        q.iter().zip(key).fold(0.0, |s, (a, b)| s + a * b) / (head as f32).sqrt();
                 }
                 softmax(&mut scores[..=pos]);
                 out.fill(0.0);
@@ -134,4 +139,3 @@ impl<'a> Model<'a> {
         &self.logits
     }
 }
-

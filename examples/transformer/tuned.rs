@@ -51,7 +51,13 @@ fn gate(out: &mut [f32], both: &[f32]) {
 
 /// Turns each pair of the query and of the key in `qkv` by its angle, and stores the key and the value.
 #[target]
-fn remember(query: &mut [f32], key: &mut [f32], value: &mut [f32], qkv: &[f32], turns: &[[f32; 2]]) {
+fn remember(
+    query: &mut [f32],
+    key: &mut [f32],
+    value: &mut [f32],
+    qkv: &[f32],
+    turns: &[[f32; 2]],
+) {
     let dim = query.len();
     for i in 0..dim {
         let [cos, sin] = turns[i / 2 % turns.len()];
@@ -122,8 +128,11 @@ pub struct Model {
 impl Model {
     pub fn new(c: &Config, w: &Weights) -> Self {
         let layer = |number: usize| {
-            let own = |all: &Vec<f32>| all[number * (all.len() / c.layers)..][..all.len() / c.layers].to_vec();
-            let stack = |parts: &[&Vec<f32>]| Buffer::from_iter(parts.iter().flat_map(|part| own(part)));
+            let own = |all: &Vec<f32>| {
+                all[number * (all.len() / c.layers)..][..all.len() / c.layers].to_vec()
+            };
+            let stack =
+                |parts: &[&Vec<f32>]| Buffer::from_iter(parts.iter().flat_map(|part| own(part)));
             Layer {
                 gains: [stack(&[&w.norm1]), stack(&[&w.norm2])],
                 attention: [stack(&[&w.wq, &w.wk, &w.wv]), stack(&[&w.wo])],
@@ -139,7 +148,8 @@ impl Model {
             embed: w.embed[..].into(),
             gains: w.norm3[..].into(),
             turns: w.cos.iter().zip(&w.sin).map(|(&cos, &sin)| [cos, sin]).collect(),
-            state: [c.dim, 3 * c.dim, c.dim, scores, c.dim, 2 * c.hidden, c.hidden, c.vocab].map(Buffer::zeroed),
+            state: [c.dim, 3 * c.dim, c.dim, scores, c.dim, 2 * c.hidden, c.hidden, c.vocab]
+                .map(Buffer::zeroed),
         }
     }
 
@@ -147,14 +157,21 @@ impl Model {
     pub fn forward(&mut self, token: usize, pos: usize) -> &[f32] {
         let Config { dim, head, .. } = self.config;
         let [x, qkv, query, scores, mixed, both, hidden, logits] = &mut self.state;
-        let (now, turns) = (pos * dim..(pos + 1) * dim, self.turns.slice(pos * head / 2..(pos + 1) * head / 2));
+        let (now, turns) =
+            (pos * dim..(pos + 1) * dim, self.turns.slice(pos * head / 2..(pos + 1) * head / 2));
         self.embed.prefetch();
         self.turns.prefetch();
         omp::batch(|| {
             x.copy_from(self.embed.slice(token * dim..(token + 1) * dim));
             for Layer { gains, attention, feed, keys, values } in &mut self.layers {
                 project(qkv, &attention[0], x, &gains[0]);
-                remember(query, keys.slice_mut(now.clone()), values.slice_mut(now.clone()), qkv, turns);
+                remember(
+                    query,
+                    keys.slice_mut(now.clone()),
+                    values.slice_mut(now.clone()),
+                    qkv,
+                    turns,
+                );
                 score(scores, query, keys, head, pos + 1);
                 mix(mixed, scores, values, head, pos + 1);
                 accumulate(x, &attention[1], mixed);

@@ -6,8 +6,6 @@ use std::sync::Arc;
 use omp::ErrorKind;
 use omp::prelude::*;
 
-use crate::support::on_gpu;
-
 fn rows(count: usize) -> Vec<Vec<u32>> {
     Vec::from_iter(
         (0..count).map(|i| Vec::from_iter((0..(i * 7 % 11) as u32).map(|j| j + i as u32))),
@@ -130,22 +128,16 @@ fn a_panic_loses_no_owner() {
 }
 
 #[test]
-fn what_has_no_meaning_on_the_host_does_not_come_back() {
+fn stored_constants_and_counts_come_back() {
     let (mut names, shared) = (["old"; 3], Arc::new(1));
     let mut arcs = [Arc::new(2), shared.clone()];
-    let stored = each(&mut names, |_, name| *name = "a constant");
-    let cloned =
-        each(&mut arcs[1..], |_, it| std::mem::forget(std::mem::replace(it, shared.clone())));
+    each(&mut names, |_, name| *name = "a constant").unwrap();
+    each(&mut arcs[1..], |_, it| *it = shared.clone()).unwrap();
     let mut slots = [None];
-    let counted = each(&mut slots, |_, slot| *slot = Some(shared.clone()));
-    assert!(cloned.is_ok());
-    if on_gpu() {
-        assert!(stored.unwrap_err().to_string().contains("has stored a reference to a constant"));
-        assert!(counted.unwrap_err().to_string().contains("how many `Arc`s"));
-        assert_eq!((names, slots), (["old"; 3], [None]));
-    } else {
-        assert_eq!((names, slots), (["a constant"; 3], [Some(shared)]));
-    }
+    each(&mut slots, |_, slot| *slot = Some(shared.clone())).unwrap();
+    assert_eq!(names, ["a constant"; 3]);
+    assert!(slots[0].as_ref().is_some_and(|it| Arc::ptr_eq(it, &shared)));
+    assert_eq!(Arc::strong_count(&shared), 3);
 }
 
 #[test]

@@ -15,5 +15,6 @@ mod layouts;
 mod miscompilations;
 mod panics;
 mod printing;
+mod recursion;
 mod support;
 mod variants;

@@ -25,6 +25,18 @@ pub struct SectionHeader {
     pub images: u32,
 }
 
+/// The bytes of stack that each thread of a kernel needs. All are 0 if the driver can tell by itself.
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct StackNeeds {
+    /// How far the stack can grow past its last check.
+    pub margin: u32,
+    /// What it may grow by, unless the user says otherwise, however little memory is free.
+    pub least: u32,
+    /// The same, where there is enough.
+    pub wanted: u32,
+}
+
 /// What the runtime needs to know of a kernel, apart from its PTX.
 #[derive(Clone, Copy, Debug, NoUninit, CheckedBitPattern)]
 #[repr(C)]
@@ -35,8 +47,8 @@ pub struct ImageHeader {
     pub variant: Variant,
     /// The size of a team's `#[shared]` variables.
     pub team_bytes: u32,
-    /// If the kernel recurses or calls through pointers, a bound on its largest frame; else 0.
-    pub frame_bytes: u32,
+    /// What it needs if it recurses or calls through pointers.
+    pub stack: StackNeeds,
     /// Whether the kernel reaches `omp::println!`.
     pub prints: u32,
     /// Whether it has a path that panics.
@@ -57,8 +69,8 @@ impl ImageHeader {
 
     /// The header of a kernel that needs nothing.
     pub fn new(key: Key, variant: Variant, max_threads: u32) -> Self {
-        let (team_bytes, frame_bytes, prints, traits) = (0, 0, 0, 0);
-        Self { key, variant, team_bytes, frame_bytes, prints, can_fail: 1, max_threads, traits }
+        let (team_bytes, stack, prints, traits) = Default::default();
+        Self { key, variant, team_bytes, stack, prints, can_fail: 1, max_threads, traits }
     }
 }
 

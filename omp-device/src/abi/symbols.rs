@@ -137,6 +137,8 @@ symbols! {
     LIMIT_STACK = "__omp_limit_stack";
     /// Fails if it has grown deeper.
     CHECK_STACK = "__omp_check_stack";
+    /// Ends the stack below a frame, which has at most the given size.
+    MOVE_STACK = "__omp_move_stack";
 
     // Functions of this crate that passes call or look for.
     /// Goes before an effect of a team's serial part.

@@ -273,6 +273,16 @@ fn abort() -> ! {
 }
 
 #[unsafe(export_name = symbol!(STACK_OVERFLOW))]
-fn stack_overflow() -> ! {
-    literal(None, Message::of("the kernel overflowed its stack; OMP_STACKSIZE sets a larger one"))
+fn stack_overflow(function: &str) -> ! {
+    const PATTERN: &str = "the kernel overflowed its stack; OMP_STACKSIZE or the clause `stack(bytes)` sets a \
+                           larger one. Each thread had $0 bytes, which ran out in `$n`";
+    // SAFETY: the launch's header outlives its threads.
+    let bytes = unsafe { (*intrinsics::header()).stack_bytes };
+    record(
+        FaultRecord::PATTERN,
+        None,
+        Message::of(PATTERN),
+        Message::of(function),
+        [bytes as usize, 0, 0],
+    )
 }

@@ -50,7 +50,7 @@ impl Deferred {
     pub fn new(condition: bool, device: Option<usize>) -> Self {
         let mut pending = Pending::default();
         let chosen = choose(condition, device).map_err(|error| pending.work.error = Some(error));
-        let target = Target(chosen.ok().and_then(|device| device.gpu));
+        let target = Target::new(chosen.ok().and_then(|device| device.gpu));
         Self { target, pending, has_begun: false }
     }
 
@@ -66,8 +66,12 @@ impl Deferred {
     ) -> Promise<K::State> {
         let mut state = kernel.identity();
         // SAFETY: `uses` are those of the kernel's slots, in order.
-        let ticket =
-            self.start(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) }.seeded());
+        let ticket = self.start(
+            &self
+                .target
+                .apply(unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) })
+                .seeded(),
+        );
         Promise { state, ticket: ticket.filter(|_| size_of::<K::State>() > 0) }
     }
 
@@ -76,7 +80,8 @@ impl Deferred {
             Some(error) => Err(error.clone()),
             None if launch.trips == 0 => Ok(None),
             None => batch::with(|batch| {
-                let earlier = batch.as_mut().map_or(Ok(None), |batch| batch.last(self.target.0))?;
+                let earlier =
+                    batch.as_mut().map_or(Ok(None), |batch| batch.last(self.target.gpu))?;
                 self.start_after(earlier.as_ref(), launch)
             }),
         };
@@ -101,7 +106,7 @@ impl Deferred {
         earlier: Option<&Ticket>,
         launch: &Launch<'_>,
     ) -> Result<Option<Ticket>> {
-        let Target(Some(gpu)) = self.target else { return threads::run(launch).map(|()| None) };
+        let Some(gpu) = self.target.gpu else { return threads::run(launch).map(|()| None) };
         let on_gpu = GpuLaunch::new(gpu, launch)?;
         let queue = || dropped_queues::take(gpu, launch).unwrap_or_else(|| Queue::new(gpu).into());
         on_gpu.start(self.pending.queue.get_or_insert_with(queue), Caller::Task(earlier))

@@ -18,22 +18,40 @@ use crate::queue::kernels::Queue;
 
 /// The device of a call. It answers what a launch that could be done without wants to know.
 #[derive(Clone, Copy)]
-pub struct Target(pub(crate) Option<&'static Gpu>);
+pub struct Target {
+    pub(crate) gpu: Option<&'static Gpu>,
+    /// The value of the `stack` clause.
+    stack_bytes: Option<u64>,
+}
 
 impl Target {
+    pub(super) fn new(gpu: Option<&'static Gpu>) -> Self {
+        Self { gpu, stack_bytes: None }
+    }
+
+    /// Takes the value of the `stack` clause.
+    pub fn set_stack(&mut self, bytes: usize) {
+        self.stack_bytes = Some(bytes as u64);
+    }
+
+    /// `launch`, with the clauses of its function.
+    pub(super) fn apply(self, launch: Launch<'_>) -> Launch<'_> {
+        Launch { stack_bytes: self.stack_bytes, ..launch }
+    }
+
     /// Whether the arrays of `uses` surely fit on the device together. A collapsed nest needs that,
     /// while a single loop can run in parts.
     pub fn has_room(self, uses: &[Use<'_>]) -> bool {
         // A `Buffer` is never cut into parts.
         let slices = uses.iter().filter_map(|usage| usage.array).filter(|array| !array.is_stored());
-        self.0.is_none_or(|gpu| {
+        self.gpu.is_none_or(|gpu| {
             slices.map(|array| array.bytes()).sum::<usize>() <= gpu.context.info.memory_bytes / 2
         })
     }
 
     /// Whether it is a GPU.
     pub fn is_gpu(self) -> bool {
-        self.0.is_some()
+        self.gpu.is_some()
     }
 
     /// What its GPU knows of the code of `kernel`.
@@ -42,12 +60,12 @@ impl Target {
         let mut state = kernel.identity();
         // SAFETY: the launch is never run.
         let launch = unsafe { Launch::new(&mut kernel, Clauses::NONE, &[], &mut state) };
-        Some(or_raise(self.0?.code(&launch.kernel.vtable)))
+        Some(or_raise(self.gpu?.code(&launch.kernel.vtable)))
     }
 
     /// The device on which chains run. A simulator that has only the host's code cannot run them.
     pub(super) fn for_chains(self) -> Self {
-        Self(self.0.filter(|gpu| gpu.context.driver.runs_device_code()))
+        Self { gpu: self.gpu.filter(|gpu| gpu.context.driver.runs_device_code()), ..self }
     }
 
     /// Whether it is sure that `kernel` will neither panic nor print. Then nothing can tell it from
@@ -59,7 +77,7 @@ impl Target {
         let mut state = kernel.identity();
         // SAFETY: `uses` are those of the kernel's slots, in order.
         let launch = unsafe { Launch::new(&mut kernel, Clauses::NONE, uses, &mut state) };
-        self.0.is_some_and(|gpu| GpuLaunch::cannot_fail(gpu, &launch).unwrap_or(false))
+        self.gpu.is_some_and(|gpu| GpuLaunch::cannot_fail(gpu, &launch).unwrap_or(false))
     }
 }
 
@@ -75,7 +93,7 @@ impl Region {
     /// Chooses the device from the `if` and `device` clauses.
     #[track_caller]
     pub fn new(condition: bool, device: Option<usize>) -> Self {
-        Self::on(Target(or_raise(choose(condition, device)).gpu))
+        Self::on(Target::new(or_raise(choose(condition, device)).gpu))
     }
 
     /// One on a device that has been chosen.
@@ -97,7 +115,12 @@ impl Region {
         let mut state = kernel.identity();
         // SAFETY: `uses` are those of the kernel's slots, in order.
         or_raise(
-            self.run(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) }.seeded()),
+            self.run(
+                &self
+                    .target
+                    .apply(unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) })
+                    .seeded(),
+            ),
         );
         state
     }
@@ -116,7 +139,12 @@ impl Region {
         let mut state = kernel.identity();
         // SAFETY: `uses` are those of the kernel's slots, in order.
         or_raise(
-            self.run(&unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) }.keyed(key)),
+            self.run(
+                &self
+                    .target
+                    .apply(unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) })
+                    .keyed(key),
+            ),
         );
         state
     }
@@ -150,7 +178,7 @@ impl Region {
     }
 
     fn run_by_itself(&mut self, launch: &Launch<'_>) -> Result {
-        let Target(Some(gpu)) = self.target else { return threads::run(launch) };
+        let Some(gpu) = self.target.gpu else { return threads::run(launch) };
         let on_gpu = GpuLaunch::new(gpu, launch)?;
         let is_last = on_gpu.is_awaited() || launch.site().has(Site::ONLY_KERNEL);
         if is_last && self.queue.is_none() {
@@ -162,7 +190,7 @@ impl Region {
 }
 
 /// A failure waits for the batch's next wait, on the host as on a GPU.
-fn run_in_batch(batch: &mut Batch, Target(gpu): Target, launch: &Launch<'_>) -> Result {
+fn run_in_batch(batch: &mut Batch, Target { gpu, .. }: Target, launch: &Launch<'_>) -> Result {
     let started = batch.queue(gpu).and_then(|queue| match queue {
         Some(queue) => GpuLaunch::new(queue.gpu, launch)?.join(queue, Caller::Batch),
         None => threads::run(launch),

@@ -55,7 +55,6 @@ pub(super) unsafe fn shape(
         });
     // SAFETY: nothing else uses the kernel.
     let header = unsafe { &mut *kernel.header() };
-    header.stack_bytes = crate::gpu::stack::for_recursion(settings.stack_bytes, &context.info);
     let trips = header.end - header.first;
     let mut units = trips;
     if let Some((cut, outline)) = cut.zip(launch.outline.as_ref()) {

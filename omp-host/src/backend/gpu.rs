@@ -14,10 +14,12 @@ use crate::arrays::usage::Use;
 use crate::base::erased_kernel::ErasedKernel;
 use crate::base::error::{Error, Result};
 use crate::base::log::{self, Label};
+use crate::base::settings::settings;
 use crate::driver::interface::{Geometry, Stream};
 use crate::gpu::functions::KernelCode;
 use crate::gpu::memory::Block;
 use crate::gpu::scratch::Scratch;
+use crate::gpu::stack::MOST_BYTES;
 use crate::gpu::streams::PooledStream;
 use crate::gpu::submission::{Blocks, Ticket};
 use crate::gpu::timeline;
@@ -256,6 +258,19 @@ impl<'a> GpuLaunch<'a> {
         }
     }
 
+    /// The stack that each thread's recursion gets.
+    fn stack_bytes(&self) -> Result<u64> {
+        let Self { gpu, launch, choice: Choice { ref function, .. }, .. } = *self;
+        if let Some(asked) = launch.stack_bytes.filter(|&asked| asked > MOST_BYTES) {
+            let excess = format_args!(
+                "asks for `stack({asked})`, but a GPU's thread can have {MOST_BYTES} bytes"
+            );
+            return Err(Error::limit(launch.site(), excess));
+        }
+        let asked = [launch.stack_bytes, settings()?.stack_bytes];
+        gpu.context.check(gpu.stack.for_recursion(function, asked, &gpu.context.info))
+    }
+
     /// The shape for the iterations that the header of `kernel` names.
     ///
     /// # Safety
@@ -271,6 +286,7 @@ impl<'a> GpuLaunch<'a> {
                 (true, 0) => random::unseeded(),
                 (true, given) => given,
             };
+            (*kernel.header()).stack_bytes = self.stack_bytes()?;
             let geometry = geometry::shape(gpu.context, launch, function, cut, kernel)?;
             (geometry, (*kernel.header()).end - (*kernel.header()).first)
         };
@@ -335,10 +351,10 @@ impl<'a> GpuLaunch<'a> {
             let subject = Subject { track, activity: Activity::Kernel, label };
             let _span = timeline::on_gpu(gpu.streams, stream, subject);
             let on_device = parameter.as_ref().map(|block| block.address);
-            let stack_bytes = function.frame_bytes + (*kernel.header()).stack_bytes as usize;
+            let stack_bytes =
+                function.frame_bytes().map(|it| it + (*kernel.header()).stack_bytes as usize);
             gpu.with_room(0, || {
-                let recurses = function.frame_bytes > 0;
-                let _stack = recurses.then(|| gpu.stack.hold(stack_bytes)).transpose()?;
+                let _stack = stack_bytes.map(|bytes| gpu.stack.hold(bytes)).transpose()?;
                 gpu.context.driver.launch(function, (kernel, on_device), geometry, stream)
             })
         };

@@ -36,6 +36,8 @@ pub(crate) struct Launch<'a> {
     pub trips: u64,
     pub outline: Option<Outline>,
     pub clauses: Clauses,
+    /// The value of its function's `stack` clause.
+    pub stack_bytes: Option<u64>,
     pub uses: &'a [Use<'a>],
     /// The results, which start as those of no iterations.
     pub state: *mut u8,
@@ -91,7 +93,7 @@ impl<'a> Launch<'a> {
         // A scalar reduction repeats bit for bit, so timing may not decide who adds what.
         header.schedule = if vtable.state.size() > 0 { schedule.repeatable() } else { schedule };
         let state = std::ptr::from_mut(state).cast();
-        Self { kernel, trips: header.end, outline, clauses, uses, state }
+        Self { kernel, trips: header.end, outline, clauses, stack_bytes: None, uses, state }
     }
 
     /// The same, with a `key` for its random numbers.

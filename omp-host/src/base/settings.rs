@@ -33,14 +33,13 @@ pub(crate) struct Settings {
     pub teams: Option<u64>,
     pub thread_limit: Option<u64>,
     pub schedule: Schedule,
-    pub stack_bytes: u64,
+    pub stack_bytes: Option<u64>,
     pub heap_bytes: Option<u64>,
     pub info: bool,
     pub profile: bool,
     pub trace: Option<PathBuf>,
 }
 
-const DEFAULT_STACK_BYTES: u64 = 4 << 10;
 const MAX_HOST_THREADS: u64 = 4096;
 
 /// The variables in which launchers of MPI jobs give a process its rank and the number of ranks.
@@ -88,8 +87,7 @@ fn read() -> Result<Settings> {
             schedule,
         )?
         .unwrap_or(Schedule::Auto),
-        stack_bytes: variable("OMP_STACKSIZE", "a size such as `512B`, `8K` or `1M`", size)?
-            .unwrap_or(DEFAULT_STACK_BYTES),
+        stack_bytes: variable("OMP_STACKSIZE", "a size such as `512B`, `8K` or `1M`", size)?,
         heap_bytes: variable("OMP_HEAPSIZE", "a size such as `512K`, `64M` or `4G`", size)?,
         info: variable("OMP_INFO", on_or_off, switch)?.unwrap_or(false),
         profile: variable("OMP_PROFILE", on_or_off, switch)?.unwrap_or(false),

@@ -2,7 +2,7 @@
 //! pinned memory has the same address on both sides.
 
 use omp_device::abi::copy_plan::CopyPlan;
-use omp_device::abi::{ImageHeader, Node, Variant};
+use omp_device::abi::{ImageHeader, Node, StackNeeds, Variant};
 
 use crate::base::bytes::Blob;
 use crate::base::erased_kernel::{ErasedKernel, KernelVtable};
@@ -149,8 +149,8 @@ pub(crate) struct Function {
     pub fixed_bytes: usize,
     /// That of its `#[shared]` variables.
     pub team_bytes: usize,
-    /// If it recurses, the stack that it needs beside the recursion's; else 0.
-    pub frame_bytes: usize,
+    /// What it needs if it recurses.
+    pub stack: StackNeeds,
     /// The stack that the driver gives it unasked.
     pub local_bytes: usize,
     pub prints: bool,
@@ -166,11 +166,16 @@ impl Function {
         Self {
             max_threads: image.max_threads.into(),
             team_bytes: image.team_bytes as usize,
-            frame_bytes: image.frame_bytes as usize,
+            stack: image.stack,
             prints: image.prints != 0,
             is_infallible: image.can_fail == 0,
             ..Self::default()
         }
+    }
+
+    /// If it recurses, the stack that it needs beside the recursion's.
+    pub fn frame_bytes(&self) -> Option<usize> {
+        (self.stack.margin > 0).then_some(self.stack.margin as usize + self.local_bytes)
     }
 }
 

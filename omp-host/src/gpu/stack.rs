@@ -9,14 +9,14 @@ use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use crate::driver::interface::{Driver, Function, GpuInfo, Outcome};
 
 /// The most stack that recursion gets.
-const MOST_BYTES: u64 = 256 << 10;
+pub(crate) const MOST_BYTES: u64 = 256 << 10;
 
 /// The driver rounds a size up by less than this.
 const ROUNDING: usize = 1024;
 
 /// The stack that recursion gets where OMP_STACKSIZE asks for `asked`. A size beyond the limit was
 /// meant for a host's few threads, so it may take only a quarter of the GPU's memory.
-pub(crate) fn for_recursion(asked: u64, info: &GpuInfo) -> u64 {
+fn within_reason(asked: u64, info: &GpuInfo) -> u64 {
     if asked <= MOST_BYTES {
         return asked;
     }
@@ -42,6 +42,28 @@ impl Reservation {
     /// Notes what the driver will reserve by itself when `function` runs.
     pub fn note(&self, function: &Function) {
         self.needed.fetch_max(function.local_bytes, Relaxed);
+    }
+
+    /// The stack that the recursion of `function` gets: the larger of what a `clause` and the `variable` ask
+    /// for, or else what its frames want, as far as a quarter of the free memory allows.
+    pub fn for_recursion(
+        &self,
+        function: &Function,
+        [clause, variable]: [Option<u64>; 2],
+        info: &GpuInfo,
+    ) -> Outcome<u64> {
+        let Some(frame_bytes) = function.frame_bytes() else { return Ok(0) };
+        if let Some(asked) = clause.max(variable.map(|asked| within_reason(asked, info))) {
+            return Ok(asked);
+        }
+        let [least, wanted] =
+            [function.stack.least, function.stack.wanted].map(|it| MOST_BYTES.min(it.into()));
+        let reserved = self.reserved.read().saturating_sub(frame_bytes) as u64;
+        if wanted <= reserved.max(least) {
+            return Ok(wanted);
+        }
+        let affordable = (self.driver.memory()?.0 as u64 / 4 / info.resident_threads()) & !1023;
+        Ok(wanted.min(affordable.max(reserved)).max(least))
     }
 
     /// Gives every thread at least `bytes`, for as long as the guard lives.
@@ -82,7 +104,7 @@ mod tests {
             shared_bytes: 0,
             memory_bytes: 64 << 30,
         };
-        let sizes = [512, 256 << 10, 512 << 20].map(|asked| for_recursion(asked, &info));
+        let sizes = [512, 256 << 10, 512 << 20].map(|asked| within_reason(asked, &info));
         assert_eq!(sizes, [512, 256 << 10, 64 << 10]);
     }
 }

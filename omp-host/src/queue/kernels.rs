@@ -43,10 +43,10 @@ pub(crate) struct Entry<'a> {
 impl Entry<'_> {
     /// Whether it needs nothing of its own, so that it can follow others in their submission.
     fn can_join(&self) -> bool {
-        let Function { prints, frame_bytes, local_bytes, .. } = *self.function;
+        let Function { prints, local_bytes, .. } = *self.function;
         self.waits.is_empty()
             && !prints
-            && frame_bytes == 0
+            && self.function.frame_bytes().is_none()
             && local_bytes <= READY_STACK_BYTES
             && self.kernel.vtable.layout.size() <= MAX_PARAMETER_BYTES
     }

@@ -137,6 +137,7 @@ fn entry(host: &mut Host<'_>, function: &ItemFn) -> TokenStream {
     let new = quote_spanned!(function.sig.ident.span()=> __omp::#kind::new(#condition, #device));
     let region = own("region");
     let mut code = quote!(let mut #region = #new;);
+    code.extend(evaluate(&clauses.stack).map(|bytes| quote!(#region.target.set_stack(#bytes);)));
     for (number, map) in clauses.maps.iter().enumerate().filter(|(at, _)| early_sections[*at]) {
         let name = numbered("section", number);
         code.extend(evaluate(&map.section).map(|bounds| quote!(let #name = #bounds;)));

@@ -8,8 +8,8 @@ use syn::{BinOp, Expr, Ident, LitInt, Result, Token, parenthesized};
 use crate::syntax::chain::{Chain, Place, Projection};
 use crate::syntax::expr::{bare, text};
 
-const FUNCTION_CLAUSES: [&str; 7] =
-    ["map", "nowait", "if", "device", "fast_math", "fallible", "slices"];
+const FUNCTION_CLAUSES: [&str; 8] =
+    ["map", "nowait", "if", "device", "fast_math", "fallible", "slices", "stack"];
 /// The most loops that `collapse` joins.
 pub const MOST_LOOPS: usize = 6;
 
@@ -29,6 +29,7 @@ pub struct FunctionClauses {
     pub maps: Vec<Map>,
     pub condition: Option<Expr>,
     pub device: Option<Expr>,
+    pub stack: Option<Expr>,
     pub nowait: bool,
     pub fast_math: bool,
     pub fallible: bool,
@@ -152,19 +153,13 @@ impl FunctionClauses {
         each_clause(tokens, |name, input| {
             let flag = match name.to_string().as_str() {
                 "map" => return arguments(&name, input, |input| clauses.map(input)),
-                "if" => {
-                    return once(
-                        &name,
-                        &mut clauses.condition,
-                        arguments(&name, input, |input| input.parse())?,
-                    );
-                }
-                "device" => {
-                    return once(
-                        &name,
-                        &mut clauses.device,
-                        arguments(&name, input, |input| input.parse())?,
-                    );
+                word @ ("if" | "device" | "stack") => {
+                    let slot = match word {
+                        "if" => &mut clauses.condition,
+                        "device" => &mut clauses.device,
+                        _ => &mut clauses.stack,
+                    };
+                    return once(&name, slot, arguments(&name, input, |input| input.parse())?);
                 }
                 "nowait" => &mut clauses.nowait,
                 "fast_math" => &mut clauses.fast_math,

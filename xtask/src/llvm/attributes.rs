@@ -43,7 +43,12 @@ impl Value {
 
     /// Whether a function has this attribute.
     pub fn has(self, name: &str) -> bool {
-        !ffi!(LLVMGetEnumAttributeAtIndex(self.0, Place::Whole.index(), kind(name))).is_null()
+        self.has_at(Place::Whole, name)
+    }
+
+    /// Whether this `place` of a function has it.
+    pub fn has_at(self, place: Place, name: &str) -> bool {
+        !ffi!(LLVMGetEnumAttributeAtIndex(self.0, place.index(), kind(name))).is_null()
     }
 
     /// Whether it is a function that touches no memory, and needs no other thread.

@@ -91,6 +91,12 @@ impl Builder {
         Value(copy)
     }
 
+    /// Moves `instruction` here.
+    pub fn adopt(&self, instruction: Value) {
+        ffi!(LLVMInstructionRemoveFromParent(instruction.0));
+        ffi!(LLVMInsertIntoBuilder(self.0, instruction.0));
+    }
+
     /// `call`.
     pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
         let (start, len) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
@@ -149,6 +155,11 @@ impl Builder {
         Value(ffi!(LLVMBuildAlloca(self.0, ty.0, UNNAMED)))
     }
 
+    /// `alloca`, of a number of bytes.
+    pub fn alloca_bytes(&self, count: Value) -> Value {
+        Value(ffi!(LLVMBuildArrayAlloca(self.0, self.1.int(8).0, count.0, UNNAMED)))
+    }
+
     /// `load`.
     pub fn load(&self, ty: Type, address: Value) -> Value {
         Value(ffi!(LLVMBuildLoad2(self.0, ty.0, address.0, UNNAMED)))
@@ -174,6 +185,24 @@ impl Builder {
     pub fn with_lane(&self, vector: Value, lane: u32, value: Value) -> Value {
         let lane = self.1.int(32).constant(lane.into());
         Value(ffi!(LLVMBuildInsertElement(self.0, vector.0, value.0, lane.0, UNNAMED)))
+    }
+
+    /// `extractvalue`.
+    pub fn field(&self, structure: Value, field: u32) -> Value {
+        Value(ffi!(LLVMBuildExtractValue(self.0, structure.0, field, UNNAMED)))
+    }
+
+    /// `insertvalue`.
+    pub fn with_field(&self, structure: Value, field: u32, value: Value) -> Value {
+        Value(ffi!(LLVMBuildInsertValue(self.0, structure.0, value.0, field, UNNAMED)))
+    }
+
+    /// `switch`, to the one of `targets` that `number` counts to, or else to the first.
+    pub fn switch(&self, number: Value, targets: &[Block]) {
+        let switch = ffi!(LLVMBuildSwitch(self.0, number.0, targets[0].0, targets.len() as u32));
+        for (case, target) in (0..).zip(targets).skip(1) {
+            ffi!(LLVMAddCase(switch, number.ty().constant(case).0, target.0));
+        }
     }
 
     /// `br`, without a condition.

@@ -31,6 +31,12 @@ impl Context {
         }))
     }
 
+    /// A structure of these `fields`.
+    pub fn structure(self, fields: &[Type]) -> Type {
+        let (start, len) = (fields.as_ptr().cast_mut().cast(), fields.len() as u32);
+        Type(ffi!(LLVMStructTypeInContext(self.0, start, len, 0)))
+    }
+
     /// A generic pointer.
     pub fn pointer(self) -> Type {
         self.pointer_in(0)

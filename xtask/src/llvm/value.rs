@@ -325,6 +325,11 @@ impl Value {
         Type(ffi!(LLVMGetCalledFunctionType(self.0)))
     }
 
+    /// Forgets that a call uses none of its caller's variables.
+    pub fn clear_tail(self) {
+        ffi!(LLVMSetTailCall(self.0, 0));
+    }
+
     /// Whether it is a direct call of the function of this name.
     pub fn calls_named(self, name: &str) -> bool {
         self.callee().is_some_and(|callee| callee.name() == name)

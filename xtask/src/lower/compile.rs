@@ -96,7 +96,7 @@ fn finish(
     check_complete(module)?;
     let header = ImageHeader {
         team_bytes: unit.team_bytes,
-        frame_bytes: unit.frame_bytes,
+        stack: unit.stack,
         prints: unit.prints.into(),
         can_fail: can_fail.into(),
         traits: unit.traits,

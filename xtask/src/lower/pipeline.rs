@@ -10,8 +10,8 @@ use super::passes::{
     primitives, shared, stack, teams, thread_state, variants, wrapped_indices,
 };
 use super::tuning::{
-    alignment, arrays, casts, copies, equal_indices, fast_math, proofs, reached, registers,
-    sink_shared_stores, wide_constants,
+    alignment, arrays, casts, copies, equal_indices, fast_math, pointer_calls, proofs, reached,
+    recursion, registers, sink_shared_stores, wide_constants,
 };
 use crate::llvm::Module;
 
@@ -59,9 +59,11 @@ const PASSES: &[Pass] = &[
     Pass("equal-indices", Tuning, Run(equal_indices::merge)),
     Pass("array-markers", Needed, Edit(primitives::remove_array_markers)),
     Pass("constant-intrinsics", Needed, Llvm("function(lower-constant-intrinsics)")),
+    Pass("pointer-calls", Tuning, Edit(pointer_calls::prune)),
     Pass("optimise", Tuning, Llvm("default<O3>")),
     Pass("heap", Needed, Run(heap::attach)),
     Pass("reciprocal-roots", Tuning, Edit(fast_math::fuse_reciprocal_roots)),
+    Pass("recursion", Tuning, Run(recursion::remove)),
     Pass("stack", Needed, Run(stack::guard)),
     Pass("control", Needed, Run(thread_state::supply_control)),
     // Alignment is known only in the global address space, and accesses are widened by it.

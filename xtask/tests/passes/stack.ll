@@ -9,7 +9,7 @@ define void @kernel(ptr %value) {
 
 ; check: define void @recursive
 ; check: load i64, ptr addrspace(3) @lowest_stack_address
-; check: call void @__omp_stack_overflow()
+; check: call void @__omp_stack_overflow(ptr @function_name, i64 9)
 define void @recursive() {
   call void @recursive()
   call void @leaf()
@@ -22,6 +22,6 @@ define void @leaf() {
   ret void
 }
 
-define void @__omp_stack_overflow() {
+define void @__omp_stack_overflow(ptr %name, i64 %len) {
   unreachable
 }

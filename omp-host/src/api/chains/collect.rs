@@ -70,7 +70,7 @@ impl<D: LoopSite, const N: usize, const SPLITS: bool> Kernel<'_, D, N, SPLITS> {
     #[track_caller]
     fn runs<C: Chain<Item: Send> + Copy>(&self, par: Par<C, impl Holds>) -> Vec<Vec<C::Item>> {
         if const { matches!(C::YIELD, Yield::Any) }
-            && let Some(gpu) = self.target.0
+            && let Some(gpu) = self.target.gpu
         {
             let positions = par.chain.positions();
             let size = positions.div_ceil(gpu.context.info.resident_threads() as usize).max(1);

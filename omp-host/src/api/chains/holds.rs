@@ -129,7 +129,7 @@ impl<const SLOT: usize> Side<SLOT> for Source<SLOT> {
 
     fn runs<T>(self) -> (usize, Option<Key>) {
         let is_light = size_of::<T>() <= 64 && !needs_drop::<T>();
-        let runs = match self.target.0 {
+        let runs = match self.target.gpu {
             Some(gpu) => gpu.context.info.resident_threads() / if is_light { 1 } else { 16 },
             None => 8 * crate::backend::thread_pool::size(),
         };

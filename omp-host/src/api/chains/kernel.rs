@@ -96,7 +96,7 @@ impl<'a, D: LoopSite, const N: usize, const SPLITS: bool> Kernel<'a, D, N, SPLIT
 
     /// The clauses that give each of `count` tasks of this `width` a team, if that will pay.
     fn teams(&self, count: usize, width: usize) -> Option<Clauses> {
-        let capacity = self.target.0?.context.info.resident_threads() as usize;
+        let capacity = self.target.gpu?.context.info.resident_threads() as usize;
         let (is_few, is_known) = (count * WARP <= 2 * capacity, width > 0);
         (width >= WARP || is_few && (!is_known || width >= 4)).then_some(())?;
         let most = if is_known { width.next_power_of_two() } else { MOST_THREADS };

@@ -267,10 +267,6 @@ impl Driver for Cuda {
                 handle: function as usize,
                 max_threads: (max_threads as u64).min(image.header.max_threads.into()),
                 fixed_bytes,
-                frame_bytes: match image.header.frame_bytes as usize {
-                    0 => 0,
-                    frame => 2 * frame + local_bytes,
-                },
                 local_bytes,
                 ..Function::described_by(&image.header)
             })

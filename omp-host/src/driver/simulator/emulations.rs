@@ -62,7 +62,7 @@ pub(super) unsafe fn run(
     let code = Code { entry: all()[function.handle].entry, parameter, proved: function.proved };
     // SAFETY: the kernel is alive.
     let recursion_bytes = unsafe { (*kernel.header()).stack_bytes } as usize;
-    let mut stacks = Stacks::new(function.frame_bytes + recursion_bytes);
+    let mut stacks = Stacks::new(function.frame_bytes().unwrap_or(0) + recursion_bytes);
     // SAFETY: the code is this kernel's, and each block runs once.
     (0..geometry.blocks)
         .try_for_each(|number| unsafe { block::run(code, geometry, number, &mut stacks) })

@@ -49,6 +49,18 @@ pub fn mentions(value: Value) -> Vec<Edge> {
     edges
 }
 
+/// Whether something other than a direct call mentions `function`.
+pub fn has_address_taken(function: Value) -> bool {
+    let is_passed =
+        |edge: &Edge| edge.instruction.is_some_and(|it| it.arguments().contains(&function));
+    mentions(function).iter().any(|edge| !edge.is_call() || is_passed(edge))
+}
+
+/// Whether `instruction` is a call through a pointer.
+pub fn calls_pointer(instruction: Value) -> bool {
+    instruction.callee().is_some_and(|callee| !callee.is_function() && !callee.is_assembly())
+}
+
 /// `roots`, and all that any number of steps to the `next` ones lead to.
 pub fn closure<T: Copy + Eq + Hash, Next: IntoIterator<Item = T>>(
     roots: impl IntoIterator<Item = T>,

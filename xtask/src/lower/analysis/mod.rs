@@ -8,3 +8,4 @@ pub mod hazard;
 pub mod kernel;
 pub mod names;
 pub mod origin;
+pub mod stack;

@@ -12,6 +12,13 @@ pub fn without_arguments(path: &str) -> &str {
     path.split_once("::<").map_or(path, |(function, _)| function)
 }
 
+/// Whether the function at `path` is one of the standard library's, or only formats.
+pub fn is_of_std(path: &str) -> bool {
+    let owner = path.trim_start_matches(['<', '&']);
+    ["core::", "alloc::", "std::"].iter().any(|it| owner.starts_with(it))
+        || path.contains("core::fmt::")
+}
+
 /// `name` as a PTX identifier.
 pub fn legal(name: &str) -> String {
     let mut legal = String::new();

@@ -15,10 +15,15 @@ fn is_access(edge: &Edge) -> bool {
 
 /// Makes each such access a call of omp-device's stub, which gives fixed keys.
 pub fn fix(module: &Module) {
-    let is_keys = |it: &Value| it.is_thread_local() && names::path_of(*it).contains("RandomState>::new::KEYS");
-    let users = |symbol| mentions(symbol).into_iter().filter(|edge| !is_access(edge)).map(|edge| edge.from);
+    let is_keys = |it: &Value| {
+        it.is_thread_local() && names::path_of(*it).contains("RandomState>::new::KEYS")
+    };
+    let users =
+        |symbol| mentions(symbol).into_iter().filter(|edge| !is_access(edge)).map(|edge| edge.from);
     let handles = closure(module.variables().into_iter().filter(is_keys), users);
-    for call in handles.into_iter().flat_map(mentions).filter(is_access).filter_map(|edge| edge.instruction) {
+    for call in
+        handles.into_iter().flat_map(mentions).filter(is_access).filter_map(|edge| edge.instruction)
+    {
         let stub = module.declare(HASH_KEYS, call.ty().function(&[]));
         call.replace(Builder::before(call).call(stub, &[]));
     }

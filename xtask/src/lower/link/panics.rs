@@ -4,7 +4,7 @@
 use crate::llvm::{Builder, Module, Value};
 use crate::lower::analysis::graph::{Edge, Graph, Reach};
 use crate::lower::analysis::names;
-use omp_device::abi::symbols::{self, ABORT, RECORD_FAULT};
+use omp_device::abi::symbols::{self, ABORT, FORMAT_PANIC, RECORD_FAULT};
 
 /// Each entry point, and omp-device's stub for it. Other panics lead to one of these.
 const STUBS: [(&str, &str); 19] = [
@@ -56,11 +56,17 @@ pub fn check_signatures(module: &Module) {
     }
 }
 
-/// Removes the checks that a debug build puts into [`RECORD_FAULT`] itself, once all that it calls is
-/// inlined. They cannot fail, and would make every kernel recursive.
-pub fn trust_recorder(module: &Module) {
-    let Some(record) = module.function(RECORD_FAULT) else { return };
-    record.calls().into_iter().filter(|call| call.function() == record).for_each(Value::erase);
+/// The functions that write a failure's record, as far as `module` has them.
+pub fn reporters(module: &Module) -> Vec<Value> {
+    Vec::from_iter([RECORD_FAULT, FORMAT_PANIC].iter().filter_map(|name| module.function(name)))
+}
+
+/// Removes the checks that a debug build puts into the [`reporters`] themselves, once those are inlined.
+/// They cannot fail, and would make every kernel recursive.
+pub fn trust_reporters(module: &Module) {
+    let reporters = reporters(module);
+    let calls = Vec::from_iter(reporters.iter().flat_map(|reporter| reporter.calls()));
+    calls.into_iter().filter(|call| reporters.contains(&call.function())).for_each(Value::erase);
 }
 
 /// Whether `edge` takes the address of a `Display::fmt` or its like, as the values of a message do.

@@ -68,14 +68,15 @@ fn plan(module: &Module) {
         [symbols::ARRAY, symbols::IS_LOCAL, symbols::DYNAMIC_MEMORY, symbols::SET_CONTEXT];
     let runtime = graph::with_callers(named(&[&markers[..], &COLLECTIVE].concat()));
     let (graph, record) = (Graph::of(module), module.function(symbols::RECORD_FAULT));
-    let recording = graph.reach(record, Edge::is_call);
+    let reporters = panics::reporters(module);
+    let recording = graph.reach(record, |edge| edge.is_call() && !reporters.contains(&edge.to));
     large_under_recursion(module, &graph).into_iter().for_each(Value::forbid_inlining);
     for function in module.definitions() {
         let is_failure =
             function.has("noreturn") && function.instructions().len() <= SMALL_INSTRUCTIONS;
         let is_wanted = is_failure || runtime.contains(&function) || recording.contains(function);
-        let is_open = |edge: &Edge| edge.is_call() && Some(edge.from) != record;
-        if is_wanted && !graph.is_on_cycle(function, is_open) {
+        let is_open = |edge: &Edge| edge.is_call() && !reporters.contains(&edge.from);
+        if is_wanted && !reporters.contains(&function) && !graph.is_on_cycle(function, is_open) {
             function.force_inline();
         }
     }
@@ -102,6 +103,6 @@ pub fn run(&mut Unit { module, machine, kernel, .. }: &mut Unit) -> Result<()> {
     }
     plan(module);
     inline_marked(module, machine)?;
-    panics::trust_recorder(module);
+    panics::trust_reporters(module);
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! What a pass works on.
 
-use omp_device::abi::{ImageHeader, Node, Variant, symbols};
+use omp_device::abi::{ImageHeader, Node, StackNeeds, Variant, symbols};
 
 use super::entry::Entry;
 use super::variants::Iteration;
@@ -22,8 +22,8 @@ pub struct Unit<'a> {
     pub machine: &'a Machine,
     /// The shared memory that a team needs, once that is laid out.
     pub team_bytes: u32,
-    /// How far its stack can grow between two checks, once those are in place; 0 if it needs none.
-    pub frame_bytes: u32,
+    /// The stack that it needs, once its checks are in place.
+    pub stack: StackNeeds,
     /// Whether it reaches `omp::println!`.
     pub prints: bool,
     /// Its [`ImageHeader::traits`], so far.
@@ -45,7 +45,7 @@ impl<'a> Unit<'a> {
         arch: Arch,
         machine: &'a Machine,
     ) -> Self {
-        let (team_bytes, frame_bytes, iteration, checked) = Default::default();
+        let (team_bytes, stack, iteration, checked) = Default::default();
         let (variant, prints) = (Variant::Checked, module.function(symbols::PRINT).is_some());
         Self {
             module,
@@ -54,7 +54,7 @@ impl<'a> Unit<'a> {
             arch,
             machine,
             team_bytes,
-            frame_bytes,
+            stack,
             prints,
             traits: module.function(symbols::DRAW).map_or(0, |_| ImageHeader::DRAWS),
             iteration,

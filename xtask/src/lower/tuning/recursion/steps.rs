@@ -1,0 +1,232 @@
+//! Cuts a function that calls itself into steps, and runs them in a loop.
+//!
+//! Step 0 is the function's start, and step `n` what follows its `n`th call. A call saves what is needed
+//! later, with the number of the step that needs it, and goes on with step 0 in the frame below. A return goes
+//! on with the step that the frame above names.
+
+use anyhow::Result;
+use omp_device::abi::symbols::MOVE_STACK;
+
+use super::frames::{Frame, markers};
+use crate::llvm::{Block, Builder, Machine, Module, Opcode, Place, Predicate, Value};
+
+/// The step that the outermost call returns to.
+const DONE: u64 = u32::MAX as u64;
+
+fn allocas(function: Value) -> Vec<Value> {
+    let start = function.blocks()[0].instructions();
+    Vec::from_iter(start.into_iter().filter(|it| it.opcode() == Some(Opcode::LLVMAlloca)))
+}
+
+/// Gives each user of `value` one of its own, from `make`. No user is a `phi`.
+fn remake(value: Value, make: impl Fn(&Builder) -> Value) {
+    for user in value.users() {
+        for (at, _) in user.operands().enumerate().filter(|(_, it)| *it == value) {
+            user.set_operand(at, make(&Builder::before(user)));
+        }
+    }
+    value.erase();
+}
+
+/// Computes the addresses of fields where they are used, so that no frame keeps them.
+fn sink_fields(function: Value) {
+    let is_field = |it: &Value| {
+        it.opcode() == Some(Opcode::LLVMGetElementPtr)
+            && it.operands().skip(1).all(Value::is_constant)
+            && it.users().iter().all(|user| user.opcode() != Some(Opcode::LLVMPHI))
+    };
+    for field in function.instructions().into_iter().rev().filter(is_field) {
+        remake(field, |builder| builder.copy(field));
+    }
+}
+
+/// Moves `first`, and all that follows it, to a new block, to which the old one jumps. No `phi` names the old.
+fn split(first: Value) -> Block {
+    let (old, new) = (first.block(), Block::append(first.function()));
+    let (moved, builder) =
+        (Vec::from_iter(std::iter::successors(Some(first), |it| it.next())), Builder::at_end(new));
+    moved.into_iter().for_each(|instruction| builder.adopt(instruction));
+    Builder::at_end(old).jump(new);
+    new
+}
+
+/// Removes the jump or the return that ends `block`, and inserts in its place.
+fn reopen(block: Block) -> Builder {
+    block.terminator().erase();
+    Builder::at_end(block)
+}
+
+/// Drops what is true of one call of `function` but not of several that run as one.
+fn forget_one_call(function: Value, changing: &[usize]) {
+    for instruction in function.instructions() {
+        ["alias.scope", "noalias"]
+            .into_iter()
+            .for_each(|kind| instruction.set_metadata(kind, None));
+        match instruction.callee() {
+            Some(callee) if callee.name().ends_with("noalias.scope.decl") => instruction.erase(),
+            Some(_) => instruction.clear_tail(),
+            None => {}
+        }
+    }
+    for holder in function.calls().into_iter().chain([function]) {
+        for &at in changing {
+            for name in ["noalias", "captures", "readonly", "writeonly", "readnone", "returned"] {
+                holder.remove_attribute(Place::Parameter(at), name);
+            }
+        }
+    }
+}
+
+/// The `alloca`s through which the steps talk. They end up in registers.
+struct Cells {
+    step: Value,
+    top: Value,
+    result: Option<Value>,
+    /// The number of each parameter that a call changes, and its cell.
+    arguments: Vec<(usize, Value)>,
+}
+
+impl Cells {
+    /// Says which `step` is next. What that does not read is left undefined, and so takes no register.
+    fn go_on(&self, builder: &Builder, step: Value, arguments: &[Value], result: Option<Value>) {
+        builder.store(step, self.step);
+        let arguments = self.arguments.iter().map(|&(at, cell)| (cell, arguments.get(at).copied()));
+        for (cell, value) in arguments.chain(self.result.map(|cell| (cell, result))) {
+            builder.store(value.unwrap_or(cell.allocated_type().undefined()), cell);
+        }
+    }
+
+    /// The address that is `bytes` below the frame's top.
+    fn below_top(&self, builder: &Builder, bytes: i64) -> Value {
+        let context = self.top.context();
+        builder.offset(
+            context.int(8),
+            builder.load(context.pointer(), self.top),
+            context.int(64).signed(-bytes),
+        )
+    }
+}
+
+/// Rewrites `function`, which calls itself.
+pub fn make_loop(module: &Module, machine: &Machine, function: Value) -> Result<()> {
+    let (context, parameters) = (module.context(), function.parameters());
+    let (word, long) = (context.int(32), context.int(64));
+    let calls = Vec::from_iter(
+        function.instructions().into_iter().filter(|it| it.callee() == Some(function)),
+    );
+    let changes = |&at: &usize| {
+        calls.iter().map(|it| it.operand(at)).any(|it| it != parameters[at] && !it.is_undefined())
+    };
+    let changing = Vec::from_iter((0..parameters.len()).filter(changes));
+    forget_one_call(function, &changing);
+    sink_fields(function);
+    let variables = allocas(function);
+    // This takes away the `phi`s, so that blocks can be split.
+    machine.run_on(function, "reg2mem")?;
+
+    let (entry, earlier) = (function.blocks()[0], allocas(function));
+    let start = split(entry.instructions()[0]);
+    let builder = Builder::before(entry.terminator());
+    earlier.into_iter().for_each(|it| builder.adopt(it));
+    let result = Some(function.content_type().result()).filter(|it| !it.is_void());
+    let cells = Cells {
+        step: builder.alloca(word),
+        top: builder.alloca(context.pointer()),
+        result: result.map(|ty| builder.alloca(ty)),
+        arguments: Vec::from_iter(
+            changing.iter().map(|&at| (at, builder.alloca(parameters[at].ty()))),
+        ),
+    };
+    for &(at, cell) in &cells.arguments {
+        parameters[at]
+            .replace_uses(Builder::before(start.instructions()[0]).load(parameters[at].ty(), cell));
+    }
+    let (mut callers, mut steps) = (Vec::new(), vec![start]);
+    for call in calls {
+        let builder = Builder::before(call);
+        cells.go_on(&builder, word.zero(), &call.arguments(), None);
+        callers.push(call.block());
+        steps.push(split(call));
+        cells
+            .result
+            .inspect(|&cell| call.replace_uses(Builder::before(call).load(call.ty(), cell)));
+        call.erase();
+    }
+    // Now no value passes from one block to another but through an `alloca`.
+    machine.run_on(function, "reg2mem")?;
+    let own = [cells.step, cells.top]
+        .into_iter()
+        .chain(cells.result)
+        .chain(cells.arguments.iter().map(|it| it.1));
+    let (own, mut values) = (Vec::from_iter(own), allocas(function));
+    values.retain(|it| !variables.contains(it) && !own.contains(it));
+    let frame = Frame::of(module, function, &steps[1..], &variables, &values);
+
+    let returns =
+        function.instructions().into_iter().filter(|it| it.opcode() == Some(Opcode::LLVMRet));
+    let (returns, [first, head, meeting, again, done]) =
+        (Vec::from_iter(returns), [(); 5].map(|()| Block::append(function)));
+    for &(variable, offset) in &frame.variables {
+        markers(variable, "").into_iter().for_each(Value::erase);
+        remake(variable, |builder| cells.below_top(builder, offset as i64));
+    }
+    for (step, (kept, caller)) in (1..).zip(frame.calls.iter().zip(callers)) {
+        let (call, resumption) = (reopen(caller), Builder::before(steps[step].instructions()[0]));
+        resumption.store(cells.below_top(&resumption, -(kept.bytes as i64)), cells.top);
+        for &(cell, offset) in &kept.values {
+            let ty = cell.allocated_type();
+            call.store(call.load(ty, cell), cells.below_top(&call, offset as i64))
+                .set_alignment(cell.alignment());
+            let value = resumption.load(ty, cells.below_top(&resumption, offset as i64));
+            value.set_alignment(cell.alignment());
+            resumption.store(value, cell);
+        }
+        let below = cells.below_top(&call, kept.bytes as i64);
+        call.store(word.constant(step as u64), below);
+        call.store(below, cells.top);
+        call.jump(meeting);
+    }
+    for end in returns {
+        let (result, builder) = (end.operands().next(), reopen(end.block()));
+        cells.go_on(&builder, builder.load(word, cells.below_top(&builder, 0)), &[], result);
+        builder.jump(meeting);
+    }
+
+    // An `alloca` of unknown size tells the code generator that the function moves the stack's end itself.
+    let size = module.add_variable(
+        "frame_bytes",
+        word,
+        0,
+        Some(word.constant(frame.bytes() + frame.alignment)),
+    );
+    size.hide_initializer();
+    reopen(entry).jump(first);
+    let builder = Builder::at_end(first);
+    let room = builder.alloca_bytes(builder.load(word, size));
+    room.set_alignment(frame.alignment as u32);
+    let top = builder.offset(context.int(8), room, long.constant(frame.bytes()));
+    builder.store(word.constant(DONE), top);
+    builder.store(top, cells.top);
+    cells.go_on(&builder, word.zero(), &parameters, None);
+    let move_stack =
+        module.declare(MOVE_STACK, context.void().function(&[context.pointer(), long]));
+    for block in [first, again] {
+        let builder = Builder::at_end(block);
+        builder.call(
+            move_stack,
+            &[cells.below_top(&builder, frame.bytes() as i64), long.constant(frame.bytes())],
+        );
+        builder.jump(head);
+    }
+    let builder = Builder::at_end(head);
+    builder.switch(builder.load(word, cells.step), &steps);
+    let builder = Builder::at_end(meeting);
+    builder.branch(
+        builder.compare(Predicate::LLVMIntEQ, builder.load(word, cells.step), word.constant(DONE)),
+        done,
+        again,
+    );
+    let builder = Builder::at_end(done);
+    builder.leave(cells.result.map(|cell| builder.load(cell.allocated_type(), cell)));
+    Ok(())
+}
