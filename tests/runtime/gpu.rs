@@ -132,3 +132,20 @@ fn release_memory_returns_the_stack() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs a GPU to itself"]
+fn a_sort_in_a_kernel_reserves_little() {
+    #[target]
+    fn sort_each(rows: &mut [[u32; 300]]) {
+        for row in rows {
+            row.sort_unstable();
+        }
+    }
+    on_gpu(&[], || {
+        let (before, mut rows) = (free_bytes(), [std::array::from_fn(|at| at as u32 * 7919 % 307)]);
+        sort_each(&mut rows);
+        let reserved = before - free_bytes();
+        assert!(rows[0].is_sorted() && reserved < 600 << 20, "{reserved} bytes are reserved");
+    });
+}

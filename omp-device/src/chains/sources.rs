@@ -15,9 +15,9 @@ pub const NO_SLOT: usize = 9999;
 /// The slot that a chain's end may write its output to.
 pub const OUTPUT_SLOT: usize = 0;
 
-/// The integers of a range.
+/// The integers of a range. If it is known to start `AT_ZERO`, a tile's elements are known to be aligned.
 #[derive(Clone, Copy)]
-pub struct Integers<I>(Count<I>);
+pub struct Integers<I, const AT_ZERO: bool = false>(Count<I>);
 
 impl<I: Int> Integers<I> {
     /// Those of `range`.
@@ -26,12 +26,18 @@ impl<I: Int> Integers<I> {
     pub fn of(range: &impl IntRange<Int = I>) -> Self {
         Self(range.space())
     }
+
+    /// As many, from 0 on.
+    #[inline(always)]
+    pub fn at_zero(self) -> Integers<I, true> {
+        Integers(self.0)
+    }
 }
 
 indexed! {
-    [I: Int] Integers<I> => I, (), 0;
+    [I: Int, const AT_ZERO: bool] Integers<I, AT_ZERO> => I, (), 0;
     |this| this.0.count() as usize, Layout::default();
-    |_, at| this.0.integers(at as u64)
+    |_, at| if AT_ZERO { I::default().plus(at as u64) } else { this.0.integers(at as u64) }
 }
 
 /// The array in a slot. On a GPU, the runtime puts its address here.

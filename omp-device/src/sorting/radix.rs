@@ -10,6 +10,7 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
+use super::wide;
 use crate::abi::{Header, Site, Slot};
 use crate::chains::sources::Cells;
 use crate::machine::collective::{self, WARP, first_lanes};
@@ -214,7 +215,7 @@ impl<D, const N: usize, T, F: Fn(&T) -> K, K: RadixKey, const SCATTERS: bool>
         before
     }
 
-    /// Runs a tile, which with `FULL` has no element past the end.
+    /// Runs a tile, which with `FULL` has no element past the end, and both arrays are [aligned](wide::alignment).
     #[inline(always)]
     unsafe fn scatter<const FULL: bool>(&self, tile: usize, room: Room<T>) {
         let Room { counts, starts, sums, elements } = room;
@@ -223,7 +224,11 @@ impl<D, const N: usize, T, F: Fn(&T) -> K, K: RadixKey, const SCATTERS: bool>
         let (size, first) =
             (rounds.wrapping_mul(DIGITS as u32), warp.wrapping_mul(rounds * WARP) | lane);
         let start = tile.wrapping_mul(size as usize);
-        let len = if FULL { size } else { self.from.count().wrapping_sub(start) as u32 };
+        let len = if FULL {
+            size
+        } else {
+            self.from.count().wrapping_sub(start).min(size as usize) as u32
+        };
         let exists = |round: u32| FULL || first.wrapping_add(round.wrapping_mul(WARP)) < len;
         let mut own = [const { MaybeUninit::<T>::uninit() }; 32];
         let (own, from) = (own.as_mut_ptr(), self.from.at(start.wrapping_add(first as usize)));
@@ -238,8 +243,8 @@ impl<D, const N: usize, T, F: Fn(&T) -> K, K: RadixKey, const SCATTERS: bool>
                 #[inline(always)]
                 |round| {
                     if exists(round) {
-                        (*own.add(round as usize))
-                            .write(from.add(round.wrapping_mul(WARP) as usize).read());
+                        let from = from.add(round.wrapping_mul(WARP) as usize);
+                        (*own.add(round as usize)).write(wide::read::<_, FULL>(from));
                     }
                 },
             );
@@ -296,7 +301,7 @@ impl<D, const N: usize, T, F: Fn(&T) -> K, K: RadixKey, const SCATTERS: bool>
                         .wrapping_add(earlier);
                     if exists(round) {
                         let to = elements.add(place.min(size.wrapping_sub(1)) as usize);
-                        to.write((*own.add(round as usize)).assume_init_read());
+                        wide::write::<_, true>(to, (*own.add(round as usize)).assume_init_read());
                     }
                 },
             );
@@ -324,12 +329,13 @@ impl<D, const N: usize, T, F: Fn(&T) -> K, K: RadixKey, const SCATTERS: bool>
                 |round| {
                     let place = round.wrapping_mul(DIGITS as u32) | thread;
                     if FULL || place < len {
-                        let element = MaybeUninit::new(elements.add(place as usize).read());
+                        let element =
+                            MaybeUninit::new(wide::read::<_, true>(elements.add(place as usize)));
                         let digit = digit(&(self.key)(element.assume_init_ref()), self.pass);
                         let at = (*starts.add(digit)).wrapping_add(place as usize);
                         is_inside &= at < count;
                         if at < count {
-                            to.add(at).write(element.assume_init());
+                            wide::write::<_, FULL>(to.add(at), element.assume_init());
                         }
                     }
                 },
@@ -405,7 +411,7 @@ where
                 sums: intrinsics::block_memory(const { WARPS * 8 }, 8).cast(),
                 elements: intrinsics::block_memory(
                     const { DIGITS * rounds::<T>() * size_of::<T>() },
-                    const { align_of::<T>() },
+                    const { wide::alignment::<T>() },
                 )
                 .cast(),
             };
@@ -414,7 +420,11 @@ where
                 room.counts.add((warp as usize).wrapping_mul(DIGITS) | thread).write(0)
             });
             let tile = look_back::take_tile(self.word(self.pass as usize));
-            match tile.wrapping_add(1).wrapping_mul(DIGITS * rounds::<T>()) <= self.from.count() {
+            let is_aligned =
+                (self.from.at(0).addr() | self.to.at(0).addr()) % wide::alignment::<T>() == 0;
+            match is_aligned
+                && tile.wrapping_add(1).wrapping_mul(DIGITS * rounds::<T>()) <= self.from.count()
+            {
                 true => self.scatter::<true>(tile, room),
                 false => self.scatter::<false>(tile, room),
             }

@@ -9,6 +9,7 @@ use omp_device::chains::adaptors::{
 use omp_device::chains::chain::{Chain, Indexed, Yield};
 use omp_device::chains::sources::{Elements, Integers, Pieces};
 use omp_device::iterations::range::IntRange;
+use omp_device::value::Int;
 
 use super::holds::Side;
 
@@ -24,6 +25,14 @@ impl<C, H> Par<C, H> {
     #[track_caller]
     pub(super) fn then<D>(self, adapt: impl FnOnce(C) -> D) -> Par<D, H> {
         Par { chain: adapt(self.chain), holds: self.holds }
+    }
+}
+
+impl<I: Int, H> Par<Integers<I>, H> {
+    /// The same, for a range that is written as `0..end`.
+    #[inline(always)]
+    pub fn at_zero(self) -> Par<Integers<I, true>, H> {
+        self.then(Integers::at_zero)
     }
 }
 

@@ -11,6 +11,14 @@ use crate::syntax::expr::{bare, name_of};
 use crate::syntax::names::numbered;
 use crate::syntax::scope::{Role, Scope};
 
+/// Whether `expr` is a range from a literal 0 to some end.
+fn starts_at_zero(expr: &Expr) -> bool {
+    let Expr::Range(syn::ExprRange { start: Some(start), end: Some(_), .. }) = bare(expr) else {
+        return false;
+    };
+    matches!(&**start, Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(it), .. }) if it.base10_digits() == "0")
+}
+
 /// Where a chain stands: in host code, or in another's task.
 pub trait Setting {
     fn scope(&mut self) -> &mut Scope;
@@ -109,7 +117,8 @@ impl<S: Setting> Writer<S> {
             Taking::Shared => quote_spanned!(span=> #expr.__omp_par_iter(#side)),
             Taking::Mutable => quote_spanned!(span=> #expr.__omp_par_iter_mut(#side)),
             Taking::ByValue => {
-                quote_spanned!(span=> __omp::chain::IntoSource::__omp_into_par_iter(#expr, #side))
+                let at_zero = starts_at_zero(&expr).then(|| quote!(.at_zero()));
+                quote_spanned!(span=> __omp::chain::IntoSource::__omp_into_par_iter(#expr, #side) #at_zero)
             }
         };
         cut.into_iter().fold(start, |code, cut| self.link(code, cut, None))

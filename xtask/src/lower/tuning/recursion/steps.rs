@@ -4,11 +4,14 @@
 //! later, with the number of the step that needs it, and goes on with step 0 in the frame below. A return goes
 //! on with the step that the frame above names.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use omp_device::abi::symbols::MOVE_STACK;
 
 use super::frames::{Frame, markers};
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Place, Predicate, Value};
+use crate::lower::analysis::control_flow::Flow;
 
 /// The step that the outermost call returns to.
 const DONE: u64 = u32::MAX as u64;
@@ -77,6 +80,36 @@ fn forget_one_call(function: Value, changing: &[usize]) {
     }
 }
 
+/// The instructions of `function` that give the same at every depth, since they rest only on the
+/// parameters that are not `changing`. A callee may overwrite their results, so no frame keeps them.
+fn constant_in_depth(function: Value, changing: &[usize]) -> HashSet<Value> {
+    let parameters =
+        function.parameters().into_iter().enumerate().filter(|(at, _)| !changing.contains(at));
+    let (mut same, mut frozen) = (HashSet::new(), HashSet::new());
+    for (at, parameter) in parameters {
+        same.insert(parameter);
+        if ["noalias", "readonly"].iter().all(|name| function.has_at(Place::Parameter(at), name)) {
+            frozen.insert(parameter);
+        }
+    }
+    for it in Flow::of(function).instructions() {
+        let is_pure = match it.opcode() {
+            Some(Opcode::LLVMLoad) => it.is_plain_access() && frozen.contains(&it.operand(0)),
+            Some(Opcode::LLVMCall) => it.callee().is_some_and(Value::has_no_effects),
+            Some(Opcode::LLVMAlloca | Opcode::LLVMPHI | Opcode::LLVMFreeze) | None => false,
+            Some(_) => it.address().is_none(),
+        };
+        if is_pure && it.operands().all(|operand| operand.is_constant() || same.contains(&operand))
+        {
+            same.insert(it);
+            if it.opcode() == Some(Opcode::LLVMGetElementPtr) && frozen.contains(&it.operand(0)) {
+                frozen.insert(it);
+            }
+        }
+    }
+    same
+}
+
 /// The `alloca`s through which the steps talk. They end up in registers.
 struct Cells {
     step: Value,
@@ -120,7 +153,7 @@ pub fn make_loop(module: &Module, machine: &Machine, function: Value) -> Result<
     let changing = Vec::from_iter((0..parameters.len()).filter(changes));
     forget_one_call(function, &changing);
     sink_fields(function);
-    let variables = allocas(function);
+    let (variables, same) = (allocas(function), constant_in_depth(function, &changing));
     // This takes away the `phi`s, so that blocks can be split.
     machine.run_on(function, "reg2mem")?;
 
@@ -160,6 +193,10 @@ pub fn make_loop(module: &Module, machine: &Machine, function: Value) -> Result<
         .chain(cells.arguments.iter().map(|it| it.1));
     let (own, mut values) = (Vec::from_iter(own), allocas(function));
     values.retain(|it| !variables.contains(it) && !own.contains(it));
+    values.retain(|cell| {
+        let mut stores = cell.users().into_iter().filter(|it| it.opcode() == Some(Opcode::LLVMStore));
+        !matches!((stores.next(), stores.next()), (Some(only), None) if same.contains(&only.operand(0)))
+    });
     let frame = Frame::of(module, function, &steps[1..], &variables, &values);
 
     let returns =
