@@ -116,6 +116,7 @@ pub mod __private {
     pub mod chain {
         pub use omp_device::chains::captured::{Named, apply};
         pub use omp_device::chains::random_access::{Parallel, Type, zip};
+        pub use omp_device::machine::ON_GPU;
         pub use omp_host::__use_rayon_imports as use_rayon_imports;
         pub use omp_host::api::chains::holds::{Inside, Source};
         #[allow(deprecated)]

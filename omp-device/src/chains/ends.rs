@@ -5,6 +5,7 @@ use std::iter::{empty, once};
 use std::marker::PhantomData;
 
 use super::sources::Output;
+use crate::machine::ON_GPU;
 use crate::value::copy;
 
 /// How much of a chain has to run.
@@ -236,12 +237,13 @@ impl<T, F: Sync + Fn(&T, &T) -> Ordering, const GREATEST: bool> End<T> for Extre
 
     #[inline(always)]
     unsafe fn add(&self, state: Ranked<T>, rank: usize, item: T) -> Ranked<T> {
-        either(state, Some((rank, item)), |a, b| self.pick(a, b))
+        // The host joins its states in order, and is faster without the ranks.
+        either(state, Some((if ON_GPU { rank } else { 0 }, item)), |a, b| self.pick(a, b))
     }
 
     #[inline(always)]
     fn join(&self, a: Ranked<T>, b: Ranked<T>) -> Ranked<T> {
-        either(a, b, |a, b| if a.0 < b.0 { self.pick(a, b) } else { self.pick(b, a) })
+        either(a, b, |a, b| if a.0 <= b.0 { self.pick(a, b) } else { self.pick(b, a) })
     }
 }
 

@@ -97,14 +97,10 @@ impl<A: Iterator, B: Iterator> Iterator for Pairs<A, B> {
 }
 
 /// `a.zip(b)`.
-#[cfg(omp_device)]
 #[inline(always)]
 pub fn zip<A: Iterator, B: IntoIterator>(a: A, b: B) -> Pairs<A, B::IntoIter> {
     Pairs(a, b.into_iter())
 }
-
-#[cfg(not(omp_device))]
-pub use std::iter::zip;
 
 /// The type of a variable or of an iterator.
 pub struct Type<T: ?Sized>(PhantomData<T>);

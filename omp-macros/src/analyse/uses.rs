@@ -294,7 +294,7 @@ impl Scan<'_> {
 
     fn leave(&mut self, tokens: impl ToTokens) {
         if self.fence != Fence::Closed {
-            self.errors.report(tokens, "a parallel loop cannot be left early, because its iterations run at once; use `continue`, or record the event with a `reduction` and act on it after the loop");
+            self.errors.report(tokens, "a parallel loop cannot be left early, because its iterations run at once; to search, write a chain that ends in `find_map_first`, `find_first`, `position_first` or `any`, which stops early; else use `continue`, or record the event with a `reduction` and act on it after the loop");
         }
     }
 

@@ -48,11 +48,12 @@ macro_rules! refused {
 }
 
 refused! {
-    vector: "use the heap", "an array of fixed size";
-    boxed: "use the heap", "an array of fixed size";
-    string: "use the heap", "an array of fixed size";
-    through_dyn: "use the heap", "an array of fixed size";
-    generic: "use the heap", "an array of fixed size";
+    threads: "use rayon's threads", "write `iter` for `par_iter`";
+    entropy: "get random numbers", "`omp::rng()`";
+    seed: "get random numbers", "`omp::rng()`";
+    nested: "call the operating system", "before or after the loop";
+    through_dyn: "call the operating system", "before or after the loop";
+    generic: "call the operating system", "before or after the loop";
     printing: "do I/O", "`omp::println!`";
     file: "do I/O", "before or after the loop";
     clock: "call the operating system", "before or after the loop";
@@ -82,8 +83,8 @@ refused! {
 #[test]
 fn an_error_gives_each_line_on_the_way() {
     let at = |marker| format!("src/main.rs:{}:", line(marker));
-    let way = [&at("loop"), &at("body"), &at("outer"), "in `outer`", &at("vector"), "in `inner`"];
-    assert_has(errors_of("vector")[0]["children"][0]["message"].as_str().unwrap(), &way);
+    let way = [&at("loop"), &at("body"), &at("outer"), "in `outer`", &at("nested"), "in `inner`"];
+    assert_has(errors_of("nested")[0]["children"][0]["message"].as_str().unwrap(), &way);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The kernels that make a chain's items into a vector or a buffer.
 
-use std::mem::{ManuallyDrop, transmute_copy};
+use std::mem::{ManuallyDrop, MaybeUninit, transmute_copy};
 
 use omp_device::chains::adaptors::Fold;
 use omp_device::chains::chain::{Chain, Yield};
@@ -9,6 +9,7 @@ use omp_device::chains::ends::Gather;
 use omp_device::chains::sources::Output;
 use omp_device::run::kernel::LoopSite;
 use omp_device::views::shape::Whole;
+use rayon::prelude::*;
 
 use super::holds::{Held, Holds, Source};
 use super::kernel::Kernel;
@@ -18,6 +19,7 @@ use crate::api::buffer::Buffer;
 use crate::arrays::mapped::Mapped;
 use crate::arrays::usage::Use;
 use crate::backend::launch::Clauses;
+use crate::backend::thread_pool;
 use crate::base::unwind::or_raise;
 
 const NAME: &str = "the result";
@@ -27,6 +29,27 @@ fn room<T>(vector: &mut Vec<T>, count: usize) -> Mapped<'_, T, Whole, true> {
     vector.reserve_exact(count);
     // SAFETY: the hold has the borrow, and a kernel only stores to them.
     unsafe { Mapped::over(vector.spare_capacity_mut().as_mut_ptr().cast(), Whole(count)) }
+}
+
+/// Moves the items of all `runs` to the end of `vector`. Many threads do that for many bytes, since the
+/// first touch of each page takes most of the time.
+fn concatenate<T: Send>(mut runs: Vec<Vec<T>>, vector: &mut Vec<T>) {
+    const MANY_BYTES: usize = 1 << 20;
+    let count = runs.iter().map(Vec::len).sum();
+    vector.reserve_exact(count);
+    if count * size_of::<T>() < MANY_BYTES {
+        return runs.iter_mut().for_each(|run| vector.append(run));
+    }
+    let mut rest = vector.spare_capacity_mut();
+    let places = Vec::from_iter(
+        runs.iter().map(|run| rest.split_off_mut(..run.len()).expect("there is room")),
+    );
+    let fill = |(place, run): (&mut [MaybeUninit<T>], Vec<T>)| {
+        place.iter_mut().zip(run).for_each(|(cell, item)| _ = cell.write(item));
+    };
+    thread_pool::install(|| places.into_par_iter().zip(runs).for_each(fill));
+    // SAFETY: that many have been written.
+    unsafe { vector.set_len(vector.len() + count) };
 }
 
 impl<T> Held<'_, T, true> {
@@ -94,9 +117,7 @@ impl<D: LoopSite, const N: usize, const SPLITS: bool> Kernel<'_, D, N, SPLITS> {
         vector: &mut Vec<C::Item>,
     ) {
         if const { !matches!(C::YIELD, Yield::One) } && !self.can_store::<C>() {
-            let runs = self.runs(par);
-            vector.reserve_exact(runs.iter().map(Vec::len).sum());
-            return runs.into_iter().for_each(|mut run| vector.append(&mut run));
+            return concatenate(self.runs(par), vector);
         }
         let positions = par.chain.positions();
         let count = self.store(par, room(vector, positions));

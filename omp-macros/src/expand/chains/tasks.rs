@@ -125,20 +125,25 @@ impl Task {
                 task.block(&mut for_loop.body);
             });
         });
+        // In a closure, the host's loop would load each captured value again in every iteration.
+        let plain = ExprForLoop { attrs: Vec::new(), ..for_loop.clone() };
         pair_up(&mut for_loop.expr);
         let (ExprForLoop { attrs, label, pat, expr, body, .. }, conditions) =
             (for_loop, conditions.iter().map(holds));
         let [items, item, condition] = ["items", "item", "condition"].map(own);
         Some(Expr::Verbatim(quote! {
             #(#attrs)*
-            match ::core::iter::IntoIterator::into_iter(#expr) {
-                #items => {
-                    let #condition = true #(&& #conditions)*;
-                    let #condition = unsafe { __omp::chain::Parallel::when(#condition) };
-                    __omp::chain::Type::of(&#items).__omp_runner().each(#items, #condition, |#item| {
-                        #label for #pat in ::core::iter::once(#item) #body
-                    })
-                }
+            match () {
+                () if const { !__omp::chain::ON_GPU } => #plain,
+                () => match ::core::iter::IntoIterator::into_iter(#expr) {
+                    #items => {
+                        let #condition = true #(&& #conditions)*;
+                        let #condition = unsafe { __omp::chain::Parallel::when(#condition) };
+                        __omp::chain::Type::of(&#items).__omp_runner().each(#items, #condition, |#item| {
+                            #label for #pat in ::core::iter::once(#item) #body
+                        })
+                    }
+                },
             }
         }))
     }

@@ -56,7 +56,7 @@ pub const CUTS: &str = "par_chunks par_chunks_exact par_rchunks par_rchunks_exac
 pub const LANES: &str = "axis_iter outer_iter lanes rows columns";
 
 /// Methods that no chain has, and what comes nearest.
-const NEAREST: [(&str, &str); 14] = [
+const NEAREST: [(&str, &str); 17] = [
     (
         "chain interleave interleave_shortest intersperse",
         "`flat_map_iter`, or a chain for each part",
@@ -72,7 +72,10 @@ const NEAREST: [(&str, &str); 14] = [
     ("partition_map unzip_into_vecs", "`unzip`"),
     ("collect_vec_list", "`collect`"),
     ("cmp partial_cmp eq ne lt le gt ge", "`zip` and `find_first`"),
-    ("find find_map position last", "`find_first`"),
+    ("find", "`find_first`"),
+    ("find_map", "`find_map_first`"),
+    ("position", "`position_first`"),
+    ("last", "`find_last`"),
     ("panic_fuse by_exponential_blocks by_uniform_blocks", "`with_min_len`, or nothing at all"),
     ("par_bridge par_drain", "`into_par_iter` on a `Vec` of the items"),
     (

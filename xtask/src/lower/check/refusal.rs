@@ -168,7 +168,9 @@ fn refuse_hazard(kernel: &KernelInfo, hazard: Hazard, symbol: Value, path: &[Edg
     if hazard != Hazard::Assembly {
         way += &format!("\n`{}`", name.replace(symbols::X86, "llvm.x86."));
     }
-    let help = other_crate(path, &lines).map_or(help.into(), |name| {
+    // These two always lie in another crate, and their own help is the better.
+    let is_known = matches!(hazard, Hazard::Rayon | Hazard::Entropy);
+    let help = other_crate(path, &lines).filter(|_| !is_known).map_or(help.into(), |name| {
         format!(
             "this happens inside the crate `{name}`: call it before or after the loop, look for a \
              function or a cargo feature of it that avoids this, or give your own function a \
@@ -197,8 +199,8 @@ fn explain_data(reason: Reason) -> [&'static str; 2] {
         ],
         Reason::Cell => [
             "could change its copy of that, and the change would be lost",
-            "take the data out of its lock first, as with `get_mut`, or let a chain `collect` its \
-             results; or name only the fields that the loop needs",
+            "take the data out of its lock before the loop, by `get_mut` or as a clone; let a chain \
+             `collect` what it would add to it; or name only the fields that the loop needs",
         ],
         Reason::System => ["cannot use the operating system", FIELDS],
         Reason::Function => [
@@ -207,7 +209,8 @@ fn explain_data(reason: Reason) -> [&'static str; 2] {
         ],
         Reason::Object => [
             "would get a pointer to the host's code, and nothing says of which types",
-            "put `#[omp::declare_target]` on the trait; for a closure, take an `impl Fn`",
+            "put `#[omp::declare_target]` on the trait; for a closure, drop the `Box` or the `dyn`, and take an \
+             `impl Fn` or a type parameter",
         ],
         Reason::Features => [
             "would read it in another form than the host, which has chosen one for its CPU's features",
@@ -238,7 +241,7 @@ fn refuse_data(
     let [problem, help] = explain_data(*reason);
     Diagnostic {
         level: Level::Error,
-        message,
+        message: message.replace(", alloc::alloc::Global", ""),
         location: Some(kernel.location.clone()),
         notes: vec![format!("{kernel} {problem}")],
         help: Some(help.into()),
