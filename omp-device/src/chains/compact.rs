@@ -136,7 +136,7 @@ impl<D: LoopSite, const N: usize, C: Chain> Compact<D, N, C> {
 
 // SAFETY: `Compact` is `repr(C)`, and starts with its header and its slots.
 unsafe impl<D: LoopSite, const N: usize, C: Chain + Copy> Program for Compact<D, N, C> {
-    const SITE: &'static Site = &D::SITE.with(Site::OWN_RESULT, THREADS as u32);
+    const SITE: &'static Site = &D::SITE.with(Site::OWN_RESULT | Site::WAITS, THREADS as u32);
     type State = usize;
 
     fn identity(&self) -> usize {

@@ -282,7 +282,8 @@ impl<T, const GOAL: u8> End<T> for Find<GOAL> {
 pub struct Gather;
 
 impl<T> End<T> for Gather {
-    type State = (Vec<Vec<T>>, Vec<T>);
+    /// The earlier runs and the last. In a box, they are not copied for each item.
+    type State = Box<(Vec<Vec<T>>, Vec<T>)>;
 
     fn empty(&self) -> Self::State {
         Default::default()
@@ -294,9 +295,10 @@ impl<T> End<T> for Gather {
         state
     }
 
-    fn join(&self, (mut runs, own): Self::State, (later, last): Self::State) -> Self::State {
-        runs.extend(once(own).chain(later));
-        (runs, last)
+    fn join(&self, mut earlier: Self::State, later: Self::State) -> Self::State {
+        let own = std::mem::replace(&mut earlier.1, later.1);
+        earlier.0.extend(once(own).chain(later.0));
+        earlier
     }
 
     fn commutes(&self) -> bool {

@@ -248,15 +248,16 @@ impl<D, const N: usize, T, F: Fn(&T) -> K, K: RadixKey, const SCATTERS: bool>
                     }
                 },
             );
-            let digit_of = |round: u32| {
-                digit(&(self.key)((*own.add(round as usize)).assume_init_ref()), self.pass)
+            let digit_of = |round: u32, pass: u32| {
+                digit(&(self.key)((*own.add(round as usize)).assume_init_ref()), pass)
             };
             unrolled_twice(
                 rounds,
                 #[inline(always)]
                 |round| {
                     if exists(round) {
-                        AtomicU32::from_ptr(warp_counts.add(digit_of(round))).fetch_add(1, Relaxed);
+                        AtomicU32::from_ptr(warp_counts.add(digit_of(round, self.pass)))
+                            .fetch_add(1, Relaxed);
                     }
                 },
             );
@@ -278,11 +279,13 @@ impl<D, const N: usize, T, F: Fn(&T) -> K, K: RadixKey, const SCATTERS: bool>
             });
             collective::meet_block();
 
+            // With this, the digits are found again. Keeping them would take a register for each.
+            let pass = collective::shuffle(!0, self.pass, 0);
             unrolled_twice(
                 rounds,
                 #[inline(always)]
                 |round| {
-                    let digit = if exists(round) { digit_of(round) as u32 } else { 0 };
+                    let digit = if exists(round) { digit_of(round, pass) as u32 } else { 0 };
                     let mut same = intrinsics::ballot(!0, exists(round));
                     unrolled(
                         8,

@@ -106,7 +106,7 @@ impl<D: LoopSite, const N: usize, const SPLITS: bool> Kernel<'_, D, N, SPLITS> {
             return runs;
         }
         // SAFETY: the end takes any chain, whose arrays are on the host.
-        let (runs, last) = or_raise(unsafe { self.on_host(par.chain, Gather) });
+        let (runs, last) = *or_raise(unsafe { self.on_host(par.chain, Gather) });
         pushed(runs, last)
     }
 

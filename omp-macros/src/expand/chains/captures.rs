@@ -95,8 +95,11 @@ impl Captures {
     }
 
     /// Makes each closure among `functions` hold its captures, and start by binding their aliases.
-    pub fn bind(&self, functions: &mut [&mut Expr]) {
-        for (function, used) in functions.iter_mut().zip(&self.used) {
+    ///
+    /// If the last `writes_in_loop`, its body gets a closure of its own. The compiler then knows that no
+    /// store changes what the aliases lead to, as it does for rayon's closure, and can vectorise the loop.
+    pub fn bind(&self, functions: &mut [&mut Expr], writes_in_loop: bool) {
+        for (later, (function, used)) in functions.iter_mut().zip(&self.used).rev().enumerate() {
             let Expr::Closure(closure) = function else { continue };
             let bindings = used.iter().map(|&number| {
                 let (place @ Place { root, .. }, is_named) = &self.places[number];
@@ -112,6 +115,10 @@ impl Captures {
                     block.block.stmts.iter().map(|it| quote!(#it)).collect()
                 }
                 other => quote!(#other),
+            };
+            let body = match writes_in_loop && later == 0 && !used.is_empty() {
+                true => quote!(__omp::chain::apply((), #[inline(always)] |()| { #body })),
+                false => body,
             };
             let bindings = TokenStream::from_iter(bindings);
             *closure.body = Expr::Verbatim(quote!({ #bindings #body }));

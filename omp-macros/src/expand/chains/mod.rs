@@ -113,6 +113,7 @@ impl Host<'_> {
             chain.cross(&host.scope);
             let (span, end) = (chain.source.span, chain.end.as_ref().expect("a kernel has an end"));
             let (is_sort, end_span) = (end.is_sort(), end.method.span());
+            let acts = end.is_among("for_each for_each_with for_each_init");
             let mut writer = Writer::new(InHost { host, slots: FIRST_SLOT });
             writer.prepare(&mut chain);
             let functions = chain.arguments().into_iter().filter_map(|argument| match argument {
@@ -123,7 +124,7 @@ impl Host<'_> {
             let is_short = are_short(&functions);
             let captures = Captures::take(&mut functions, &writer.setting.host.scope);
             let splits = tasks::rewrite(&mut functions, !is_sort);
-            captures.bind(&mut functions);
+            captures.bind(&mut functions, acts && !is_short);
 
             let run =
                 syn::Ident::new("__omp_run", proc_macro2::Span::mixed_site().located_at(end_span));
