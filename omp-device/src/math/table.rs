@@ -34,6 +34,12 @@ export! {
     borrowed (x, y): fdim fdimf;
 }
 
+/// What stands in for the standard library's formula for `asinh` of a `size`, which overflows at twice that.
+#[unsafe(export_name = concat!(symbol!(MATH), "std_asinhf"))]
+extern "C" fn std_asinhf(size: f32) -> f32 {
+    if size > f32::MAX / 2.0 { f32::INFINITY } else { super::hyperbolic::asinh(size) }
+}
+
 /// What stands in for `libm::expf`, and is within 1 ulp of it.
 #[unsafe(export_name = concat!(symbol!(MATH), "close_expf"))]
 pub(super) extern "C" fn close_expf(x: f32) -> f32 {

@@ -1,5 +1,6 @@
 //! Collects the code that kernels reach, and translates it from the CPU's dialect of the IR.
 
+mod asinh;
 mod assembly;
 mod atomics;
 mod blake3;
