@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 use omp::Value;
 use omp::prelude::*;
 
-use crate::support::{agree, unit, words};
+use crate::support::{agree, agree_on_words, unit, words};
 
 /// Checks `change` on elements and on a captured value, which follows a lone byte.
 #[track_caller]
@@ -102,4 +102,30 @@ fn odd_and_large_sizes() {
     // More than the 4 KB that a launch's parameters may have.
     let table: [u64; 700] = words(700, 6).try_into().unwrap();
     agree(&Vec::from_iter(0..table.len()), move |index| table[index]);
+}
+
+#[test]
+fn long_copies_moves_and_fills_of_every_word() {
+    fn shuffled<T: Copy + Into<u64>, const N: usize>(
+        word: u64,
+        make: impl Fn(u64) -> T,
+        same_bytes: T,
+    ) -> u64 {
+        let pick = |shift: u32, below: usize| (word >> shift) as u8 as usize % below;
+        let first: [T; N] = std::array::from_fn(|at| make(word.rotate_left(at as u32)));
+        let (mut all, len) = (std::hint::black_box(first), pick(0, N));
+        all.copy_within(pick(8, N - len)..pick(8, N - len) + len, pick(16, N - len));
+        all[..pick(24, N / 2)].copy_from_slice(&first[N / 2..][..pick(24, N / 2)]);
+        all[N - pick(32, N / 2)..].fill(same_bytes);
+        let sum = |sum: u64, it: T| sum.wrapping_mul(31).wrapping_add(it.into());
+        std::hint::black_box([all, [same_bytes; N]]).as_flattened().iter().copied().fold(0, sum)
+    }
+    agree_on_words(|word| {
+        [
+            shuffled::<u16, 37>(word, |it| it as u16, 0x0707),
+            shuffled::<u32, 50>(word, |it| it as u32, !0),
+            shuffled::<u64, 11>(word, |it| it, 0),
+            shuffled::<u64, 43>(word, |it| it, !0),
+        ]
+    });
 }

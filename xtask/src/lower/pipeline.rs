@@ -10,8 +10,8 @@ use super::passes::{
     primitives, shared, stack, teams, thread_state, variants, wrapped_indices,
 };
 use super::tuning::{
-    alignment, arrays, casts, copies, equal_indices, fast_math, pointer_calls, proofs, reached,
-    recursion, registers, sink_shared_stores, wide_constants,
+    alignment, arrays, casts, copies, equal_indices, fast_math, long_copies, pointer_calls, proofs,
+    reached, recursion, registers, sink_shared_stores, wide_constants,
 };
 use crate::llvm::Module;
 
@@ -64,6 +64,7 @@ const PASSES: &[Pass] = &[
     Pass("heap", Needed, Run(heap::attach)),
     Pass("reciprocal-roots", Tuning, Edit(fast_math::fuse_reciprocal_roots)),
     Pass("recursion", Tuning, Run(recursion::remove)),
+    Pass("long-copies", Tuning, Run(long_copies::widen)),
     Pass("stack", Needed, Run(stack::guard)),
     Pass("control", Needed, Run(thread_state::supply_control)),
     // Alignment is known only in the global address space, and accesses are widened by it.

@@ -1,7 +1,8 @@
 //! Splits the copy of a small element into loads and stores. Only those can be marked read-only,
 //! batched and widened.
 
-use crate::llvm::{Builder, Module, Value};
+use super::long_copies::unroll;
+use crate::llvm::{Module, Value};
 use crate::lower::analysis::origin;
 use omp_device::abi::symbols;
 
@@ -24,16 +25,9 @@ fn words_of(copy: Value) -> Option<(u64, u64)> {
 
 /// Splits the copies into and out of mapped arrays, whose elements hold no pointers.
 pub fn split(module: &Module) {
-    let context = module.context();
     for copy in module.calls_of("llvm.memcpy.p0.p0.i64") {
-        let Some((size, count)) = words_of(copy) else { continue };
-        let (builder, word) = (Builder::before(copy), context.int(8 * size as u32));
-        let address =
-            |side, index| builder.offset(word, copy.operand(side), context.int(64).constant(index));
-        let words = Vec::from_iter((0..count).map(|index| builder.load(word, address(1, index))));
-        for (index, value) in (0..).zip(words) {
-            builder.store(value, address(0, index));
+        if let Some((size, count)) = words_of(copy) {
+            unroll(module, copy, size, count);
         }
-        copy.erase();
     }
 }
