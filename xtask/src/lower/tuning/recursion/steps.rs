@@ -3,6 +3,9 @@
 //! Step 0 is the function's start, and step `n` what follows its `n`th call. A call saves what is needed
 //! later, with the number of the step that needs it, and goes on with step 0 in the frame below. A return goes
 //! on with the step that the frame above names.
+//!
+//! The later steps have an inner loop. So lanes that are about to call wait for those that are still
+//! returning, and all run step 0 together.
 
 use std::collections::HashSet;
 
@@ -13,7 +16,7 @@ use super::frames::{Frame, markers};
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Place, Predicate, Value};
 use crate::lower::analysis::control_flow::Flow;
 
-/// The step that the outermost call returns to.
+/// The step that the outermost call returns to. It is negative.
 const DONE: u64 = u32::MAX as u64;
 
 fn allocas(function: Value) -> Vec<Value> {
@@ -201,8 +204,8 @@ pub fn make_loop(module: &Module, machine: &Machine, function: Value) -> Result<
 
     let returns =
         function.instructions().into_iter().filter(|it| it.opcode() == Some(Opcode::LLVMRet));
-    let (returns, [first, head, meeting, again, done]) =
-        (Vec::from_iter(returns), [(); 5].map(|()| Block::append(function)));
+    let (returns, [first, meeting, resuming, unwound, again, done]) =
+        (Vec::from_iter(returns), [(); 6].map(|()| Block::append(function)));
     for &(variable, offset) in &frame.variables {
         markers(variable, "").into_iter().for_each(Value::erase);
         remake(variable, |builder| cells.below_top(builder, offset as i64));
@@ -253,16 +256,15 @@ pub fn make_loop(module: &Module, machine: &Machine, function: Value) -> Result<
             move_stack,
             &[cells.below_top(&builder, frame.bytes() as i64), long.constant(frame.bytes())],
         );
-        builder.jump(head);
+        builder.jump(start);
     }
-    let builder = Builder::at_end(head);
-    builder.switch(builder.load(word, cells.step), &steps);
     let builder = Builder::at_end(meeting);
-    builder.branch(
-        builder.compare(Predicate::LLVMIntEQ, builder.load(word, cells.step), word.constant(DONE)),
-        done,
-        again,
-    );
+    let step = builder.load(word, cells.step);
+    builder.branch(builder.compare(Predicate::LLVMIntSGT, step, word.zero()), resuming, unwound);
+    let builder = Builder::at_end(resuming);
+    builder.switch(builder.binary(Opcode::LLVMSub, step, word.constant(1)), &steps[1..]);
+    let builder = Builder::at_end(unwound);
+    builder.branch(builder.compare(Predicate::LLVMIntEQ, step, word.zero()), again, done);
     let builder = Builder::at_end(done);
     builder.leave(cells.result.map(|cell| builder.load(cell.allocated_type(), cell)));
     Ok(())
