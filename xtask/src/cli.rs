@@ -111,7 +111,9 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<ExitCode> {
     let forward = |name, ForCargo { arguments }| cargo::hand_over(name, arguments, arch()?);
     match cli.command {
         Action::Build(rest) => forward("build", rest),
-        Action::Run(rest) => forward("run", rest),
+        Action::Run(ForCargo { arguments }) => {
+            forward("run", ForCargo { arguments: cargo::with_examples_package(arguments)? })
+        }
         Action::Test(rest) => forward("test", rest),
         Action::Bench(rest) => forward("bench", rest),
         Action::Nextest(rest) => forward("nextest", rest),

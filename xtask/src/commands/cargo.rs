@@ -18,6 +18,18 @@ pub struct Workspace {
     /// The folder of its manifest.
     pub workspace_root: PathBuf,
     target_directory: PathBuf,
+    packages: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    name: String,
+    targets: Vec<Named>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
 }
 
 fn cargo() -> Command {
@@ -51,6 +63,21 @@ fn take_option(arguments: &mut Vec<OsString>, name: &str) -> Option<OsString> {
         return Some(value);
     }
     (at + 1 < arguments.len()).then(|| arguments.drain(at..=at + 1).next_back())?
+}
+
+/// Under `cargo xtask`, adds to the `arguments` of `run` the package that has their example. Cargo would
+/// otherwise build it with all the features that this repository's tests need.
+pub fn with_examples_package(mut arguments: Vec<OsString>) -> Result<Vec<OsString>> {
+    let option = |name| take_option(&mut arguments.clone(), name);
+    let is_xtask =
+        std::env::var_os("CARGO_PKG_NAME").is_some_and(|it| it == env!("CARGO_PKG_NAME"));
+    let is_open = is_xtask && option("--package").or(option("-p")).is_none();
+    if let Some(example) = option("--example").filter(|_| is_open) {
+        let has_it = |it: &Package| it.targets.iter().any(|target| *target.name == example);
+        let owner = Workspace::find(&arguments)?.packages.into_iter().find(has_it);
+        arguments.splice(..0, owner.map(|it| format!("--package={}", it.name).into()));
+    }
+    Ok(arguments)
 }
 
 fn config() -> Result<Config> {

@@ -98,6 +98,11 @@ pub fn compile(call: &Invocation) -> Result<Result<PathBuf, Vec<u8>>> {
         format!("-Coverflow-checks={overflow}"),
     ]);
 
+    // Kernels need the types of the crates that they are written in. This one is large, and has none.
+    if call.value("--crate-name") == Some("omp_host") && !call.is_executable() {
+        rustc.arg("-Cdebuginfo=line-tables-only");
+    }
+
     let output = if call.is_executable() {
         rustc.arg("--emit=llvm-bc");
         beside(&call.output("", ".bc"))
