@@ -176,6 +176,24 @@ pub fn recurse(word: u64, depth: u32) -> u64 {
     recurse(mix(word), less).rotate_left(3) ^ other
 }
 
+/// With [`unfold_pair`], a recursion whose frames hold values and variables of any two types.
+pub fn unfold<A: Element, B: Element>(a: A, b: B, depth: u32) -> A {
+    let (Some(less), word) = (depth.checked_sub(1), mix(a.digest())) else { return a };
+    let mut pair = [b, B::from_word(word)];
+    let below = if word & 1 == 0 { unfold(A::from_word(word), pair[1], less) } else { a };
+    if word & 6 != 0 {
+        unfold_pair(&mut pair, below, less / 2);
+    }
+    A::from_word(mix(pair[word as usize >> 3 & 1].digest() ^ below.digest()) ^ a.digest())
+}
+
+#[inline(never)]
+fn unfold_pair<A: Element, B: Element>(pair: &mut [B; 2], a: A, depth: u32) {
+    for own in pair {
+        *own = B::from_word(unfold(a, *own, depth).digest() ^ own.digest());
+    }
+}
+
 #[inline]
 pub fn through_dyn(word: u64, other: u32) -> u64 {
     let bytes = Rgb::from_word(other.into());

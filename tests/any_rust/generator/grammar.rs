@@ -112,6 +112,7 @@ const CALL_RULES: &[&str] = &[
     "(pass(@element, @u8).digest() as @T)",
     "(pass_as_in_c(@Packed, @i8, @f32).digest() as @T)",
     "(recurse(@word, @u32 % 4) as @T)",
+    "(unfold(@element, @element, @u32 % 5).digest() as @T)",
     "(through_dyn(@word, @u32) as @T)",
     "(POINTERS[@u8 as usize % 3](@word) as @T)",
     "(neighbours(@i8) as @T)",

@@ -83,10 +83,7 @@ fn finish(
     entry.function.set_name(&name);
     let (renaming, passes) = passes.split_last().expect("the last pass is needed");
     passes.iter().try_for_each(|pass| pass.run(&mut unit))?;
-    // The optimiser may have made copies of it, with longer names.
-    let is_recorder = |function: &Value| function.name().contains(symbols::RECORD_FAULT);
-    let can_fail =
-        module.functions().iter().filter(|it| is_recorder(it)).any(|it| !it.users().is_empty());
+    let can_fail = panics::can_fail(module);
     renaming.run(&mut unit)?;
     if let Some(folder) = std::env::var_os(IR_VARIABLE) {
         // The fastest variant comes last, so the file ends up with that.

@@ -10,8 +10,8 @@ use super::passes::{
     primitives, shared, stack, teams, thread_state, variants, wrapped_indices,
 };
 use super::tuning::{
-    alignment, arrays, casts, copies, equal_indices, fast_math, long_copies, pointer_calls, proofs,
-    reached, recursion, registers, sink_shared_stores, wide_constants,
+    alignment, arrays, casts, copies, equal_indices, fast_math, head_counts, long_copies,
+    pointer_calls, proofs, reached, recursion, registers, sink_shared_stores, wide_constants,
 };
 use crate::llvm::Module;
 
@@ -66,6 +66,7 @@ const PASSES: &[Pass] = &[
     Pass("recursion", Tuning, Run(recursion::remove)),
     Pass("long-copies", Tuning, Run(long_copies::widen)),
     Pass("stack", Needed, Run(stack::guard)),
+    Pass("head-counts", Tuning, Run(head_counts::remove)),
     Pass("control", Needed, Run(thread_state::supply_control)),
     // Alignment is known only in the global address space, and accesses are widened by it.
     Pass(

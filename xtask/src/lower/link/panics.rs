@@ -56,6 +56,14 @@ pub fn check_signatures(module: &Module) {
     }
 }
 
+/// Whether anything in `module` records a failure. The optimiser may have made copies of the functions that
+/// do, with longer names.
+pub fn can_fail(module: &Module) -> bool {
+    let records =
+        |it: &Value| [RECORD_FAULT, FORMAT_PANIC].iter().any(|name| it.name().contains(name));
+    module.functions().iter().any(|it| records(it) && !it.users().is_empty())
+}
+
 /// The functions that write a failure's record, as far as `module` has them.
 pub fn reporters(module: &Module) -> Vec<Value> {
     Vec::from_iter([RECORD_FAULT, FORMAT_PANIC].iter().filter_map(|name| module.function(name)))

@@ -6,6 +6,7 @@ pub mod casts;
 pub mod copies;
 pub mod equal_indices;
 pub mod fast_math;
+pub mod head_counts;
 pub mod long_copies;
 pub mod pointer_calls;
 pub mod proofs;
