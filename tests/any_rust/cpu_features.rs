@@ -107,3 +107,26 @@ fn hashes_compare_in_each_byte() {
         blake3::Hash::from_bytes(bytes) == blake3::Hash::from_bytes(other)
     });
 }
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn the_carries_and_the_division_of_big_numbers() {
+    use std::arch::x86_64::{_addcarry_u64, _subborrow_u64};
+    agree(&words(300, 4), |word| {
+        let [a, b] = [word, word >> 2].map(|it| [it, !0, 0, !word][it as usize % 4]);
+        let (mut sum, mut difference) = (0, 0);
+        let (quotient, remainder): (u64, u64);
+        let carries = [
+            _addcarry_u64(word as u8 & 48, a, b, &mut sum),
+            _subborrow_u64(word as u8 & 16, a, b, &mut difference),
+        ];
+        // SAFETY: the high word is below the divisor, so the quotient fits.
+        unsafe {
+            std::arch::asm!(
+                "div {0:r}", in(reg) a | 1, inout("dx") (a | 1) / 3 => remainder, inout("ax") b => quotient,
+                options(pure, nomem, nostack),
+            );
+        }
+        (carries, [sum, difference, quotient, remainder])
+    });
+}

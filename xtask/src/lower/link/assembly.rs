@@ -56,6 +56,27 @@ fn comparison(call: Value, template: &str) -> Option<Value> {
     }
 }
 
+/// What `call` gives, if its `assembly` is x86's division of two words by one, as in `num-bigint`.
+fn wide_division(call: Value, assembly: Value) -> Option<Value> {
+    use Opcode::{LLVMOr, LLVMShl, LLVMTrunc, LLVMUDiv, LLVMURem, LLVMZExt};
+    let has_operands = assembly.constraints().replace('&', "").starts_with("={dx},={ax},r,0,1");
+    (assembly.assembly() == "div ${2:q}" && has_operands).then_some(())?;
+    let (builder, word, wide) =
+        (Builder::before(call), call.context().int(64), call.context().int(128));
+    let arguments = <[Value; 3]>::try_from(call.arguments())
+        .ok()
+        .filter(|all| all.iter().all(|it| it.ty() == word))?;
+    let [divisor, high, low] = arguments.map(|it| builder.cast(LLVMZExt, it, wide));
+    let whole = builder.binary(LLVMOr, builder.binary(LLVMShl, high, wide.constant(64)), low);
+    let results = [LLVMURem, LLVMUDiv]
+        .map(|it| builder.cast(LLVMTrunc, builder.binary(it, whole, divisor), word));
+    Some(
+        (0..)
+            .zip(results)
+            .fold(call.ty().undefined(), |all, (at, it)| builder.with_field(all, at, it)),
+    )
+}
+
 /// Translates `call`, which runs `assembly`.
 pub fn translate(module: &Module, call: Value, assembly: Value) {
     let template = assembly.assembly();
@@ -67,7 +88,7 @@ pub fn translate(module: &Module, call: Value, assembly: Value) {
             return call.replace(argument);
         }
     }
-    if let Some(result) = comparison(call, &template) {
+    if let Some(result) = comparison(call, &template).or_else(|| wide_division(call, assembly)) {
         call.replace(result);
     } else if !math::replace_assembly(module, call, &template) {
         let signature = module.context().void().function(&[]);

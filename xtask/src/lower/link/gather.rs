@@ -236,7 +236,7 @@ pub fn gather(libraries: &Libraries, arch: Arch, lines: Lines) -> Result<Program
         }
     }
     panics::check_signatures(&program.module);
-    for source in [include_str!("primitives.ll"), include_str!("sse.ll"), blake3::SOURCE] {
+    for source in [include_str!("primitives.ll"), include_str!("x86.ll"), blake3::SOURCE] {
         program.machine.link_text(&program.module, source)?;
     }
     Ok(program)

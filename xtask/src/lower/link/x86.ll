@@ -1,4 +1,4 @@
-; The SSE operations that `core::arch` does not express in portable IR, as x86 defines them.
+; The x86 operations that `core::arch` does not express in portable IR, as x86 defines them.
 
 ; Where either operand is NaN, or both are zero, the second wins.
 
@@ -107,6 +107,39 @@ define linkonce_odr <4 x i32> @__omp_x86.sse2.cvtps2dq(<4 x float> %x) #0 {
   %rounded = call <4 x float> @llvm.roundeven.v4f32(<4 x float> %x)
   %result = call <4 x i32> @__omp_x86.sse2.cvttps2dq(<4 x float> %rounded)
   ret <4 x i32> %result
+}
+
+; The additions and subtractions of big numbers.
+
+define private { i8, i64 } @with_carry({ i64, i1 } %first, { i64, i1 } %second) #0 {
+  %early = extractvalue { i64, i1 } %first, 1
+  %late = extractvalue { i64, i1 } %second, 1
+  %either = or i1 %early, %late
+  %carry = zext i1 %either to i8
+  %value = extractvalue { i64, i1 } %second, 0
+  %half = insertvalue { i8, i64 } poison, i8 %carry, 0
+  %result = insertvalue { i8, i64 } %half, i64 %value, 1
+  ret { i8, i64 } %result
+}
+
+define linkonce_odr { i8, i64 } @__omp_x86.addcarry.64(i8 %carry, i64 %a, i64 %b) #0 {
+  %is_set = icmp ne i8 %carry, 0
+  %bit = zext i1 %is_set to i64
+  %first = call { i64, i1 } @llvm.uadd.with.overflow.i64(i64 %a, i64 %b)
+  %part = extractvalue { i64, i1 } %first, 0
+  %second = call { i64, i1 } @llvm.uadd.with.overflow.i64(i64 %part, i64 %bit)
+  %result = call { i8, i64 } @with_carry({ i64, i1 } %first, { i64, i1 } %second)
+  ret { i8, i64 } %result
+}
+
+define linkonce_odr { i8, i64 } @__omp_x86.subborrow.64(i8 %carry, i64 %a, i64 %b) #0 {
+  %is_set = icmp ne i8 %carry, 0
+  %bit = zext i1 %is_set to i64
+  %first = call { i64, i1 } @llvm.usub.with.overflow.i64(i64 %a, i64 %b)
+  %part = extractvalue { i64, i1 } %first, 0
+  %second = call { i64, i1 } @llvm.usub.with.overflow.i64(i64 %part, i64 %bit)
+  %result = call { i8, i64 } @with_carry({ i64, i1 } %first, { i64, i1 } %second)
+  ret { i8, i64 } %result
 }
 
 attributes #0 = { alwaysinline nounwind }
