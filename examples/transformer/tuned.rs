@@ -41,44 +41,40 @@ fn accumulate(out: &mut [f32], w: &[f32], x: &[f32]) {
     }
 }
 
-#[target]
-fn gate(out: &mut [f32], both: &[f32]) {
-    let len = out.len();
-    for i in 0..len {
-        out[i] = both[i] / (1.0 + (-both[i]).exp()) * both[len + i];
-    }
-}
-
-/// Turns each pair of the query and of the key in `qkv` by its angle, and stores the key and the value.
-#[target]
-fn remember(
-    query: &mut [f32],
-    key: &mut [f32],
-    value: &mut [f32],
-    qkv: &[f32],
-    turns: &[[f32; 2]],
-) {
-    let dim = query.len();
-    for i in 0..dim {
-        let [cos, sin] = turns[i / 2 % turns.len()];
-        let sin = if i % 2 == 0 { -sin } else { sin };
-        query[i] = qkv[i] * cos + qkv[i ^ 1] * sin;
-        key[i] = qkv[dim + i] * cos + qkv[dim + (i ^ 1)] * sin;
-        value[i] = qkv[2 * dim + i];
-    }
-}
-
-/// The score of each head, for each of the `seen` tokens.
+/// The same, for an `x` that is the second half of `both`, gated by the first.
 #[target(fast_math)]
-fn score(scores: &mut [f32], query: &[f32], keys: &[f32], head: usize, seen: usize) {
-    let dim = query.len();
+fn accumulate_gated(out: &mut [f32], w: &[f32], both: &[f32]) {
+    let len = both.len() / 2;
+    #[teams]
+    for row in 0..out.len() {
+        let mut sum = 0.0;
+        #[parallel(reduction(+: sum))]
+        for k in 0..len {
+            sum += w[row * len + k] * both[k] / (1.0 + (-both[k]).exp()) * both[len + k];
+        }
+        out[row] += sum;
+    }
+}
+
+/// The pair at `at` in `all`, turned by an angle.
+fn turned(all: &[f32], at: usize, [cos, sin]: [f32; 2]) -> [f32; 2] {
+    [all[at] * cos - all[at + 1] * sin, all[at + 1] * cos + all[at] * sin]
+}
+
+/// The score of each head, for each of the `seen` tokens. A token has its query, key and value in `memory`.
+#[target(fast_math)]
+fn score(scores: &mut [f32], memory: &[f32], turns: &[[f32; 2]], c: Config, seen: usize) {
+    let (dim, head, pairs, last) = (c.dim, c.head, c.head / 2, seen - 1);
     #[teams(num_threads(32))]
     for at in 0..dim / head * seen {
         let (start, token) = (at / seen * head, at % seen);
         let mut sum = 0.0;
         #[parallel(reduction(+: sum))]
-        for k in start..start + head {
-            sum += query[k] * keys[token * dim + k];
+        for pair in 0..pairs {
+            let k = start + 2 * pair;
+            let query = turned(memory, 3 * last * dim + k, turns[last * pairs + pair]);
+            let key = turned(memory, (3 * token + 1) * dim + k, turns[token * pairs + pair]);
+            sum += query[0] * key[0] + query[1] * key[1];
         }
         scores[at] = sum / (head as f32).sqrt();
     }
@@ -86,7 +82,7 @@ fn score(scores: &mut [f32], query: &[f32], keys: &[f32], head: usize, seen: usi
 
 /// Mixes those tokens' values by the softmax of their scores.
 #[target(fast_math)]
-fn mix(out: &mut [f32], scores: &[f32], values: &[f32], head: usize, seen: usize) {
+fn mix(out: &mut [f32], scores: &[f32], memory: &[f32], head: usize, seen: usize) {
     let dim = out.len();
     #[teams(num_threads(32))]
     for i in 0..dim {
@@ -100,19 +96,18 @@ fn mix(out: &mut [f32], scores: &[f32], values: &[f32], head: usize, seen: usize
         for token in 0..seen {
             let weight = (scores[first + token] - top).exp();
             all += weight;
-            sum += weight * values[token * dim + i];
+            sum += weight * memory[(3 * token + 2) * dim + i];
         }
         out[i] = sum / all;
     }
 }
 
-/// One layer's weights, with the matrices that share an input stacked, and its keys and values.
+/// One layer's weights, with the matrices that share an input stacked, and what it has made of each token.
 struct Layer {
     gains: [Buffer<f32>; 2],
     attention: [Buffer<f32>; 2],
     feed: [Buffer<f32>; 2],
-    keys: Buffer<f32>,
-    values: Buffer<f32>,
+    memory: Buffer<f32>,
 }
 
 pub struct Model {
@@ -122,7 +117,7 @@ pub struct Model {
     gains: Buffer<f32>,
     turns: Buffer<[f32; 2]>,
     /// The vectors that pass from one kernel to the next.
-    state: [Buffer<f32>; 8],
+    state: [Buffer<f32>; 5],
 }
 
 impl Model {
@@ -137,8 +132,7 @@ impl Model {
                 gains: [stack(&[&w.norm1]), stack(&[&w.norm2])],
                 attention: [stack(&[&w.wq, &w.wk, &w.wv]), stack(&[&w.wo])],
                 feed: [stack(&[&w.w1, &w.w3]), stack(&[&w.w2])],
-                keys: Buffer::zeroed(c.window * c.dim),
-                values: Buffer::zeroed(c.window * c.dim),
+                memory: Buffer::zeroed(c.window * 3 * c.dim),
             }
         };
         let scores = c.dim / c.head * c.window;
@@ -148,36 +142,25 @@ impl Model {
             embed: w.embed[..].into(),
             gains: w.norm3[..].into(),
             turns: w.cos.iter().zip(&w.sin).map(|(&cos, &sin)| [cos, sin]).collect(),
-            state: [c.dim, 3 * c.dim, c.dim, scores, c.dim, 2 * c.hidden, c.hidden, c.vocab]
-                .map(Buffer::zeroed),
+            state: [c.dim, scores, c.dim, 2 * c.hidden, c.vocab].map(Buffer::zeroed),
         }
     }
 
     /// The logits after `token`, which is at the position `pos`.
     pub fn forward(&mut self, token: usize, pos: usize) -> &[f32] {
         let Config { dim, head, .. } = self.config;
-        let [x, qkv, query, scores, mixed, both, hidden, logits] = &mut self.state;
-        let (now, turns) =
-            (pos * dim..(pos + 1) * dim, self.turns.slice(pos * head / 2..(pos + 1) * head / 2));
+        let [x, scores, mixed, both, logits] = &mut self.state;
         self.embed.prefetch();
-        self.turns.prefetch();
         omp::batch(|| {
             x.copy_from(self.embed.slice(token * dim..(token + 1) * dim));
-            for Layer { gains, attention, feed, keys, values } in &mut self.layers {
-                project(qkv, &attention[0], x, &gains[0]);
-                remember(
-                    query,
-                    keys.slice_mut(now.clone()),
-                    values.slice_mut(now.clone()),
-                    qkv,
-                    turns,
-                );
-                score(scores, query, keys, head, pos + 1);
-                mix(mixed, scores, values, head, pos + 1);
+            for Layer { gains, attention, feed, memory } in &mut self.layers {
+                let now = memory.slice_mut(3 * pos * dim..3 * (pos + 1) * dim);
+                project(now, &attention[0], x, &gains[0]);
+                score(scores, memory, &self.turns, self.config, pos + 1);
+                mix(mixed, scores, memory, head, pos + 1);
                 accumulate(x, &attention[1], mixed);
                 project(both, &feed[0], x, &gains[1]);
-                gate(hidden, both);
-                accumulate(x, &feed[1], hidden);
+                accumulate_gated(x, &feed[1], both);
             }
             project(logits, &self.embed, x, &self.gains);
         });
