@@ -113,7 +113,7 @@ Twins { seed: 3, cost: 1, uses_width: false, call }
 fn parallel(a1: &[u8], out2: &mut [i32], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 1] {
     let pitch = m + 1;
     let mut r3: Tally = (1, 2, [3; 3]);
-    #[teams(reduction(merge: r3 = (0, 0, [0; 3])), thread_limit(p.threads))]
+    #[teams(reduction(merge: r3 = (0, 0, [0; 3])), schedule(auto), thread_limit(p.threads))]
     for i in 0..n {
         #[shared] let mut shared4 = [(a1[i + s] as i64).saturating_add((p.seed as i64)); 1];let mut v6: i8 = 1; #[parallel(schedule(static), reduction(^: v6))] for j5 in 0..1 { r3 = merge(r3, ((a1[i + s] & a1[i + s]), (p.seed as u128).checked_div_euclid(80u128).unwrap_or(5).digest(), [(((a1[i + s] as i32) as f32 * 1.5).to_bits() as u16); 3]));shared4[j5] = (i as i64).reverse_bits();v6 ^= ((i as i8).overflowing_add(49i8).1 as i8); } 
         #[shared] let mut shared7 = [(a1[i + s] as f32).div_euclid((a1[i + s] as f32)); 1];{ let row = &mut shared7[..]; let half = row.len() / 2; let (l, r) = row.split_at_mut(half); l.swap_with_slice(&mut r[..half]); }
@@ -121,8 +121,8 @@ fn parallel(a1: &[u8], out2: &mut [i32], n: usize, m: usize, k: usize, s: usize,
         let mut v13 = ((p.seed as i32).saturating_abs() as u16);
         r3 = merge(r3, ((p.seed as u8).checked_rem_euclid(a1[i + s]).unwrap_or(6), shared7[(i * 3 + 1) % 1].digest(), [(if ((shared7[(i * 3 + 1) % 1] as i64) >= (i as i64)) { (p.seed as u16) } else { (a1[i + s] as u16) }); 3]));
         let mut v15: i16 = 1; #[parallel(reduction(+: v15))] for j14 in (0..k).rev() { r3 = merge(r3, (((shared7[(i * 3 + 1) % 1] as u8).leading_zeros() as u8), (v13 << 3).digest(), [(v13 >> 7); 3]));v15 = v15.wrapping_add((shared7[(j14 * 3 + 1) % 1] as i16).checked_rem_euclid((shared7[(j14 * 3 + 1) % 1] as i16)).unwrap_or(6).signum()); } 
-        r3 = merge(r3, (a1[i + s].wrapping_sub((v13 as u8)), v15.saturating_add(74i16).digest(), [(neighbours((i as i8)) as u16); 3]));
-        let mut v17: i32 = 1; #[parallel(lastprivate(v17))] for j16 in (0..m).rev() { out2[j16 * n + i] ^= ((shared7[(i * 3 + 1) % 1] as u16) as i32);v17 = ((shared7[(j16 * 3 + 1) % 1] as i32).wrapping_neg() | (v13 as i32)); } 
+        r3 = merge(r3, (a1[i + s].wrapping_sub((v13 as u8)), v15.saturating_add(74i16).digest(), [(pass_as_in_c(Packed::from_word((v15 as f64).digest()), (v15 as i8), shared7[(i * 3 + 1) % 1]).digest() as u16); 3]));
+         #[parallel()] for j16 in (0..m).rev() { out2[j16 * n + i] = (shared4[(j16 * 3 + 1) % 1] as i32).saturating_sub((shared4[(j16 * 3 + 1) % 1] as i32)); } 
     }
     [r3.digest(), ]
 }
@@ -137,8 +137,8 @@ fn serial(a1: &[u8], out2: &mut [i32], n: usize, m: usize, k: usize, s: usize, p
         let mut v13 = ((p.seed as i32).saturating_abs() as u16);
         r3 = merge(r3, ((p.seed as u8).checked_rem_euclid(a1[i + s]).unwrap_or(6), shared7[(i * 3 + 1) % 1].digest(), [(if ((shared7[(i * 3 + 1) % 1] as i64) >= (i as i64)) { (p.seed as u16) } else { (a1[i + s] as u16) }); 3]));
         let mut v15: i16 = 1;  for j14 in (0..k).rev() { r3 = merge(r3, (((shared7[(i * 3 + 1) % 1] as u8).leading_zeros() as u8), (v13 << 3).digest(), [(v13 >> 7); 3]));v15 = v15.wrapping_add((shared7[(j14 * 3 + 1) % 1] as i16).checked_rem_euclid((shared7[(j14 * 3 + 1) % 1] as i16)).unwrap_or(6).signum()); } 
-        r3 = merge(r3, (a1[i + s].wrapping_sub((v13 as u8)), v15.saturating_add(74i16).digest(), [(neighbours((i as i8)) as u16); 3]));
-        let mut v17: i32 = 1;  for j16 in (0..m).rev() { out2[j16 * n + i] ^= ((shared7[(i * 3 + 1) % 1] as u16) as i32);v17 = ((shared7[(j16 * 3 + 1) % 1] as i32).wrapping_neg() | (v13 as i32)); } 
+        r3 = merge(r3, (a1[i + s].wrapping_sub((v13 as u8)), v15.saturating_add(74i16).digest(), [(pass_as_in_c(Packed::from_word((v15 as f64).digest()), (v15 as i8), shared7[(i * 3 + 1) % 1]).digest() as u16); 3]));
+          for j16 in (0..m).rev() { out2[j16 * n + i] = (shared4[(j16 * 3 + 1) % 1] as i32).saturating_sub((shared4[(j16 * 3 + 1) % 1] as i32)); } 
     }
     [r3.digest(), ]
 }
@@ -147,7 +147,7 @@ fn call(p: Shape, offload: bool) -> Vec<u64> {
     let mut a1 = elements::<u8>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
     let mut out2 = elements::<i32>(p.seed + 1, p.length(1, (n + 1) * (m + 1) + 8) + 1);
     let results = if offload {
-        let mut a1 = omp::target_data(&mut a1[1..]); let mut out2 = omp::target_data(&mut out2[0..]); let results = parallel(&a1, &mut out2, n, m, k, s, p);
+        let results = parallel(&a1[1..], &mut out2[0..], n, m, k, s, p);
         results
     } else {
         serial(&a1[1..], &mut out2[0..], n, m, k, s, p)
@@ -172,7 +172,7 @@ fn parallel(out2: &mut [i64], a4: &[Aligned], out6: &mut [u128], out7: &mut [f32
     #[parallel(relaxed(out13), schedule(dynamic, p.chunk))]
     for counter in -3..n as i32 - 3 { let i = (counter + 3) as usize;
         let mut v14 = (out7[(i * 7 + 1) % out7.len()] + a11[i]);
-        if ((a9[i + n / 2] as i32) > (POINTERS[(v14 as u8) as usize % 3]((a9[n + s - i] as u32).digest()) as i32) && (a9[n + s - i] == (i as u8))) { continue; }
+        if ((a9[i + n / 2] as i32) > (through_dyn((a9[i + n / 2] as u128).digest(), (a9[n + s - i] as u32)) as i32) && (a9[n + s - i] == (i as u8))) { continue; }
         let mut v16: i16 = 1; #[parallel(reduction(^: v16))] for j15 in (0..k).step_by(k) { { let q = mix((((a9[i + n / 2] as i128) & (a11[i] as i128)) as i32).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); } { let q = mix((j15 as i16).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); }v16 ^= (67i16.overflowing_add(i16::MIN).1 as i16); } 
         { let q = mix((through_dyn((out7[(i * 7 + 1) % out7.len()] as u8).digest(), 0u32) as u128).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); }
         let mut v18: i8 = 1; #[parallel(reduction(max: v18))] for j17 in 0..m { out10[i * pitch + j17] = Aligned::from_word(out10[i * pitch + j17].digest() ^ (if (mix(v14.digest()) % 5 != 0) { (a11[i] as u8) } else { a9[i + n / 2] }).digest());v18 = v18.max((if ((a9[n + s - i] as u128) != (v16 as u128)) { (a9[n + s - i] as i8) } else { (a9[n + s - i] as i8) })); } 
@@ -194,7 +194,7 @@ fn serial(out2: &mut [i64], a4: &[Aligned], out6: &mut [u128], out7: &mut [f32],
     
     for counter in -3..n as i32 - 3 { let i = (counter + 3) as usize;
         let mut v14 = (out7[(i * 7 + 1) % out7.len()] + a11[i]);
-        if ((a9[i + n / 2] as i32) > (POINTERS[(v14 as u8) as usize % 3]((a9[n + s - i] as u32).digest()) as i32) && (a9[n + s - i] == (i as u8))) { continue; }
+        if ((a9[i + n / 2] as i32) > (through_dyn((a9[i + n / 2] as u128).digest(), (a9[n + s - i] as u32)) as i32) && (a9[n + s - i] == (i as u8))) { continue; }
         let mut v16: i16 = 1;  for j15 in (0..k).step_by(k) { { let q = mix((((a9[i + n / 2] as i128) & (a11[i] as i128)) as i32).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); } { let q = mix((j15 as i16).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); }v16 ^= (67i16.overflowing_add(i16::MIN).1 as i16); } 
         { let q = mix((through_dyn((out7[(i * 7 + 1) % out7.len()] as u8).digest(), 0u32) as u128).digest()) as usize % p.bins; out13[q] = f32::from_word(mix(q as u64)); }
         let mut v18: i8 = 1;  for j17 in 0..m { out10[i * pitch + j17] = Aligned::from_word(out10[i * pitch + j17].digest() ^ (if (mix(v14.digest()) % 5 != 0) { (a11[i] as u8) } else { a9[i + n / 2] }).digest());v18 = v18.max((if ((a9[n + s - i] as u128) != (v16 as u128)) { (a9[n + s - i] as i8) } else { (a9[n + s - i] as i8) })); } 
@@ -227,13 +227,13 @@ Twins { seed: 5, cost: 60, uses_width: true, call }
 #[target]
 fn parallel(a1: &[i8], out2: &mut [Facet], out3: &mut [i16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
     let pitch = m + 1;
-    #[parallel(relaxed(out3), schedule(auto), num_threads(32), num_teams(p.teams))]
+    #[parallel(relaxed(out3))]
     for i in (0..n).rev() {
         { let row = &mut out2[i * pitch..i * pitch + m]; stir_halves(row, (if (a1[i] > a1[2 * i + 1] && (104u8 == (a1[i] as u8))) { p.seed.rotate_left((a1[i] as u32)) } else { (p.seed % 10) }).digest()); }
         { let q = mix(((a1[i] as u32).count_ones() as u32).digest()) as usize % p.bins; out3[q] = i16::from_word(mix(q as u64)); }
-        let mut v4 = [((p.seed as i32) as i32); 19]; v4[((i as i8) >> 1).digest() as usize % 19] = (pass(Packed::from_word((a1[2 * i + 1] as u32).digest()), 95u8).digest() as i32); let v4 = v4[(a1[i] as f32).digest() as usize % 19];
-        { let q = mix((p.seed as i8).wrapping_abs().saturating_neg().digest()) as usize % p.bins; out3[q] = i16::from_word(mix(q as u64)); }
-        { let row = &mut out2[i * pitch..i * pitch + m]; if row.len() > 2 { let end = row.len() - 2; row.copy_within(..end, 2); } }
+        let mut v4 = [((p.seed as i32) as i32); 19]; v4[((i as i8) >> 1).digest() as usize % 19] = (recurse((i as i64).digest(), (a1[2 * i + 1] as u32) % 4) as i32); let v4 = v4[(if ((i as i128) == (a1[2 * i + 1] as i128)) { (p.seed as i64) } else { (a1[2 * i + 1] as i64) }).digest() as usize % 19];
+        { let q = mix(a1[2 * i + 1].checked_rem(70i8).unwrap_or(4).digest()) as usize % p.bins; out3[q] = i16::from_word(mix(q as u64)); }
+        for j5 in 0..m { out2[i * pitch + j5].area = ((if (mix((p.seed as i64).digest()) % 3 == 0) { (j5 as f32) } else { (i as f32) }).max(((p.seed as f32) % (0.0f32))) + 0.0); }
     }
     []
 }
@@ -243,9 +243,9 @@ fn serial(a1: &[i8], out2: &mut [Facet], out3: &mut [i16], n: usize, m: usize, k
     for i in (0..n).rev() {
         { let row = &mut out2[i * pitch..i * pitch + m]; stir_halves(row, (if (a1[i] > a1[2 * i + 1] && (104u8 == (a1[i] as u8))) { p.seed.rotate_left((a1[i] as u32)) } else { (p.seed % 10) }).digest()); }
         { let q = mix(((a1[i] as u32).count_ones() as u32).digest()) as usize % p.bins; out3[q] = i16::from_word(mix(q as u64)); }
-        let mut v4 = [((p.seed as i32) as i32); 19]; v4[((i as i8) >> 1).digest() as usize % 19] = (pass(Packed::from_word((a1[2 * i + 1] as u32).digest()), 95u8).digest() as i32); let v4 = v4[(a1[i] as f32).digest() as usize % 19];
-        { let q = mix((p.seed as i8).wrapping_abs().saturating_neg().digest()) as usize % p.bins; out3[q] = i16::from_word(mix(q as u64)); }
-        { let row = &mut out2[i * pitch..i * pitch + m]; if row.len() > 2 { let end = row.len() - 2; row.copy_within(..end, 2); } }
+        let mut v4 = [((p.seed as i32) as i32); 19]; v4[((i as i8) >> 1).digest() as usize % 19] = (recurse((i as i64).digest(), (a1[2 * i + 1] as u32) % 4) as i32); let v4 = v4[(if ((i as i128) == (a1[2 * i + 1] as i128)) { (p.seed as i64) } else { (a1[2 * i + 1] as i64) }).digest() as usize % 19];
+        { let q = mix(a1[2 * i + 1].checked_rem(70i8).unwrap_or(4).digest()) as usize % p.bins; out3[q] = i16::from_word(mix(q as u64)); }
+        for j5 in 0..m { out2[i * pitch + j5].area = ((if (mix((p.seed as i64).digest()) % 3 == 0) { (j5 as f32) } else { (i as f32) }).max(((p.seed as f32) % (0.0f32))) + 0.0); }
     }
     []
 }
@@ -255,10 +255,10 @@ fn call(p: Shape, offload: bool) -> Vec<u64> {
     let mut out2 = elements::<Facet>(p.seed + 1, p.length(1, (n + 1) * (m + 1) + 8) + 1);
     let mut out3 = elements::<i16>(p.seed + 2, p.length(2, p.bins) + 1);
     let results = if offload {
-        let results = parallel(&a1[1..], &mut out2[1..], &mut out3[1..], n, m, k, s, p);
+        let mut out2 = omp::target_data(&mut out2[1..]); let mut out3 = omp::target_data(&mut out3[0..]); let results = parallel(&a1[1..], &mut out2, &mut out3, n, m, k, s, p);
         results
     } else {
-        serial(&a1[1..], &mut out2[1..], &mut out3[1..], n, m, k, s, p)
+        serial(&a1[1..], &mut out2[1..], &mut out3[0..], n, m, k, s, p)
     };
     [&results[..], &[out2.digest_all(), out3.digest_all(), ]].concat()
 }
@@ -266,37 +266,63 @@ Twins { seed: 6, cost: 20, uses_width: true, call }
 },
 {
 #[target]
-fn parallel(a1: &[i128], out2: &mut [Niche], a3: &[Packed], out4: &mut [Pair], out6: &mut [i16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
+fn parallel(a1: &[i128], out2: &mut [Niche], a3: &[Packed], out4: &mut [Pair], out6: &mut [i16], a14: &[Record], out15: &mut [i8], a16: &[Choice], out17: &mut [u16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 3] {
     let pitch = m + 1;
     let mut r5: i16 = 3;
     let mut r7: f32 = -1.0;
-    #[parallel(reduction(*: r5), reduction(max: r7), schedule(guided, p.chunk))]
+    let mut r18: i32 = 3;
+    #[host] for _ in 0..2 {
+    #[parallel(reduction(*: r5), reduction(max: r7), num_threads(p.threads))]
     for i in (s..n).step_by(k) {
-        let mut v9: i64 = 1; #[parallel(reduction(max: v9))] for j8 in (0..k).step_by(k) { v9 = v9.max((pass_as_in_c(Packed::from_word(82u16.digest()), (j8 as i8), (a1[n - 1 - i] as f32)).digest() as i64)); } 
-        let mut v12: i16 = 1; #[parallel(reduction(+: v12))] for j10 in (0..k).rev() { let mut v11 = (((i as f64) as i16) ^ (a3[i].digest() as i16).saturating_neg()); r7 = r7.max(((a3[i].digest() as i32).wrapping_neg() as f32) + 0.0);v12 = v12.wrapping_add((v9 as i16)); } 
-        r5 = r5.wrapping_mul(((a1[n - 1 - i] as f64) as i16) | 1);
-        { let q = mix(v12.checked_add(v12).unwrap_or(1).digest()) as usize % out6.len(); let e: i16 = (if ((i as i8) != 0i8) { v12 } else { v12 }) ; #[atomic] out6[q] = out6[q].min(e); }
-        r7 = r7.max((a3[i].digest() as f32) + 0.0);
-         #[parallel(schedule(dynamic))] for j13 in 0..m { r5 = r5.wrapping_mul(((if (mix((p.seed as i128).digest()) % 3 == 0) { (a1[i * k + s] as i64) } else { v9 }) as i16) | 1);out2[j13 * n + i] = Niche::from_word(((1u16 as i128) as u128).digest()); } 
-        out4[i + n / 2] = Pair::from_word(((a1[n - 1 - i] as u16).checked_div((i as u16)).unwrap_or(3).overflowing_add((p.seed as u16).checked_rem((v9 as u16)).unwrap_or(4)).1 as u16).digest());
+        let mut v9: i64 = 1; #[parallel(reduction(max: v9))] for j8 in (0..k).step_by(k) { v9 = v9.max((pass((a1[n - 1 - i] as i32), (p.seed as u8)).digest() as i64)); } 
+        let mut v11: u8 = 1; #[parallel(reduction(max: v11))] for j10 in (0..m).step_by(k) { r7 = r7.max((a1[n - 1 - i] as f32).div_euclid((1e-40f32)) + 0.0);v11 = v11.max((v9 as u8).unbounded_shr((p.seed as u32) % 130).checked_rem_euclid((a1[i * k + s] as u8).checked_mul((i as u8)).unwrap_or(2)).unwrap_or(6)); } 
+        r5 = r5.wrapping_mul((((v11 as i128).wrapping_neg() as f64 / 3.0).to_bits() as i16) | 1);
+        { let q = mix((a3[i].digest() as u32).digest()) as usize % out6.len(); let e: i16 = ((a1[i * k + s] as i16) | (a1[i * k + s] as i16)) ; #[atomic] out6[q] = out6[q].min(e); }
+        r7 = r7.max(((i as f32) - (-3.25f32)) + 0.0);
+        let mut v13: i16 = 1; #[parallel(reduction(+: v13))] for j12 in 0..m { assert!(i != p.fatal || (((v9 as i8) / 4) == (unfold(i16::MAX, (a1[n - 1 - i] as u16), (j12 as u32) % 5).digest() as i8)), "fatal"); r7 = r7.max(((0.0f32) * (a3[i].digest() as f32) + (-3.25f32)).clamp(-9.5, 1e9) + 0.0);out2[j12 * n + i] = Niche::from_word(((j12 as i8).wrapping_pow((a1[i * k + s] as u32) % 5) % 10).digest());v13 = v13.wrapping_add((if ((a3[i].digest() as f64) != (a3[i].digest() as f64)) { (i as i16) } else { (a1[n - 1 - i] as i16) })); } 
+        out4[i + n / 2] = Pair::from_word(out4[i + n / 2].digest() ^ (a3[i].digest() as u16).digest());
     }
-    [r5.digest(), r7.digest(), ]
+    out2[0] = Niche::from_word(out2[out2.len() / 2].digest());
+    #[parallel(reduction(*: r18))]
+    for i in (0..n).step_by(k).rev() {
+        r18 = r18.wrapping_mul(((out2[(i * 7 + 1) % out2.len()].digest() as i32) / 4) | 1);
+        { let mut v19 = ((i as u16) >> 7); while v19 > 0 { v19 >>= 6; out15[n - 1 - i] = (unfold((out2[(i * 7 + 1) % out2.len()].digest() as u8), (a16[n - 1 - i].digest() as i128), (i as u32) % 5).digest() as i8); } }
+        { let mut v20 = (a14[i.saturating_sub(1)].digest() as u16); while v20 > 0 { v20 >>= 6; out15[n - 1 - i] = i8::from_word(out15[n - 1 - i].digest() ^ ((a16[n - 1 - i].digest() as u16) as f64).ceil().digest()); } }
+        r18 = r18.wrapping_mul((if ((out2[(i * 7 + 1) % out2.len()].digest() as f32) != (a16[n - 1 - i].digest() as f32)) { 33i32 } else { (a16[n - 1 - i].digest() as i32) }) | 1);
+        out15[n - 1 - i] = i8::from_word(out15[n - 1 - i].digest() ^ ((i as u64).trailing_zeros() as u64).digest());
+        out17[i * k + s] = ((a14[n - 1 - i].digest() as u16).max((a14[i.saturating_sub(1)].digest() as u16)) >> 7);
+    }
+    }
+    [r5.digest(), r7.digest(), r18.digest(), ]
 }
-fn serial(a1: &[i128], out2: &mut [Niche], a3: &[Packed], out4: &mut [Pair], out6: &mut [i16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
+fn serial(a1: &[i128], out2: &mut [Niche], a3: &[Packed], out4: &mut [Pair], out6: &mut [i16], a14: &[Record], out15: &mut [i8], a16: &[Choice], out17: &mut [u16], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 3] {
     let pitch = m + 1;
     let mut r5: i16 = 3;
     let mut r7: f32 = -1.0;
+    let mut r18: i32 = 3;
+     for _ in 0..2 {
     
     for i in (s..n).step_by(k) {
-        let mut v9: i64 = 1;  for j8 in (0..k).step_by(k) { v9 = v9.max((pass_as_in_c(Packed::from_word(82u16.digest()), (j8 as i8), (a1[n - 1 - i] as f32)).digest() as i64)); } 
-        let mut v12: i16 = 1;  for j10 in (0..k).rev() { let mut v11 = (((i as f64) as i16) ^ (a3[i].digest() as i16).saturating_neg()); r7 = r7.max(((a3[i].digest() as i32).wrapping_neg() as f32) + 0.0);v12 = v12.wrapping_add((v9 as i16)); } 
-        r5 = r5.wrapping_mul(((a1[n - 1 - i] as f64) as i16) | 1);
-        { let q = mix(v12.checked_add(v12).unwrap_or(1).digest()) as usize % out6.len(); let e: i16 = (if ((i as i8) != 0i8) { v12 } else { v12 }) ;  out6[q] = out6[q].min(e); }
-        r7 = r7.max((a3[i].digest() as f32) + 0.0);
-          for j13 in 0..m { r5 = r5.wrapping_mul(((if (mix((p.seed as i128).digest()) % 3 == 0) { (a1[i * k + s] as i64) } else { v9 }) as i16) | 1);out2[j13 * n + i] = Niche::from_word(((1u16 as i128) as u128).digest()); } 
-        out4[i + n / 2] = Pair::from_word(((a1[n - 1 - i] as u16).checked_div((i as u16)).unwrap_or(3).overflowing_add((p.seed as u16).checked_rem((v9 as u16)).unwrap_or(4)).1 as u16).digest());
+        let mut v9: i64 = 1;  for j8 in (0..k).step_by(k) { v9 = v9.max((pass((a1[n - 1 - i] as i32), (p.seed as u8)).digest() as i64)); } 
+        let mut v11: u8 = 1;  for j10 in (0..m).step_by(k) { r7 = r7.max((a1[n - 1 - i] as f32).div_euclid((1e-40f32)) + 0.0);v11 = v11.max((v9 as u8).unbounded_shr((p.seed as u32) % 130).checked_rem_euclid((a1[i * k + s] as u8).checked_mul((i as u8)).unwrap_or(2)).unwrap_or(6)); } 
+        r5 = r5.wrapping_mul((((v11 as i128).wrapping_neg() as f64 / 3.0).to_bits() as i16) | 1);
+        { let q = mix((a3[i].digest() as u32).digest()) as usize % out6.len(); let e: i16 = ((a1[i * k + s] as i16) | (a1[i * k + s] as i16)) ;  out6[q] = out6[q].min(e); }
+        r7 = r7.max(((i as f32) - (-3.25f32)) + 0.0);
+        let mut v13: i16 = 1;  for j12 in 0..m { assert!(i != p.fatal || (((v9 as i8) / 4) == (unfold(i16::MAX, (a1[n - 1 - i] as u16), (j12 as u32) % 5).digest() as i8)), "fatal"); r7 = r7.max(((0.0f32) * (a3[i].digest() as f32) + (-3.25f32)).clamp(-9.5, 1e9) + 0.0);out2[j12 * n + i] = Niche::from_word(((j12 as i8).wrapping_pow((a1[i * k + s] as u32) % 5) % 10).digest());v13 = v13.wrapping_add((if ((a3[i].digest() as f64) != (a3[i].digest() as f64)) { (i as i16) } else { (a1[n - 1 - i] as i16) })); } 
+        out4[i + n / 2] = Pair::from_word(out4[i + n / 2].digest() ^ (a3[i].digest() as u16).digest());
     }
-    [r5.digest(), r7.digest(), ]
+    out2[0] = Niche::from_word(out2[out2.len() / 2].digest());
+    
+    for i in (0..n).step_by(k).rev() {
+        r18 = r18.wrapping_mul(((out2[(i * 7 + 1) % out2.len()].digest() as i32) / 4) | 1);
+        { let mut v19 = ((i as u16) >> 7); while v19 > 0 { v19 >>= 6; out15[n - 1 - i] = (unfold((out2[(i * 7 + 1) % out2.len()].digest() as u8), (a16[n - 1 - i].digest() as i128), (i as u32) % 5).digest() as i8); } }
+        { let mut v20 = (a14[i.saturating_sub(1)].digest() as u16); while v20 > 0 { v20 >>= 6; out15[n - 1 - i] = i8::from_word(out15[n - 1 - i].digest() ^ ((a16[n - 1 - i].digest() as u16) as f64).ceil().digest()); } }
+        r18 = r18.wrapping_mul((if ((out2[(i * 7 + 1) % out2.len()].digest() as f32) != (a16[n - 1 - i].digest() as f32)) { 33i32 } else { (a16[n - 1 - i].digest() as i32) }) | 1);
+        out15[n - 1 - i] = i8::from_word(out15[n - 1 - i].digest() ^ ((i as u64).trailing_zeros() as u64).digest());
+        out17[i * k + s] = ((a14[n - 1 - i].digest() as u16).max((a14[i.saturating_sub(1)].digest() as u16)) >> 7);
+    }
+    }
+    [r5.digest(), r7.digest(), r18.digest(), ]
 }
 fn call(p: Shape, offload: bool) -> Vec<u64> {
     let Shape { n, m, k, s, .. } = p;
@@ -305,13 +331,17 @@ fn call(p: Shape, offload: bool) -> Vec<u64> {
     let mut a3 = elements::<Packed>(p.seed + 2, p.length(2, n * k.max(2) + 16) + 1);
     let mut out4 = elements::<Pair>(p.seed + 3, p.length(3, n * k.max(2) + 16) + 1);
     let mut out6 = elements::<i16>(p.seed + 4, p.length(4, p.bins) + 1);
+    let mut a14 = elements::<Record>(p.seed + 5, p.length(5, n * k.max(2) + 16) + 1);
+    let mut out15 = elements::<i8>(p.seed + 6, p.length(6, n * k.max(2) + 16) + 1);
+    let mut a16 = elements::<Choice>(p.seed + 7, p.length(7, n * k.max(2) + 16) + 1);
+    let mut out17 = elements::<u16>(p.seed + 8, p.length(8, n * k.max(2) + 16) + 1);
     let results = if offload {
-        let mut out4 = omp::target_data(&mut out4[0..]); let mut out6 = omp::target_data(&mut out6[0..]); let results = parallel(&a1[1..], &mut out2[1..], &a3[1..], &mut out4, &mut out6, n, m, k, s, p);
+        let mut out2 = omp::target_data(&mut out2[0..]); let mut a3 = omp::target_data(&mut a3[0..]); let mut out6 = omp::target_data(&mut out6[1..]); let mut out17 = omp::target_data(&mut out17[0..]); let results = parallel(&a1[0..], &mut out2, &a3, &mut out4[0..], &mut out6, &a14[1..], &mut out15[0..], &a16[0..], &mut out17, n, m, k, s, p);
         results
     } else {
-        serial(&a1[1..], &mut out2[1..], &a3[1..], &mut out4[0..], &mut out6[0..], n, m, k, s, p)
+        serial(&a1[0..], &mut out2[0..], &a3[0..], &mut out4[0..], &mut out6[1..], &a14[1..], &mut out15[0..], &a16[0..], &mut out17[0..], n, m, k, s, p)
     };
-    [&results[..], &[out2.digest_all(), out4.digest_all(), out6.digest_all(), ]].concat()
+    [&results[..], &[out2.digest_all(), out4.digest_all(), out6.digest_all(), out15.digest_all(), out17.digest_all(), ]].concat()
 }
 Twins { seed: 7, cost: 60, uses_width: true, call }
 },
@@ -467,14 +497,15 @@ Twins { seed: 11, cost: 1, uses_width: false, call }
 #[target]
 fn parallel(a1: &[bool], out2: &mut [f32], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 0] {
     let pitch = m + 1;
-    #[teams()]
+    #[teams(num_teams(p.teams))]
     for i in (s..n).step_by(k) {
-        #[shared] let mut shared3 = [((p.seed as i8) << 3); 100]; #[parallel(schedule(guided))] for j4 in 0..100 { let mut v5 = (a1[i].digest() as f32).mul_add((a1[i].digest() as f32), (p.seed as f32));shared3[j4] = (POINTERS[(j4 as u8) as usize % 3]((p.seed as f64).digest()) as i8).swap_bytes(); } 
-        #[shared] let mut shared6 = [(((a1[i].digest() as i32) as f32 * 1.5).to_bits() as u8); 5];let mut v9: u128 = 1; #[parallel(reduction(^: v9))] for j7 in (0..5).rev() { let mut v8 = (shared3[(j7 * 3 + 1) % 100] as f64).fract();shared6[j7] ^= (((a1[i].digest() as u16) as f64 / 3.0).to_bits() as u8);v9 ^= (j7 as u128).min((v8 as u128)).saturating_mul((j7 as u128)); } 
-        let mut v10 = ((p.seed as u32).trailing_zeros() as u32).wrapping_mul(((i as u32).trailing_zeros() as u32));
-        assert!(i != p.fatal || ((a1[i].digest() as f64).round_ties_even() <= ((a1[i].digest() as u8) as f64) || ((i as i128) < (p.seed as i128))), "fatal");
-        let mut v14: u16 = 1;let mut v15: i16 = 1; #[parallel(schedule(guided, p.chunk), lastprivate(v14), reduction(^: v15))] for j11 in 0..m { let mut v12 = ((j11 as f64) as u32); let mut v13 = 32u32.wrapping_neg();v14 = (shared3[(j11 * 3 + 1) % 100] as u16);v15 ^= (pass_as_in_c(Packed::from_word((((shared6[(j11 * 3 + 1) % 5] as i16) as f64 / 3.0).to_bits() as i16).digest()), (shared6[(j11 * 3 + 1) % 5] as i8).swap_bytes(), ((shared3[(j11 * 3 + 1) % 100] as f32) % (shared3[(j11 * 3 + 1) % 100] as f32))).digest() as i16); } 
-        out2[n + s - i] += (v15 as f32).trunc();
+        #[shared] let mut shared3 = [((p.seed as i8) << 3); 100];let mut v6: i32 = 1; #[parallel(reduction(+: v6))] for j4 in 0..100 { let mut v5 = (a1[i].digest() as f32).mul_add((a1[i].digest() as f32), (p.seed as f32));shared3[j4] = (look_up((j4 as i32)) as i8).swap_bytes();v6 = v6.wrapping_add((a1[i].digest() as i32).checked_rem_euclid((i as i32)).unwrap_or(6)); } 
+        #[shared] let mut shared7 = [Triple::from_word((shared3[(i * 3 + 1) % 100] as f64).sqrt().digest()); 5];{ let row = &mut shared7[..]; row.fill(Triple::from_word(((a1[i].digest() as u8).overflowing_sub((shared3[(i * 3 + 1) % 100] as u8)).1 as u8).checked_div_euclid((shared3[(i * 3 + 1) % 100] as u8).saturating_mul((a1[i].digest() as u8))).unwrap_or(5).digest())); }
+        let mut v8 = (p.seed as f32).trunc();
+        assert!(i != p.fatal || (mix(((a1[i].digest() as u128).count_ones() as u128).digest()) % 3 == 0), "fatal");
+        match (shared7[(i * 3 + 1) % 5].digest() as u32).saturating_mul((shared3[(i * 3 + 1) % 100] as u32)).digest() % 4 { 0 => { for v10 in 0..(a1[i].digest() as u8) % 4 { if ((p.seed as i128) < (!(v8 as i128))) { continue; } { let row = &mut shared7[..]; let mut e = (a1[i].digest() as i64).saturating_neg().unbounded_shr(((v10 as u32).cmp(&(i as u32)) as u32) % 130).digest(); for x in row.iter_mut() { e = mix(e ^ x.digest()); *x = Triple::from_word(e); } } let mut v11 = (shared7[(i * 3 + 1) % 5].digest() as u128); } let mut v13: i16 = 1; #[parallel(reduction(max: v13))] for j12 in 0..((shared7[(i * 3 + 1) % 5].digest() as u8) as usize % 40) { v13 = v13.max((pass((shared7[(i * 3 + 1) % 5].digest() as u128).checked_mul((p.seed as u128)).unwrap_or(2), ((i as u8).cmp(&(j12 as u8)) as u8)).digest() as i16)); }  } 1 | 2 => { if (1i64.saturating_abs() < (if (mix((i as u128).digest()) % 3 == 0) { (shared7[(i * 3 + 1) % 5].digest() as i64) } else { (v8 as i64) })) { let mut v15 = (shared3[(i * 3 + 1) % 100] as u64).rotate_left((p.seed as u32)); let mut v16 = (neighbours((if ((shared3[(i * 3 + 1) % 100] as i128) != (a1[i].digest() as i128)) { (shared7[(i * 3 + 1) % 5].digest() as i8) } else { shared3[(i * 3 + 1) % 100] })) as u8); } else { let mut v17 = 29u128; out2[n + s - i] = (pass_as_in_c(Packed::from_word(p.seed.digest()), shared3[(i * 3 + 1) % 100], (v17 as f32)).digest() as f32).round_ties_even(); } } _ => {} }
+        let mut v20: i32 = 1; #[parallel(schedule(guided, p.chunk), reduction(+: v20))] for j18 in 0..((v8 as u8) as usize % 40) { let mut v19 = [((shared3[(i * 3 + 1) % 100] as i128) as u64); 3]; v19[((shared7[(i * 3 + 1) % 5].digest() as i128).trailing_zeros() as i128).digest() as usize % 3] = (i as u64).unbounded_shl((shared7[(i * 3 + 1) % 5].digest() as u32) % 130); let v19 = v19[((j18 as i16) | (j18 as i16)).digest() as usize % 3];v20 = v20.wrapping_add(((v19 as u16) as i32)); } 
+        out2[n + s - i] += (if ((v20 as u16) != (shared3[(i * 3 + 1) % 100] as u16)) { (if ((v8 as i32) >= v20) { v8 } else { (shared3[(i * 3 + 1) % 100] as f32) }) } else { ((v20 as f32).min((i as f32)) + 0.0) });
     }
     []
 }
@@ -482,12 +513,13 @@ fn serial(a1: &[bool], out2: &mut [f32], n: usize, m: usize, k: usize, s: usize,
     let pitch = m + 1;
     
     for i in (s..n).step_by(k) {
-         let mut shared3 = [((p.seed as i8) << 3); 100];  for j4 in 0..100 { let mut v5 = (a1[i].digest() as f32).mul_add((a1[i].digest() as f32), (p.seed as f32));shared3[j4] = (POINTERS[(j4 as u8) as usize % 3]((p.seed as f64).digest()) as i8).swap_bytes(); } 
-         let mut shared6 = [(((a1[i].digest() as i32) as f32 * 1.5).to_bits() as u8); 5];let mut v9: u128 = 1;  for j7 in (0..5).rev() { let mut v8 = (shared3[(j7 * 3 + 1) % 100] as f64).fract();shared6[j7] ^= (((a1[i].digest() as u16) as f64 / 3.0).to_bits() as u8);v9 ^= (j7 as u128).min((v8 as u128)).saturating_mul((j7 as u128)); } 
-        let mut v10 = ((p.seed as u32).trailing_zeros() as u32).wrapping_mul(((i as u32).trailing_zeros() as u32));
-        assert!(i != p.fatal || ((a1[i].digest() as f64).round_ties_even() <= ((a1[i].digest() as u8) as f64) || ((i as i128) < (p.seed as i128))), "fatal");
-        let mut v14: u16 = 1;let mut v15: i16 = 1;  for j11 in 0..m { let mut v12 = ((j11 as f64) as u32); let mut v13 = 32u32.wrapping_neg();v14 = (shared3[(j11 * 3 + 1) % 100] as u16);v15 ^= (pass_as_in_c(Packed::from_word((((shared6[(j11 * 3 + 1) % 5] as i16) as f64 / 3.0).to_bits() as i16).digest()), (shared6[(j11 * 3 + 1) % 5] as i8).swap_bytes(), ((shared3[(j11 * 3 + 1) % 100] as f32) % (shared3[(j11 * 3 + 1) % 100] as f32))).digest() as i16); } 
-        out2[n + s - i] += (v15 as f32).trunc();
+         let mut shared3 = [((p.seed as i8) << 3); 100];let mut v6: i32 = 1;  for j4 in 0..100 { let mut v5 = (a1[i].digest() as f32).mul_add((a1[i].digest() as f32), (p.seed as f32));shared3[j4] = (look_up((j4 as i32)) as i8).swap_bytes();v6 = v6.wrapping_add((a1[i].digest() as i32).checked_rem_euclid((i as i32)).unwrap_or(6)); } 
+         let mut shared7 = [Triple::from_word((shared3[(i * 3 + 1) % 100] as f64).sqrt().digest()); 5];{ let row = &mut shared7[..]; row.fill(Triple::from_word(((a1[i].digest() as u8).overflowing_sub((shared3[(i * 3 + 1) % 100] as u8)).1 as u8).checked_div_euclid((shared3[(i * 3 + 1) % 100] as u8).saturating_mul((a1[i].digest() as u8))).unwrap_or(5).digest())); }
+        let mut v8 = (p.seed as f32).trunc();
+        assert!(i != p.fatal || (mix(((a1[i].digest() as u128).count_ones() as u128).digest()) % 3 == 0), "fatal");
+        match (shared7[(i * 3 + 1) % 5].digest() as u32).saturating_mul((shared3[(i * 3 + 1) % 100] as u32)).digest() % 4 { 0 => { for v10 in 0..(a1[i].digest() as u8) % 4 { if ((p.seed as i128) < (!(v8 as i128))) { continue; } { let row = &mut shared7[..]; let mut e = (a1[i].digest() as i64).saturating_neg().unbounded_shr(((v10 as u32).cmp(&(i as u32)) as u32) % 130).digest(); for x in row.iter_mut() { e = mix(e ^ x.digest()); *x = Triple::from_word(e); } } let mut v11 = (shared7[(i * 3 + 1) % 5].digest() as u128); } let mut v13: i16 = 1;  for j12 in 0..((shared7[(i * 3 + 1) % 5].digest() as u8) as usize % 40) { v13 = v13.max((pass((shared7[(i * 3 + 1) % 5].digest() as u128).checked_mul((p.seed as u128)).unwrap_or(2), ((i as u8).cmp(&(j12 as u8)) as u8)).digest() as i16)); }  } 1 | 2 => { if (1i64.saturating_abs() < (if (mix((i as u128).digest()) % 3 == 0) { (shared7[(i * 3 + 1) % 5].digest() as i64) } else { (v8 as i64) })) { let mut v15 = (shared3[(i * 3 + 1) % 100] as u64).rotate_left((p.seed as u32)); let mut v16 = (neighbours((if ((shared3[(i * 3 + 1) % 100] as i128) != (a1[i].digest() as i128)) { (shared7[(i * 3 + 1) % 5].digest() as i8) } else { shared3[(i * 3 + 1) % 100] })) as u8); } else { let mut v17 = 29u128; out2[n + s - i] = (pass_as_in_c(Packed::from_word(p.seed.digest()), shared3[(i * 3 + 1) % 100], (v17 as f32)).digest() as f32).round_ties_even(); } } _ => {} }
+        let mut v20: i32 = 1;  for j18 in 0..((v8 as u8) as usize % 40) { let mut v19 = [((shared3[(i * 3 + 1) % 100] as i128) as u64); 3]; v19[((shared7[(i * 3 + 1) % 5].digest() as i128).trailing_zeros() as i128).digest() as usize % 3] = (i as u64).unbounded_shl((shared7[(i * 3 + 1) % 5].digest() as u32) % 130); let v19 = v19[((j18 as i16) | (j18 as i16)).digest() as usize % 3];v20 = v20.wrapping_add(((v19 as u16) as i32)); } 
+        out2[n + s - i] += (if ((v20 as u16) != (shared3[(i * 3 + 1) % 100] as u16)) { (if ((v8 as i32) >= v20) { v8 } else { (shared3[(i * 3 + 1) % 100] as f32) }) } else { ((v20 as f32).min((i as f32)) + 0.0) });
     }
     []
 }
@@ -496,14 +528,14 @@ fn call(p: Shape, offload: bool) -> Vec<u64> {
     let mut a1 = elements::<bool>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
     let mut out2 = elements::<f32>(p.seed + 1, p.length(1, n * k.max(2) + 16) + 1);
     let results = if offload {
-        let results = parallel(&a1[1..], &mut out2[0..], n, m, k, s, p);
+        let mut a1 = omp::target_data(&mut a1[0..]); let results = parallel(&a1, &mut out2[0..], n, m, k, s, p);
         results
     } else {
-        serial(&a1[1..], &mut out2[0..], n, m, k, s, p)
+        serial(&a1[0..], &mut out2[0..], n, m, k, s, p)
     };
     [&results[..], &[out2.digest_all(), ]].concat()
 }
-Twins { seed: 12, cost: 60, uses_width: true, call }
+Twins { seed: 12, cost: 60, uses_width: false, call }
 },
 {
 #[target(nowait)]
@@ -699,11 +731,12 @@ Twins { seed: 17, cost: 20, uses_width: true, call }
 },
 {
 #[target]
-fn parallel(a1: &[Facet], out2: &mut [f32], out5: &mut [u128], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
+fn parallel(a1: &[Facet], out2: &mut [f32], out5: &mut [u128], a10: &[u16], out11: &mut [u64], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
     let pitch = m + 1;
     let mut r3: u8 = 3;
     let mut r4: u32 = 100;
-    #[parallel(reduction(*: r3), reduction(min: r4), schedule(guided, p.chunk))]
+    #[host] for _ in 0..2 {
+    #[parallel(reduction(*: r3), reduction(min: r4), schedule(auto))]
     for counter in 1..=n as u128 { let i = counter as usize - 1;
         let mut v6 = (a1[n - 1 - i].digest() as f64).clamp(-9.5, 1e9);
         v6 = (v6.mul_add((p.seed as f64), v6) / (i as f64).trunc());
@@ -712,14 +745,26 @@ fn parallel(a1: &[Facet], out2: &mut [f32], out5: &mut [u128], n: usize, m: usiz
         r3 = r3.wrapping_mul(1u8 | 1);
         r4 = r4.min(((v6 as u32).unbounded_shr((v9 as u32) % 130) & (v7 as u32).midpoint((a1[n - 1 - i].digest() as u32))));
         { let q = mix((i as f64).sqrt().digest()) as usize % out5.len(); let e: u128 = (((v7 as u64) as i32).digest() % 2) as _; #[atomic] out5[q] += e; }
-        { let row = &mut out2[s + i * m..][..m]; stir_halves(row, (through_dyn((v6 as u8).digest(), (v7 as u32)) as u128).digest()); }
+        { let row = &mut out2[s + i * m..][..m]; stir_halves(row, (look_up((v7 as i32)) as u128).digest()); }
+    }
+    #[teams(num_threads(32))]
+    for i in (0..n).step_by(k).rev() {
+        #[shared] let mut shared12 = [(a10[i + s] as u64).wrapping_shl((a10[i + n / 2] as u32)); 5];{ let row = &mut shared12[..]; stir_halves(row, (out5[(i * 7 + 1) % out5.len()] as i32).digest()); }
+        #[shared] let mut shared13 = [(a10[i + n / 2] as i8); 1]; #[parallel(schedule(static))] for j14 in (0..1).rev() { let mut v15 = (shared12[(i * 3 + 1) % 5].checked_rem_euclid(shared12[(j14 * 3 + 1) % 5]).unwrap_or(6) % 127); let mut v16 = [((shared12[(i * 3 + 1) % 5] as f64) - (j14 as f64)); 3]; v16[((a10[i + n / 2] as f32) as u8).digest() as usize % 3] = (shared12[(j14 * 3 + 1) % 5] as f64); let v16 = v16[(!(a10[i + n / 2] as u8)).digest() as usize % 3];{ let e = (shared12[(i * 3 + 1) % 5].wrapping_mul(shared12[(j14 * 3 + 1) % 5]) % 10).digest(); stir(&mut shared13[j14], e); } } 
+        let mut v22: i16 = 1;let mut v23: u16 = 1; #[parallel(reduction(max: v22), reduction(+: v23))] for j17 in (0..((a10[i + s] as u8) as usize % 40)).step_by(k) { { let mut v18 = ((j17 as u16) as u16); while v18 > 0 { v18 >>= 6; let mut v19 = ((a10[i + s] as f64).round_ties_even() as f64); let mut v20 = (17i16 as f64); } } let mut v21 = (if ((j17 as f64) < (out5[(i * 7 + 1) % out5.len()] as f64)) { (j17 as i32) } else { (j17 as i32) });v22 = v22.max(((shared13[(j17 * 3 + 1) % 1] as i16) as i16));v23 = v23.wrapping_add((j17 as u16).midpoint(((shared13[(j17 * 3 + 1) % 1] as u16) >> 1))); } 
+        let mut v25: u32 = 1;let mut v26: u16 = 1; #[parallel(lastprivate(v25), reduction(max: v26))] for j24 in 0..k { v25 = (through_dyn(((i as i32) << 3).digest(), (neighbours((v22 as i8)) as u32)) as u32);v26 = v26.max((shared13[(i * 3 + 1) % 1] as u16).wrapping_add(v23)); } 
+        let mut v28: i8 = 1; #[parallel(schedule(guided, p.chunk), reduction(^: v28))] for j27 in 0..m { assert!(i != p.fatal || (mix((shared13[(j27 * 3 + 1) % 1] as f32).clamp(-9.5, 1e9).digest()) % 3 == 0), "fatal");v28 ^= (!(shared13[(i * 3 + 1) % 1] as i8)); } 
+        let mut v30: u16 = 1;let mut v31: u16 = 1; #[parallel(schedule(auto), lastprivate(v30), reduction(max: v31))] for j29 in 0..((v23 as u8) as usize % 40) { v30 = ((v22 as u16).checked_rem_euclid((v25 as u16)).unwrap_or(6) % 10);v31 = v31.max((if ((j29 as i128) >= (v26 as i128)) { v23.wrapping_shr((v26 as u32)) } else { v26.unbounded_shl((v28 as u32) % 130) })); } 
+        { let row = &mut out11[i * pitch..i * pitch + m]; let end = row.len().min(70); row[..end].sort_unstable_by_key(|x| x.digest()); }
+    }
     }
     [r3.digest(), r4.digest(), ]
 }
-fn serial(a1: &[Facet], out2: &mut [f32], out5: &mut [u128], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
+fn serial(a1: &[Facet], out2: &mut [f32], out5: &mut [u128], a10: &[u16], out11: &mut [u64], n: usize, m: usize, k: usize, s: usize, p: Shape) -> [u64; 2] {
     let pitch = m + 1;
     let mut r3: u8 = 3;
     let mut r4: u32 = 100;
+     for _ in 0..2 {
     
     for counter in 1..=n as u128 { let i = counter as usize - 1;
         let mut v6 = (a1[n - 1 - i].digest() as f64).clamp(-9.5, 1e9);
@@ -729,7 +774,18 @@ fn serial(a1: &[Facet], out2: &mut [f32], out5: &mut [u128], n: usize, m: usize,
         r3 = r3.wrapping_mul(1u8 | 1);
         r4 = r4.min(((v6 as u32).unbounded_shr((v9 as u32) % 130) & (v7 as u32).midpoint((a1[n - 1 - i].digest() as u32))));
         { let q = mix((i as f64).sqrt().digest()) as usize % out5.len(); let e: u128 = (((v7 as u64) as i32).digest() % 2) as _;  out5[q] += e; }
-        { let row = &mut out2[s + i * m..][..m]; stir_halves(row, (through_dyn((v6 as u8).digest(), (v7 as u32)) as u128).digest()); }
+        { let row = &mut out2[s + i * m..][..m]; stir_halves(row, (look_up((v7 as i32)) as u128).digest()); }
+    }
+    
+    for i in (0..n).step_by(k).rev() {
+         let mut shared12 = [(a10[i + s] as u64).wrapping_shl((a10[i + n / 2] as u32)); 5];{ let row = &mut shared12[..]; stir_halves(row, (out5[(i * 7 + 1) % out5.len()] as i32).digest()); }
+         let mut shared13 = [(a10[i + n / 2] as i8); 1];  for j14 in (0..1).rev() { let mut v15 = (shared12[(i * 3 + 1) % 5].checked_rem_euclid(shared12[(j14 * 3 + 1) % 5]).unwrap_or(6) % 127); let mut v16 = [((shared12[(i * 3 + 1) % 5] as f64) - (j14 as f64)); 3]; v16[((a10[i + n / 2] as f32) as u8).digest() as usize % 3] = (shared12[(j14 * 3 + 1) % 5] as f64); let v16 = v16[(!(a10[i + n / 2] as u8)).digest() as usize % 3];{ let e = (shared12[(i * 3 + 1) % 5].wrapping_mul(shared12[(j14 * 3 + 1) % 5]) % 10).digest(); stir(&mut shared13[j14], e); } } 
+        let mut v22: i16 = 1;let mut v23: u16 = 1;  for j17 in (0..((a10[i + s] as u8) as usize % 40)).step_by(k) { { let mut v18 = ((j17 as u16) as u16); while v18 > 0 { v18 >>= 6; let mut v19 = ((a10[i + s] as f64).round_ties_even() as f64); let mut v20 = (17i16 as f64); } } let mut v21 = (if ((j17 as f64) < (out5[(i * 7 + 1) % out5.len()] as f64)) { (j17 as i32) } else { (j17 as i32) });v22 = v22.max(((shared13[(j17 * 3 + 1) % 1] as i16) as i16));v23 = v23.wrapping_add((j17 as u16).midpoint(((shared13[(j17 * 3 + 1) % 1] as u16) >> 1))); } 
+        let mut v25: u32 = 1;let mut v26: u16 = 1;  for j24 in 0..k { v25 = (through_dyn(((i as i32) << 3).digest(), (neighbours((v22 as i8)) as u32)) as u32);v26 = v26.max((shared13[(i * 3 + 1) % 1] as u16).wrapping_add(v23)); } 
+        let mut v28: i8 = 1;  for j27 in 0..m { assert!(i != p.fatal || (mix((shared13[(j27 * 3 + 1) % 1] as f32).clamp(-9.5, 1e9).digest()) % 3 == 0), "fatal");v28 ^= (!(shared13[(i * 3 + 1) % 1] as i8)); } 
+        let mut v30: u16 = 1;let mut v31: u16 = 1;  for j29 in 0..((v23 as u8) as usize % 40) { v30 = ((v22 as u16).checked_rem_euclid((v25 as u16)).unwrap_or(6) % 10);v31 = v31.max((if ((j29 as i128) >= (v26 as i128)) { v23.wrapping_shr((v26 as u32)) } else { v26.unbounded_shl((v28 as u32) % 130) })); } 
+        { let row = &mut out11[i * pitch..i * pitch + m]; let end = row.len().min(70); row[..end].sort_unstable_by_key(|x| x.digest()); }
+    }
     }
     [r3.digest(), r4.digest(), ]
 }
@@ -738,15 +794,17 @@ fn call(p: Shape, offload: bool) -> Vec<u64> {
     let mut a1 = elements::<Facet>(p.seed + 0, p.length(0, n * k.max(2) + 16) + 1);
     let mut out2 = elements::<f32>(p.seed + 1, p.length(1, (n + 1) * (m + 1) + 8) + 1);
     let mut out5 = small_numbers::<u128>(p.seed + 2, p.length(2, p.bins) + 1);
+    let mut a10 = elements::<u16>(p.seed + 3, p.length(3, n * k.max(2) + 16) + 1);
+    let mut out11 = elements::<u64>(p.seed + 4, p.length(4, (n + 1) * (m + 1) + 8) + 1);
     let results = if offload {
-        let mut out2 = omp::target_data(&mut out2[1..]); let results = parallel(&a1[1..], &mut out2, &mut out5[0..], n, m, k, s, p);
+        let results = parallel(&a1[1..], &mut out2[0..], &mut out5[0..], &a10[0..], &mut out11[0..], n, m, k, s, p);
         results
     } else {
-        serial(&a1[1..], &mut out2[1..], &mut out5[0..], n, m, k, s, p)
+        serial(&a1[1..], &mut out2[0..], &mut out5[0..], &a10[0..], &mut out11[0..], n, m, k, s, p)
     };
-    [&results[..], &[out2.digest_all(), out5.digest_all(), ]].concat()
+    [&results[..], &[out2.digest_all(), out5.digest_all(), out11.digest_all(), ]].concat()
 }
-Twins { seed: 18, cost: 40, uses_width: true, call }
+Twins { seed: 18, cost: 60, uses_width: true, call }
 },
 {
 #[target]
@@ -755,7 +813,7 @@ fn parallel(a1: &[u64], out2: &mut [Facet], out3: &mut [i64], n: usize, m: usize
     #[parallel()]
     for i in (0..n).step_by(k).rev() {
         { let q = mix((i as u8).wrapping_add((p.seed as u8)).digest()) as usize % p.bins; let e: i64 = (((p.seed as i16) as i32).digest() % 2) as _; #[atomic] out3[q] += e; }
-        out2[i] = Facet::from_word(out2[i].digest() ^ (neighbours(29i8.wrapping_mul((a1[n - 1 - i] as i8))) as u16).digest());
+        out2[i] = Facet::from_word(out2[i].digest() ^ (recurse(((a1[i + s] as i64) as u32).digest(), 1u32.checked_div_euclid(122u32).unwrap_or(5) % 4) as u16).digest());
     }
     []
 }
@@ -764,7 +822,7 @@ fn serial(a1: &[u64], out2: &mut [Facet], out3: &mut [i64], n: usize, m: usize, 
     
     for i in (0..n).step_by(k).rev() {
         { let q = mix((i as u8).wrapping_add((p.seed as u8)).digest()) as usize % p.bins; let e: i64 = (((p.seed as i16) as i32).digest() % 2) as _;  out3[q] += e; }
-        out2[i] = Facet::from_word(out2[i].digest() ^ (neighbours(29i8.wrapping_mul((a1[n - 1 - i] as i8))) as u16).digest());
+        out2[i] = Facet::from_word(out2[i].digest() ^ (recurse(((a1[i + s] as i64) as u32).digest(), 1u32.checked_div_euclid(122u32).unwrap_or(5) % 4) as u16).digest());
     }
     []
 }
@@ -774,10 +832,10 @@ fn call(p: Shape, offload: bool) -> Vec<u64> {
     let mut out2 = elements::<Facet>(p.seed + 1, p.length(1, n * k.max(2) + 16) + 1);
     let mut out3 = small_numbers::<i64>(p.seed + 2, p.length(2, p.bins) + 1);
     let results = if offload {
-        let mut a1 = omp::target_data(&mut a1[1..]); let results = parallel(&a1, &mut out2[1..], &mut out3[0..], n, m, k, s, p);
+        let mut out3 = omp::target_data(&mut out3[1..]); let results = parallel(&a1[1..], &mut out2[1..], &mut out3, n, m, k, s, p);
         results
     } else {
-        serial(&a1[1..], &mut out2[1..], &mut out3[0..], n, m, k, s, p)
+        serial(&a1[1..], &mut out2[1..], &mut out3[1..], n, m, k, s, p)
     };
     [&results[..], &[out2.digest_all(), out3.digest_all(), ]].concat()
 }

@@ -133,6 +133,14 @@ fn one_recursion_inside_another_and_one_through_a_pointer() {
 }
 
 #[test]
+fn a_thread_recurses_again_and_again_without_losing_stack() {
+    fn outer(word: u64, depth: u64) -> u64 {
+        if depth == 0 { descend(word % 20) } else { mix(outer(mix(word, 1), depth - 1), word) }
+    }
+    agree(&[1, 2, 3], |word| (0..2000).fold(word, |word, _| outer(word, word % 30)));
+}
+
+#[test]
 fn large_frames_get_a_larger_stack_unasked() {
     fn bounce(word: u64, depth: u64) -> u64 {
         let mut kept = black_box([word; 24]);

@@ -35,6 +35,9 @@ pub struct StackNeeds {
     pub least: u32,
     /// The same, where there is enough.
     pub wanted: u32,
+    /// How many parts of the stack get that much each: one for real calls, and one for the loops that were
+    /// recursion.
+    pub parts: u32,
 }
 
 /// What the runtime needs to know of a kernel, apart from its PTX.

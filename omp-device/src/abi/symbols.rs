@@ -137,8 +137,14 @@ symbols! {
     LIMIT_STACK = "__omp_limit_stack";
     /// Fails if it has grown deeper.
     CHECK_STACK = "__omp_check_stack";
-    /// Ends the stack below a frame, which has at most the given size.
-    MOVE_STACK = "__omp_move_stack";
+    /// Sets a block of the stack aside, for the frames of the loops that were recursion.
+    RESERVE_FRAMES = "__omp_reserve_frames";
+    /// The address below which that block is free, less a gap, and with an alignment.
+    FREE_FRAMES = "__omp_free_frames";
+    /// Changes that address, for a frame of at most the given size.
+    USE_FRAMES = "__omp_use_frames";
+    /// Fails if an address is below the block.
+    CHECK_FRAMES = "__omp_check_frames";
 
     // Functions of this crate that passes call or look for.
     /// Goes before an effect of a team's serial part.

@@ -351,8 +351,7 @@ impl<'a> GpuLaunch<'a> {
             let subject = Subject { track, activity: Activity::Kernel, label };
             let _span = timeline::on_gpu(gpu.streams, stream, subject);
             let on_device = parameter.as_ref().map(|block| block.address);
-            let stack_bytes =
-                function.frame_bytes().map(|it| it + (*kernel.header()).stack_bytes as usize);
+            let stack_bytes = function.whole_stack((*kernel.header()).stack_bytes);
             gpu.with_room(0, || {
                 let _stack = stack_bytes.map(|bytes| gpu.stack.hold(bytes)).transpose()?;
                 gpu.context.driver.launch(function, (kernel, on_device), geometry, stream)

@@ -173,9 +173,10 @@ impl Function {
         }
     }
 
-    /// If it recurses, the stack that it needs beside the recursion's.
-    pub fn frame_bytes(&self) -> Option<usize> {
-        (self.stack.margin > 0).then_some(self.stack.margin as usize + self.local_bytes)
+    /// The stack that it needs if each part of its recursion gets `bytes`, unless the driver can tell by itself.
+    pub fn whole_stack(&self, bytes: u64) -> Option<usize> {
+        let StackNeeds { margin, parts, .. } = self.stack;
+        (margin > 0).then_some(self.local_bytes + margin as usize + parts as usize * bytes as usize)
     }
 }
 

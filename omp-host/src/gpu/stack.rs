@@ -4,6 +4,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use omp_device::abi::StackNeeds;
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::driver::interface::{Driver, Function, GpuInfo, Outcome};
@@ -52,17 +53,21 @@ impl Reservation {
         [clause, variable]: [Option<u64>; 2],
         info: &GpuInfo,
     ) -> Outcome<u64> {
-        let Some(frame_bytes) = function.frame_bytes() else { return Ok(0) };
+        let StackNeeds { least, wanted, parts: parts @ 1.., .. } = function.stack else {
+            return Ok(0);
+        };
+        let (parts, beside) = (u64::from(parts), function.whole_stack(0).unwrap_or(0));
+        let most = MOST_BYTES / parts;
         if let Some(asked) = clause.max(variable.map(|asked| within_reason(asked, info))) {
-            return Ok(asked);
+            return Ok(asked.min(most));
         }
-        let [least, wanted] =
-            [function.stack.least, function.stack.wanted].map(|it| MOST_BYTES.min(it.into()));
-        let reserved = self.reserved.read().saturating_sub(frame_bytes) as u64;
+        let [least, wanted] = [least, wanted].map(|it| most.min(it.into()));
+        let reserved = self.reserved.read().saturating_sub(beside) as u64 / parts;
         if wanted <= reserved.max(least) {
             return Ok(wanted);
         }
-        let affordable = (self.driver.memory()?.0 as u64 / 4 / info.resident_threads()) & !1023;
+        let affordable =
+            (self.driver.memory()?.0 as u64 / 4 / parts / info.resident_threads()) & !1023;
         Ok(wanted.min(affordable.max(reserved)).max(least))
     }
 

@@ -43,10 +43,10 @@ pub(crate) struct Entry<'a> {
 impl Entry<'_> {
     /// Whether it needs nothing of its own, so that it can follow others in their submission.
     fn can_join(&self) -> bool {
-        let Function { prints, local_bytes, .. } = *self.function;
+        let Function { prints, stack, local_bytes, .. } = *self.function;
         self.waits.is_empty()
             && !prints
-            && self.function.frame_bytes().is_none()
+            && stack.margin == 0
             && local_bytes <= READY_STACK_BYTES
             && self.kernel.vtable.layout.size() <= MAX_PARAMETER_BYTES
     }

@@ -18,7 +18,7 @@ define void @waits(ptr %value) {
 
 ; check: define i64 @sum
 ; not: call i64 @sum
-; check: call void @__omp_move_stack(ptr $(=[^,]*), i64 16)
+; check: call void @__omp_use_frames(ptr $(=[^,]*), i64 16)
 ; not: call i64 @sum
 define i64 @sum(ptr %table, i64 %n) {
   %is_last = icmp eq i64 %n, 0
@@ -35,7 +35,7 @@ more:
 
 ; check: define internal { i64, i64 } @$(=even|odd)
 ; not: call { i64, i64 }
-; check: call void @__omp_move_stack(
+; check: call void @__omp_use_frames(
 ; not: call { i64, i64 }
 define internal i64 @even(ptr %table, i64 %n) {
   %is_last = icmp eq i64 %n, 0

@@ -61,8 +61,8 @@ pub(super) unsafe fn run(
     let parameter = on_device.map_or(kernel.start, |address| address as *mut u8);
     let code = Code { entry: all()[function.handle].entry, parameter, proved: function.proved };
     // SAFETY: the kernel is alive.
-    let recursion_bytes = unsafe { (*kernel.header()).stack_bytes } as usize;
-    let mut stacks = Stacks::new(function.frame_bytes().unwrap_or(0) + recursion_bytes);
+    let stack_bytes = function.whole_stack(unsafe { (*kernel.header()).stack_bytes });
+    let mut stacks = Stacks::new(stack_bytes.unwrap_or(0));
     // SAFETY: the code is this kernel's, and each block runs once.
     (0..geometry.blocks)
         .try_for_each(|number| unsafe { block::run(code, geometry, number, &mut stacks) })

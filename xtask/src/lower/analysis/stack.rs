@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use omp_device::abi::StackNeeds;
-use omp_device::abi::symbols::{FORMAT_PANIC, MOVE_STACK};
+use omp_device::abi::symbols::{FORMAT_PANIC, USE_FRAMES};
 
 use super::graph::{Edge, Graph, calls_pointer, has_address_taken, with_callers};
 use super::names;
@@ -29,13 +29,17 @@ const SPARE_BYTES: u64 = 1024;
 /// The registers that a function usually saves, at most.
 const SAVED_BYTES: u64 = 192;
 
-/// The stack's end is aligned to this below a frame of a loop that was recursion.
-const ALIGNMENT: u64 = 64;
+/// What the block of frames has beside them, and its alignment.
+pub const BLOCK_HEADER_BYTES: u64 = 16;
 
 /// What is known of a stack that the assembler cannot bound.
 pub struct Growth {
     /// The functions whose calls may nest without a bound: recursive ones, and those called through pointers.
     pub nesting: Vec<Value>,
+    /// If they run only to write a panic's message, the room that they get.
+    pub only_for_messages: Option<u64>,
+    /// Whether recursion has become loops, which keep their frames in a block of their own.
+    pub has_loops: bool,
     /// The sizes for the runtime.
     pub needs: StackNeeds,
 }
@@ -75,16 +79,30 @@ fn unchecked_bytes(
     *known.entry(function).or_insert(bytes)
 }
 
-/// The least stack that a kernel may get, and what it gets if there is room. Its `loops` were recursion, and
-/// have frames of the given sizes.
-fn sizes(
+/// The least room that the loops that were recursion may get, and what they want.
+fn room_for_loops(module: &Module) -> Option<[u64; 2]> {
+    let steps = module.calls_of(USE_FRAMES).into_iter();
+    let frames =
+        steps.filter_map(|it| Some((it.function(), it.operand(1).as_int().filter(|&it| it > 0)?)));
+    let room = |(function, bytes): (Value, u64)| match names::path_of(function)
+        .starts_with("core::slice::sort::")
+    {
+        true => [SORT_LEVELS * bytes.min(SORT_FRAME_BYTES) + 2 * bytes, 0],
+        false => [LEAST_BYTES, (LEVELS + 1) * bytes],
+    };
+    HashMap::<_, _>::from_iter(frames)
+        .into_iter()
+        .map(room)
+        .reduce(|a, b| [a[0].max(b[0]), a[1] + b[1]])
+}
+
+/// The same for real calls, unless they nest only when the kernel panics.
+fn room_for_calls(
     module: &Module,
+    graph: &Graph,
     entry: Value,
     nesting: &[Value],
-    loops: &HashMap<Value, u64>,
-) -> [u64; 2] {
-    let graph = Graph::of(module);
-    // What the kernel does when it does not panic.
+) -> Option<[u64; 2]> {
     let usual = graph.reach([entry], |edge| !edge.to.name().contains(FORMAT_PANIC));
     let pointing = module.instructions().filter(|&it| calls_pointer(it)).map(Value::function);
     let pointing = with_callers(pointing.filter(|&it| usual.contains(it)));
@@ -93,24 +111,17 @@ fn sizes(
         usual.contains(it) && (pointing.contains(&it) || graph.is_on_cycle(it, Edge::is_call))
     });
     let own = recursive.iter().filter(|&&it| !names::is_of_std(&names::path_of(it)));
-    let mut wanted = own.map(|&it| LEVELS * frame_bytes(module, it)).max().unwrap_or(0);
-    let mut least = if nesting.is_empty() { 0 } else { MESSAGE_BYTES };
-    if !pointing.is_empty() || !recursive.is_empty() {
-        least = LEAST_BYTES;
-    }
-    for (&function, &bytes) in loops {
-        if names::path_of(function).starts_with("core::slice::sort::") {
-            least = least.max(SORT_LEVELS * bytes.min(SORT_FRAME_BYTES) + 2 * bytes);
-        } else {
-            (least, wanted) = (least.max(LEAST_BYTES), wanted + LEVELS * bytes);
-        }
-    }
-    // The frames on the way to a loop count against the same limit.
-    let above = with_callers(loops.keys().copied())
-        .into_iter()
-        .filter(|&it| it != entry && usual.contains(it));
-    let lead = above.map(|it| variable_bytes(module, it) + SAVED_BYTES).sum::<u64>();
-    [lead + least, lead + wanted.max(least)]
+    let level = own.map(|&it| variable_bytes(module, it) + SAVED_BYTES).max().unwrap_or(0);
+    let nests = !nesting.is_empty() && (!pointing.is_empty() || !recursive.is_empty());
+    nests.then_some([LEAST_BYTES, LEVELS * level])
+}
+
+/// The frames on the way from `entry` to the `nesting` calls, which count against their limit.
+fn lead_bytes(module: &Module, graph: &Graph, entry: Value, nesting: &[Value]) -> u64 {
+    let pointing = module.instructions().filter(|&it| calls_pointer(it)).map(Value::function);
+    let above = with_callers(pointing.chain(nesting.iter().copied()));
+    let called = graph.reach([entry], Edge::is_call).symbols.into_iter().skip(1);
+    called.filter(|it| above.contains(it)).map(|it| variable_bytes(module, it) + SAVED_BYTES).sum()
 }
 
 impl Growth {
@@ -124,26 +135,30 @@ impl Growth {
             |it: Value| signatures.contains(&it.content_type()) && has_address_taken(it);
         let mut nesting = module.definitions();
         nesting.retain(|&it| is_pointed_at(it) || graph.is_on_cycle(it, Edge::is_call));
-        let loops = module
-            .calls_of(MOVE_STACK)
-            .into_iter()
-            .map(|it| (it.function(), it.operand(1).as_int()));
-        let loops =
-            HashMap::from_iter(loops.map(|(it, bytes)| (it, bytes.expect("it is a constant"))));
-        if nesting.is_empty() && loops.is_empty() {
+        let loops = room_for_loops(module);
+        if nesting.is_empty() && loops.is_none() {
             return None;
         }
+        let lead = lead_bytes(module, &graph, entry, &nesting);
+        let calls =
+            room_for_calls(module, &graph, entry, &nesting).map(|room| room.map(|it| lead + it));
+        let only_for_messages =
+            (calls.is_none() && !nesting.is_empty()).then_some(lead + MESSAGE_BYTES);
+
         // The assembler adds up the frames itself, unless calls nest.
         let (mut margin, mut known) =
-            (loops.values().map(|bytes| bytes + ALIGNMENT).sum::<u64>(), HashMap::new());
+            (2 * BLOCK_HEADER_BYTES + only_for_messages.unwrap_or(0), HashMap::new());
         if !nesting.is_empty() {
             let tops = nesting.iter().chain([&entry]);
             margin += SPARE_BYTES
                 + tops.map(|&it| unchecked_bytes(module, it, &nesting, &mut known)).max()?;
         }
-        let [least, wanted] = sizes(module, entry, &nesting, &loops);
+        let rooms = Vec::from_iter(loops.into_iter().chain(calls));
+        let least = rooms.iter().map(|room| room[0]).max().unwrap_or(0);
+        let wanted = rooms.iter().map(|room| room[1]).fold(least, u64::max);
         let [margin, least, wanted] =
             [margin, least, wanted].map(|it| it.try_into().unwrap_or(u32::MAX));
-        Some(Self { nesting, needs: StackNeeds { margin, least, wanted } })
+        let needs = StackNeeds { margin, least, wanted, parts: rooms.len() as u32 };
+        Some(Self { nesting, only_for_messages, has_loops: loops.is_some(), needs })
     }
 }

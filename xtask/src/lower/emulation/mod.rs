@@ -60,6 +60,9 @@ fn adapt(module: &Module, instruction: Value, number: u64) {
         (Some(LLVMPtrToInt), _) if instruction.operand(0).ty().address_space() == space::LOCAL => {
             replace(module, instruction, "local_address", &[instruction.operand(0)]);
         }
+        (Some(LLVMIntToPtr), _) if instruction.ty().address_space() == space::LOCAL => {
+            replace(module, instruction, "local_pointer", &[instruction.operand(0)]);
+        }
         (Some(LLVMLoad | LLVMStore), _) if instruction.is_plain_access() => {
             check_alignment(module, instruction);
         }

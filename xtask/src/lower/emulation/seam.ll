@@ -131,6 +131,13 @@ define linkonce_odr i64 @emulated.local_address(ptr addrspace(5) %at) {
   ret i64 %result
 }
 
+define linkonce_odr ptr addrspace(5) @emulated.local_pointer(i64 %address) {
+  %base = call i64 @ask(i32 <StackBase>, i64 0, i64 0, i64 0)
+  %sum = add i64 %address, %base
+  %result = inttoptr i64 %sum to ptr addrspace(5)
+  ret ptr addrspace(5) %result
+}
+
 define linkonce_odr void @emulated.check_alignment(ptr %at, i64 %mask) {
   %address = ptrtoint ptr %at to i64
   %low = and i64 %address, %mask

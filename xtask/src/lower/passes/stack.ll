@@ -2,6 +2,9 @@
 
 @lowest_stack_address = private addrspace(3) global i64 undef
 
+; The start of the block of frames. Its first word says where the free part ends.
+@block_of_frames = private addrspace(3) global i64 undef
+
 declare void @__omp_stack_overflow(ptr, i64)
 
 define private i64 @stack_address(ptr %place) #0 {
@@ -10,18 +13,11 @@ define private i64 @stack_address(ptr %place) #0 {
   ret i64 %address
 }
 
-define linkonce_odr void @__omp_limit_stack(i64 %bytes) #0 {
-  %end = call ptr @llvm.stacksave()
-  %top = call i64 @stack_address(ptr %end)
-  %lowest = sub i64 %top, %bytes
-  store i64 %lowest, ptr addrspace(3) @lowest_stack_address
-  ret void
-}
-
-define linkonce_odr void @__omp_check_stack(ptr %place, ptr %name, i64 %len) #0 {
+define private void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len) #0 {
   %here = call i64 @stack_address(ptr %place)
-  %lowest = load i64, ptr addrspace(3) @lowest_stack_address
-  %too_deep = icmp slt i64 %here, %lowest
+  %distance = sub i64 %here, %lowest
+  %narrow = trunc i64 %distance to i32
+  %too_deep = icmp slt i32 %narrow, 0
   br i1 %too_deep, label %overflow, label %fine
 overflow:
   call void @__omp_stack_overflow(ptr %name, i64 %len)
@@ -30,10 +26,51 @@ fine:
   ret void
 }
 
-; A function that is called next finds the stack's end aligned, and below the frame.
-define linkonce_odr void @__omp_move_stack(ptr %frame, i64 %bytes) #0 {
-  %end = call ptr @llvm.ptrmask(ptr %frame, i64 -64)
-  call void @llvm.stackrestore(ptr %end)
+define linkonce_odr void @__omp_limit_stack(ptr %end, i64 %bytes) #0 {
+  %top = call i64 @stack_address(ptr %end)
+  %lowest = sub i64 %top, %bytes
+  store i64 %lowest, ptr addrspace(3) @lowest_stack_address
+  ret void
+}
+
+define linkonce_odr void @__omp_check_stack(ptr %place, ptr %name, i64 %len) #0 {
+  %lowest = load i64, ptr addrspace(3) @lowest_stack_address
+  call void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len)
+  ret void
+}
+
+define linkonce_odr void @__omp_reserve_frames(ptr %block, i64 %bytes) #0 {
+  %start = call i64 @stack_address(ptr %block)
+  store i64 %start, ptr addrspace(3) @block_of_frames
+  %end = add i64 %start, %bytes
+  store i64 %end, ptr %block
+  ret void
+}
+
+define linkonce_odr ptr @__omp_free_frames(i64 %gap, i64 %alignment) #0 {
+  %start = load i64, ptr addrspace(3) @block_of_frames
+  %block = inttoptr i64 %start to ptr addrspace(5)
+  %end = load i64, ptr addrspace(5) %block
+  %below = sub i64 %end, %gap
+  %mask = sub i64 0, %alignment
+  %aligned = and i64 %below, %mask
+  %local = inttoptr i64 %aligned to ptr addrspace(5)
+  %place = addrspacecast ptr addrspace(5) %local to ptr
+  ret ptr %place
+}
+
+define linkonce_odr void @__omp_use_frames(ptr %place, i64 %bytes) #0 {
+  %start = load i64, ptr addrspace(3) @block_of_frames
+  %block = inttoptr i64 %start to ptr addrspace(5)
+  %end = call i64 @stack_address(ptr %place)
+  store i64 %end, ptr addrspace(5) %block
+  ret void
+}
+
+define linkonce_odr void @__omp_check_frames(ptr %place, ptr %name, i64 %len) #0 {
+  %start = load i64, ptr addrspace(3) @block_of_frames
+  %lowest = add i64 %start, 8
+  call void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len)
   ret void
 }
 

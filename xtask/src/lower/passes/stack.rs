@@ -2,11 +2,13 @@
 //! how much stack the kernel is to have.
 
 use anyhow::Result;
-use omp_device::abi::symbols::{CHECK_STACK, LIMIT_STACK, MOVE_STACK, STACK_OVERFLOW};
+use omp_device::abi::symbols::{
+    CHECK_FRAMES, CHECK_STACK, LIMIT_STACK, RESERVE_FRAMES, STACK_OVERFLOW, USE_FRAMES,
+};
 
 use super::Unit;
-use crate::llvm::{Builder, Module, Value};
-use crate::lower::analysis::stack::Growth;
+use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::lower::analysis::stack::{BLOCK_HEADER_BYTES, Growth};
 use crate::lower::analysis::{graph, names};
 
 /// The address and the length of the name of `function`, for a message.
@@ -19,24 +21,56 @@ fn name_of(module: &Module, function: Value) -> [Value; 2] {
     [variable, context.int(64).constant(path.len() as u64)]
 }
 
-/// Checks the stack on the way into each function that may nest without a bound, and at each step of a loop
-/// that was recursion.
+/// Inserts a call of the function `name` in `stack.ll`.
+fn call(module: &Module, builder: &Builder, name: &str, arguments: &[Value]) {
+    let signature =
+        module.context().void().function(&Vec::from_iter(arguments.iter().map(|it| it.ty())));
+    builder.call(module.declare(name, signature), arguments);
+}
+
+/// Gives the loops that were recursion their block, and checks each of their steps. Gives its address.
+///
+/// The stack's end moves only here, once. Where a function moves it, ptxas may fail to move it back.
+fn guard_loops(module: &Module, builder: &Builder, bytes: Value) -> Value {
+    let bytes = builder.binary(Opcode::LLVMAdd, bytes, bytes.ty().constant(BLOCK_HEADER_BYTES));
+    let block = builder.alloca_bytes(bytes);
+    block.set_alignment(BLOCK_HEADER_BYTES as u32);
+    call(module, builder, RESERVE_FRAMES, &[block, bytes]);
+    let steps = module.calls_of(USE_FRAMES);
+    let pointing = module.instructions().filter(|&it| graph::calls_pointer(it));
+    let nested = steps.iter().flat_map(|it| it.function().calls());
+    let outer = graph::with_callers(nested.chain(pointing).map(Value::function));
+    for step in steps {
+        if step.operand(1).as_int() != Some(0) {
+            let [name, len] = name_of(module, step.function());
+            call(module, &Builder::before(step), CHECK_FRAMES, &[step.operand(0), name, len]);
+        }
+        // Only another loop inside this one would ask how much is in use.
+        if !outer.contains(&step.function()) {
+            step.erase();
+        }
+    }
+    block
+}
+
+/// Checks the stack wherever it may grow without a bound.
 fn add_checks(&Unit { module, machine, entry, .. }: &Unit, growth: &Growth) -> Result<()> {
     let (context, builder) = (module.context(), Builder::at_start(entry.function));
-    let (void, pointer, long) = (context.void(), context.pointer(), context.int(64));
-    builder
-        .call(module.declare(LIMIT_STACK, void.function(&[long])), &[entry.stack_bytes(&builder)]);
-    let check = module.declare(CHECK_STACK, void.function(&[pointer, pointer, long]));
+    let bytes = entry.stack_bytes(&builder);
+    let block = growth.has_loops.then(|| guard_loops(module, &builder, bytes));
+    if !growth.nesting.is_empty() {
+        let save = || module.declare("llvm.stacksave.p0", context.pointer().function(&[]));
+        let end = block.unwrap_or_else(|| builder.call(save(), &[]));
+        let bytes = growth.only_for_messages.map_or(bytes, |it| bytes.ty().constant(it));
+        call(module, &builder, LIMIT_STACK, &[end, bytes]);
+    }
     for &function in &growth.nesting {
         let ([name, len], builder) = (name_of(module, function), Builder::at_start(function));
-        builder.call(check, &[builder.alloca(context.int(8)), name, len]);
+        call(module, &builder, CHECK_STACK, &[builder.alloca(context.int(8)), name, len]);
     }
-    for call in module.calls_of(MOVE_STACK) {
-        let [name, len] = name_of(module, call.function());
-        Builder::before(call).call(check, &[call.operand(0), name, len]);
-    }
+    let checks = [CHECK_STACK, CHECK_FRAMES].into_iter().filter_map(|name| module.function(name));
     // The optimiser found these to be pure, and they no longer are.
-    for function in graph::with_callers([check]) {
+    for function in graph::with_callers(checks) {
         for holder in function.calls().into_iter().chain([function]) {
             ["memory", "willreturn"].into_iter().for_each(|name| holder.unmark(name));
         }

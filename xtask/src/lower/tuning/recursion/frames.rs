@@ -7,7 +7,7 @@ use crate::lower::analysis::control_flow::Flow;
 use crate::lower::analysis::graph::closure;
 
 /// The size of the number that says where the caller goes on. It lies lowest in the caller's frame.
-const STEP_BYTES: u64 = 4;
+pub const STEP_BYTES: u64 = 4;
 
 /// An `alloca`, and how far below the frame's top it starts.
 pub type Placed = (Value, u64);

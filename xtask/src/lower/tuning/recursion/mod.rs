@@ -1,4 +1,4 @@
-//! Turns recursion into a loop that keeps its frames on the thread's stack.
+//! Turns recursion into a loop that keeps its frames in a block of the thread's stack.
 //!
 //! A warp's lanes come together only within one call, so lanes that take different ways down a tree run
 //! one after the other. In the loop they meet at every step, whatever their depth. A frame there holds
@@ -18,6 +18,9 @@ use crate::lower::passes::Unit;
 
 /// Nothing here changes the blocks, since the lanes meet only while all steps end in the same one.
 const TIDYING: &str = "sroa<preserve-cfg>,early-cse<memssa>,loop-mssa(licm),adce";
+
+/// The assembler takes too long over a loop of more instructions.
+const MOST_INSTRUCTIONS: usize = 6000;
 
 /// Each set of functions that call each other, or one that calls itself.
 fn cycles(module: &Module) -> Vec<Vec<Value>> {
@@ -57,6 +60,9 @@ fn needs_calls(function: Value) -> bool {
 pub fn remove(&mut Unit { module, machine, .. }: &mut Unit) -> Result<()> {
     let mut cycles = cycles(module);
     cycles.retain(|cycle| !cycle.iter().any(|&function| needs_calls(function)));
+    cycles.retain(|cycle| {
+        cycle.iter().map(|it| it.instructions().len()).sum::<usize>() <= MOST_INSTRUCTIONS
+    });
     let (mut single, mut mutual): (Vec<_>, Vec<_>) =
         cycles.into_iter().partition(|it| it.len() == 1);
     mutual.retain(|cycle| !cycle.iter().any(|&function| has_address_taken(function)));

@@ -10,9 +10,9 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use omp_device::abi::symbols::MOVE_STACK;
+use omp_device::abi::symbols::{FREE_FRAMES, USE_FRAMES};
 
-use super::frames::{Frame, markers};
+use super::frames::{Frame, STEP_BYTES, markers};
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Place, Predicate, Value};
 use crate::lower::analysis::control_flow::Flow;
 
@@ -232,30 +232,22 @@ pub fn make_loop(module: &Module, machine: &Machine, function: Value) -> Result<
         builder.jump(meeting);
     }
 
-    // An `alloca` of unknown size tells the code generator that the function moves the stack's end itself.
-    let size = module.add_variable(
-        "frame_bytes",
-        word,
-        0,
-        Some(word.constant(frame.bytes() + frame.alignment)),
-    );
-    size.hide_initializer();
+    let pointer = context.pointer();
+    let use_frames = module.declare(USE_FRAMES, context.void().function(&[pointer, long]));
     reopen(entry).jump(first);
     let builder = Builder::at_end(first);
-    let room = builder.alloca_bytes(builder.load(word, size));
-    room.set_alignment(frame.alignment as u32);
-    let top = builder.offset(context.int(8), room, long.constant(frame.bytes()));
-    builder.store(word.constant(DONE), top);
+    let free_frames = module.declare(FREE_FRAMES, pointer.function(&[long, long]));
+    let [free, top] = [[0, 1], [STEP_BYTES, frame.alignment]]
+        .map(|it| builder.call(free_frames, &it.map(|it| long.constant(it))));
     builder.store(top, cells.top);
     cells.go_on(&builder, word.zero(), &parameters, None);
-    let move_stack =
-        module.declare(MOVE_STACK, context.void().function(&[context.pointer(), long]));
     for block in [first, again] {
         let builder = Builder::at_end(block);
-        builder.call(
-            move_stack,
-            &[cells.below_top(&builder, frame.bytes() as i64), long.constant(frame.bytes())],
-        );
+        let bottom = cells.below_top(&builder, frame.bytes() as i64);
+        builder.call(use_frames, &[bottom, long.constant(frame.bytes())]);
+        if block == first {
+            builder.store(word.constant(DONE), top);
+        }
         builder.jump(start);
     }
     let builder = Builder::at_end(meeting);
@@ -266,6 +258,7 @@ pub fn make_loop(module: &Module, machine: &Machine, function: Value) -> Result<
     let builder = Builder::at_end(unwound);
     builder.branch(builder.compare(Predicate::LLVMIntEQ, step, word.zero()), again, done);
     let builder = Builder::at_end(done);
+    builder.call(use_frames, &[free, long.zero()]);
     builder.leave(cells.result.map(|cell| builder.load(cell.allocated_type(), cell)));
     Ok(())
 }
