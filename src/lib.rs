@@ -1,7 +1,7 @@
 //! OpenMP-style GPU offloading for stable, safe Rust.
 //!
-//! Put [`#[target]`](target) on a function, and its outermost `for` loops run on an NVIDIA GPU, or
-//! on the host's threads where there is none. Build with `cargo omp` to include the GPU's code.
+//! Put [`#[target]`](target) on a function, and its outermost `for` loops or its rayon chains run on an
+//! NVIDIA GPU, or on the host's threads where there is none. Build with `cargo omp` to include the GPU's code.
 //!
 //! ```
 //! use omp::prelude::*;
@@ -20,7 +20,7 @@
 //! ```
 //!
 //! These pages cover the types and functions, and [`target`] lists the clauses. The package's folder
-//! `docs` has the manual: start with `guide.md`, and look up its words in `glossary.md`.
+//! `docs` has the manual: start with `rayon.md` or `guide.md`, and look up its words in `glossary.md`.
 
 #[allow(unused_imports, reason = "it is empty without features")]
 pub use omp_device::library::optional::*;
@@ -171,6 +171,8 @@ pub mod __private {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[doc = include_str!("../docs/rayon.md")]
+    mod rayon {}
     #[doc = include_str!("../docs/guide.md")]
     mod guide {}
     #[doc = include_str!("../docs/reference.md")]

@@ -26,11 +26,12 @@ use proc_macro::TokenStream;
 
 use crate::syntax::groups::reveal;
 
-/// Runs each outermost `for` loop of a function on the GPU, or else on the host's threads.
+/// Runs each outermost `for` loop, or each rayon chain, of a function on the GPU, or else on the host's threads.
 ///
 /// Such a loop is a *kernel*, and its iterations run in parallel. Each may write only its own part of
 /// an array, unless a clause or an attribute says how the writes combine. The rest of the function
-/// runs on the calling thread. `docs/reference.md`, in the package `omp-offload`, has the exact rules.
+/// runs on the calling thread. `docs/reference.md`, in the package `omp-offload`, has the exact rules,
+/// and `docs/rayon.md` those for chains.
 ///
 /// # Clauses of the function
 ///
@@ -43,6 +44,7 @@ use crate::syntax::groups::reveal;
 /// | `fallible` | return an `Err` if a kernel or the runtime fails, and do not panic |
 /// | `fast_math` | allow fused multiply-add, and approximate division and roots |
 /// | `slices` | keep slice parameters as written, so that they take no `Buffer` |
+/// | `stack(bytes)` | give each of a GPU's threads this much stack for recursion |
 ///
 /// # Clauses of a loop
 ///
@@ -63,6 +65,7 @@ use crate::syntax::groups::reveal;
 /// | attribute | goes on | meaning |
 /// |---|---|---|
 /// | `#[host]` | an outermost `for` | it is serial, and the loops inside it are the kernels |
+/// | `#[host]`, `#[parallel]` | a statement with a chain | the chain stays with rayon; it is a kernel |
 /// | `#[teams]` | a kernel | each iteration gets a team of threads |
 /// | `#[parallel]` | a `for` | it takes clauses; inside a kernel, it is split over threads |
 /// | `#[shared]` | a `let` in a `#[teams]` loop | the variable is in the team's memory |

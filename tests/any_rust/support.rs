@@ -15,7 +15,8 @@ pub fn on_gpu() -> bool {
 
 #[test]
 fn emulation_happens_where_it_is_asked_for() {
-    let is_asked_for = option_env!("CARGO_OMP_EMULATE") == Some("1");
+    let is_asked_for =
+        option_env!("CARGO_OMP_EMULATE").is_some_and(|it| it == "1" || it.contains("any_rust"));
     assert_eq!(omp_host::simulator::runs_device_code(), is_asked_for);
 }
 

@@ -96,10 +96,10 @@ fn a_repeated_sequence_becomes_a_graph_and_the_cache_is_bounded() {
         assert!(LAUNCHED[1].load(SeqCst) > 1000, "{LAUNCHED:?}");
         let objects = OBJECTS.load(SeqCst);
         // Each stream has its own graphs, and the last window of each of these has another length.
-        (12..110).flat_map(|count| [count; 2]).for_each(&mut run);
+        (12..110).flat_map(|count| [count; 4]).for_each(&mut run);
         assert!(OBJECTS.load(SeqCst) <= objects + 64 + 8, "{OBJECTS:?} after {objects}");
         let sum = |count: u64| count * (count - 1) / 2;
-        assert_eq!(a.read(), [sum(3000) + 2 * (12..110).map(sum).sum::<u64>(); 4]);
+        assert_eq!(a.read(), [sum(3000) + 4 * (12..110).map(sum).sum::<u64>(); 4]);
     });
 }
 

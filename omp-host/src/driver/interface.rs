@@ -214,6 +214,28 @@ impl Call {
     }
 }
 
+impl Clone for Call {
+    fn clone(&self) -> Self {
+        // SAFETY: it owns its kernel.
+        unsafe { Self::new(self.function, self.geometry, self.kernel) }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        if self.kernel.vtable.layout != other.kernel.vtable.layout {
+            *self = other.clone();
+            return;
+        }
+        (self.function, self.geometry, self.kernel.vtable) =
+            (other.function, other.geometry, other.kernel.vtable);
+        // SAFETY: each owns its kernel, and both have this layout.
+        unsafe {
+            self.kernel
+                .start
+                .copy_from_nonoverlapping(other.kernel.start, other.kernel.vtable.layout.size())
+        };
+    }
+}
+
 /// Calls that the driver has prepared, so that it starts them all at once, and runs them in order.
 /// It may be changed or dropped while it runs.
 pub(crate) trait Graph: Send {

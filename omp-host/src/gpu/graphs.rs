@@ -17,14 +17,22 @@ const MOST_SEQUENCES: usize = 64;
 /// A graph of fewer kernels would save nothing.
 const FEWEST_CALLS: usize = 4;
 
+/// A sequence gets its graph once it has come so often. One that a pause has cut short may come again by
+/// chance, and a graph costs much time and memory to make.
+const TIMES_BEFORE: usize = 3;
+
+/// A graph, and the calls as it has them.
+type Prepared = (Box<dyn Graph>, Vec<Call>);
+
 /// Kernels that have been started together.
 struct Sequence {
     /// One graph does not run twice at once, so streams do not share it.
     stream: Stream,
-    /// As they were the last time.
-    calls: Vec<Call>,
-    /// It is made the second time.
-    graph: Option<Box<dyn Graph>>,
+    /// The handles of its functions.
+    functions: Vec<usize>,
+    /// How often it has come.
+    times: usize,
+    graph: Option<Prepared>,
 }
 
 /// A GPU's sequences, the latest first.
@@ -42,65 +50,59 @@ impl Graphs {
         self.sequences.lock().clear();
     }
 
-    /// Starts `calls` in order, and may leave others in their place. If the driver refuses one,
-    /// they stay, and this says how many have started.
+    /// Starts `calls` in order. If the driver refuses one, this says how many have started.
     ///
     /// # Safety
     /// As for the driver's `launch`, of each call.
-    pub unsafe fn launch(
-        &self,
-        calls: &mut Vec<Call>,
-        stream: Stream,
-    ) -> Result<(), (usize, Error)> {
-        let (graph, mut spare) = match self.take(calls, stream) {
-            Some(Sequence { graph, calls: earlier, .. }) => {
-                // Whatever keeps a graph from starting, single launches will meet too, and report.
-                // SAFETY: the caller answers for the calls, and the graph now has just those.
-                let start = |graph: Box<dyn Graph>| unsafe { graph.launch(stream).map(|()| graph) };
-                (self.graph_of(calls, graph, &earlier).and_then(start).ok(), earlier)
-            }
-            None => (None, Vec::new()),
-        };
-        for (number, call) in calls.iter().enumerate().filter(|_| graph.is_none()) {
+    pub unsafe fn launch(&self, calls: &[Call], stream: Stream) -> Result<(), (usize, Error)> {
+        let mut sequence = (calls.len() >= FEWEST_CALLS).then(|| self.take(calls, stream));
+        if let Some(sequence) = sequence.as_mut().filter(|it| it.times > TIMES_BEFORE) {
+            // Whatever keeps a graph from starting, single launches will meet too, and report.
+            let graph = self.graph_of(calls, sequence.graph.take()).ok();
+            // SAFETY: the caller answers for the calls, and the graph now has just those.
+            sequence.graph = graph.filter(|(graph, _)| unsafe { graph.launch(stream) }.is_ok());
+        }
+        let has_started = sequence.as_ref().is_some_and(|it| it.graph.is_some());
+        for (number, call) in calls.iter().enumerate().filter(|_| !has_started) {
             let Call { function, geometry, kernel, .. } = call;
             // SAFETY: the caller answers for the call.
             let started =
                 unsafe { self.context.driver.launch(function, (*kernel, None), *geometry, stream) };
             self.context.check(started).map_err(|error| (number, error))?;
         }
-        if calls.len() >= FEWEST_CALLS {
-            std::mem::swap(calls, &mut spare);
+        if let Some(sequence) = sequence {
             let mut sequences = self.sequences.lock();
             sequences.truncate(MOST_SEQUENCES - 1);
-            sequences.push_front(Sequence { stream, calls: spare, graph });
+            sequences.push_front(sequence);
         }
         Ok(())
     }
 
-    /// Takes out the sequence that has the functions of `calls`.
-    fn take(&self, calls: &[Call], stream: Stream) -> Option<Sequence> {
-        let handle = |call: &Call| call.function.handle;
+    /// Takes out the sequence that has the functions of `calls`, or makes it, and counts this time.
+    fn take(&self, calls: &[Call], stream: Stream) -> Sequence {
+        let functions = || calls.iter().map(|call| call.function.handle);
         let mut sequences = self.sequences.lock();
-        let at = sequences.iter().position(|known| {
-            (known.stream, known.calls.len()) == (stream, calls.len())
-                && known.calls.iter().map(handle).eq(calls.iter().map(handle))
-        })?;
-        sequences.remove(at)
+        let at = sequences
+            .iter()
+            .position(|it| it.stream == stream && functions().eq(it.functions.iter().copied()));
+        match at.and_then(|at| sequences.remove(at)) {
+            Some(known) => Sequence { times: known.times + 1, ..known },
+            None => Sequence { stream, functions: functions().collect(), times: 1, graph: None },
+        }
     }
 
-    /// The graph of `calls`: a new one, or the `known` one of the `earlier` calls.
-    fn graph_of(
-        &self,
-        calls: &[Call],
-        known: Option<Box<dyn Graph>>,
-        earlier: &[Call],
-    ) -> Outcome<Box<dyn Graph>> {
-        let Some(mut graph) = known else { return self.context.driver.graph(calls) };
-        for (index, (call, earlier)) in calls.iter().zip(earlier).enumerate() {
-            if !call.equals(earlier) {
+    /// The graph of `calls`: the `known` one, or else a new one. Its own calls are changed in place, since
+    /// many small allocations that last would scatter the memory of the threads that launch.
+    fn graph_of(&self, calls: &[Call], known: Option<Prepared>) -> Outcome<Prepared> {
+        let Some((mut graph, mut own)) = known else {
+            return Ok((self.context.driver.graph(calls)?, calls.to_vec()));
+        };
+        for (index, (call, own)) in calls.iter().zip(&mut own).enumerate() {
+            if !call.equals(own) {
                 graph.replace(index, call)?;
+                own.clone_from(call);
             }
         }
-        Ok(graph)
+        Ok((graph, own))
     }
 }

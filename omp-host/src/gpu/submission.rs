@@ -104,7 +104,7 @@ impl Kernels {
     /// Gives the held ones to the driver. Those that it refuses no longer count.
     fn release(&mut self, gpu: &'static Gpu, stream: &PooledStream) {
         // SAFETY: the submission keeps what its kernels name until the stream is past them.
-        if let Err((started, error)) = unsafe { gpu.graphs.launch(&mut self.held, stream.stream) } {
+        if let Err((started, error)) = unsafe { gpu.graphs.launch(&self.held, stream.stream) } {
             self.sites.truncate(self.sites.len() - (self.held.len() - started));
             self.refusal = Some(error);
         }

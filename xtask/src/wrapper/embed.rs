@@ -47,7 +47,10 @@ pub fn files(
 
     let twins = libraries.iter().filter_map(|library| twin::of(library));
     let plain = libraries.iter().filter(|library| twin::of(library).is_none() && library.exists());
-    let is_emulated = std::env::var_os(lower::EMULATE_VARIABLE).is_some_and(|value| value == "1");
+    let names_it =
+        |name: &str| name.trim() == "1" || Some(name.trim()) == call.value("--crate-name");
+    let is_emulated =
+        std::env::var(lower::EMULATE_VARIABLE).is_ok_and(|it| it.split(',').any(names_it));
     let job = Job {
         arch: Arch::from_variable(std::env::var_os(arch::VARIABLE))?,
         twins: std::iter::once(twin.to_owned()).chain(twins).collect(),

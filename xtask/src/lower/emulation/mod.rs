@@ -10,7 +10,7 @@ use super::analysis::names;
 use super::passes::shared;
 use crate::llvm::{Builder, Convention, Linkage, Machine, Module, Opcode, Place, Value, space};
 
-/// Asks for emulations, with the value 1.
+/// Asks for emulations, with the value 1 or a list of programs.
 pub const EMULATE_VARIABLE: &str = "CARGO_OMP_EMULATE";
 
 /// What starts the names of the functions in `seam.ll`.
