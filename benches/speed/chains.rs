@@ -46,6 +46,7 @@ both! {
         y.par_iter_mut().zip(x).for_each(|(y, x)| *y += a * x);
     }
 
+    #[allow(clippy::needless_range_loop)]
     pub fn filter_rows(out: &mut [f32], u: &[f32], n: usize) {
         out.par_chunks_mut(n).enumerate().skip(1).take(n - 2).for_each(|(y, row)| {
             for x in 1..n - 1 {
@@ -155,17 +156,15 @@ pub const WORKLOADS: &[Workload] = &[
         median(RUNS, || _ = black_box(odd_buffer(&all))).into()
     }),
     ("max_by_key", "max_by_key", |size| {
-        reading(words(size.pow2(26, 12)), |it| largest(it), with_rayon::largest)
+        reading(words(size.pow2(26, 12)), largest, with_rayon::largest)
     }),
-    ("reduce", "reduce", |size| {
-        reading(pairs(size.pow2(26, 12)), |it| composed(it), with_rayon::composed)
-    }),
-    ("sort", "sort", |size| sorting(words(size.pow2(26, 12)), |it| sort(it), with_rayon::sort)),
+    ("reduce", "reduce", |size| reading(pairs(size.pow2(26, 12)), composed, with_rayon::composed)),
+    ("sort", "sort", |size| sorting(words(size.pow2(26, 12)), sort, with_rayon::sort)),
     ("sort_pairs", "sort_pairs", |size| {
-        sorting(pairs(size.pow2(26, 12)), |it| sort_pairs(it), with_rayon::sort_pairs)
+        sorting(pairs(size.pow2(26, 12)), sort_pairs, with_rayon::sort_pairs)
     }),
     ("sort_by", "sort_by", |size| {
-        sorting(words(size.pow2(26, 12)), |it| sort_down(it), with_rayon::sort_down)
+        sorting(words(size.pow2(26, 12)), sort_down, with_rayon::sort_down)
     }),
 ];
 

@@ -85,6 +85,7 @@ impl<'a> Model<'a> {
         }
     }
 
+    #[allow(clippy::needless_range_loop, reason = "the program is kept as it was written")]
     fn attend(&mut self, layer: usize, pos: usize) {
         let (dim, head, base) = (self.c.dim, self.c.head, layer * self.c.window * self.c.dim);
         self.scores

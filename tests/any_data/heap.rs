@@ -74,7 +74,7 @@ fn a_team_shares_what_its_serial_part_allocates() {
 #[target(fallible)]
 fn reserve(sizes: &mut [usize]) {
     for size in sizes {
-        assert_ne!(*size, 13, "{} is unlucky", format!("{size:x}"));
+        assert_ne!(*size, 13, "{size:x} is unlucky");
         *size = std::hint::black_box(Vec::<u8>::with_capacity(*size)).len();
     }
 }

@@ -1,5 +1,7 @@
 //! Chains over `ndarray` arrays, against its serial methods.
 
+#![allow(clippy::reversed_empty_ranges, reason = "in `s![]`, a negative end counts from the back")]
+
 use ndarray::{Array1, Array2, Axis, Zip, s};
 use omp::prelude::*;
 

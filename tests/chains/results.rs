@@ -33,7 +33,8 @@ fn a_reference_leads_to_the_hosts_element() {
 
 #[test]
 fn text_and_nested_vectors() {
-    agree!((all: &[u32] = &integers(700, 9, 1)) -> Vec<(String, Option<Box<[Vec<u32>]>>)> {
+    type Rows = Box<[Vec<u32>]>;
+    agree!((all: &[u32] = &integers(700, 9, 1)) -> Vec<(String, Option<Rows>)> {
         all.par_iter().map(|&x| (format!("{x:>3}!"), (x > 2).then(|| (0..x).map(|k| vec![k; k as usize]).collect()))).collect()
     });
     agree!((words: &[String] = &words(900)) -> String { words.par_iter().cloned().reduce(String::new, |a, b| a + &b) });

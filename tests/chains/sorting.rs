@@ -70,7 +70,7 @@ fn elements_that_own_memory() {
 #[test]
 fn an_inconsistent_order_loses_no_element() {
     #[target]
-    fn shuffle(all: &mut Vec<Box<u32>>) {
+    fn shuffle(all: &mut [Box<u32>]) {
         all.par_sort_by(|a, b| (**a * 7 + **b * 13 % 11).cmp(&(**b * 7 + **a * 977 % 5003)));
     }
     let mut all = Vec::from_iter((0..6000).rev().map(Box::new));

@@ -80,6 +80,7 @@ pub(crate) fn unrolled(count: u32, mut step: impl FnMut(u32)) {
 
 /// The same for a `count` of at most 32.
 #[inline(always)]
+#[expect(clippy::redundant_closure, reason = "a call through `&mut` might not be inlined")]
 pub(crate) fn unrolled_twice(count: u32, mut step: impl FnMut(u32)) {
     unrolled(
         count,

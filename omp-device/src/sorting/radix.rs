@@ -423,8 +423,8 @@ where
                 room.counts.add((warp as usize).wrapping_mul(DIGITS) | thread).write(0)
             });
             let tile = look_back::take_tile(self.word(self.pass as usize));
-            let is_aligned =
-                (self.from.at(0).addr() | self.to.at(0).addr()) % wide::alignment::<T>() == 0;
+            let is_aligned = (self.from.at(0).addr() | self.to.at(0).addr())
+                .is_multiple_of(wide::alignment::<T>());
             match is_aligned
                 && tile.wrapping_add(1).wrapping_mul(DIGITS * rounds::<T>()) <= self.from.count()
             {

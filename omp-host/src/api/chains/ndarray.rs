@@ -131,10 +131,8 @@ where
     let lengths = mapped.shape.0;
     let (cells, holds) = source.keep(mapped.reshaped(Whole(lengths.size())));
     // SAFETY: the array is in row-major order, and the hold has its borrow.
-    Par {
-        chain: unsafe { Parts::new(cells, Axes { lengths, strides: lengths.default_strides() }) },
-        holds,
-    }
+    let chain = unsafe { Parts::new(cells, Axes { lengths, strides: lengths.default_strides() }) };
+    Par { chain, holds }
 }
 
 impl<T, const N: usize> Resident<Array<T, Dims<N>>>

@@ -116,6 +116,7 @@ impl<C: Chain, H> Par<C, H> {
     }
 
     #[inline(always)]
+    #[expect(clippy::type_complexity, reason = "the closure's type cannot have an alias")]
     pub fn inspect(
         self,
         look: impl Fn(&C::Item) + Copy + Sync,
@@ -148,6 +149,7 @@ impl<C: Chain, H> Par<C, H> {
     }
 
     #[inline(always)]
+    #[expect(clippy::type_complexity, reason = "the closure's type cannot have an alias")]
     pub fn flatten_iter(self) -> Par<FlatMap<C, own!((C::Item) -> C::Item)>, H>
     where
         C::Item: IntoIterator,

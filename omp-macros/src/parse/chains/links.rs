@@ -45,6 +45,7 @@ pub struct Link {
     pub arguments: Vec<Argument>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a chain has only a few")]
 pub enum Argument {
     /// The code around the chain evaluates it.
     Value(Expr),
