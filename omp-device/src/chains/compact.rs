@@ -1,6 +1,6 @@
 //! The kernel that collects what a filter leaves, in order and in one pass.
 //!
-//! A block runs a tile of positions and keeps their items in registers. It [looks back](look_back) for
+//! A block runs a tile of positions and keeps their items in registers. It looks back for
 //! how many came before, and then stores them.
 
 use std::marker::PhantomData;

@@ -1,6 +1,6 @@
 //! Runs a chain inside a task, on the task's team if it has one.
 //!
-//! Every lane runs the task's [serial part](crate::machine::team), so each has the chain already.
+//! Every lane runs the task's serial part, so each has the chain already.
 
 use std::mem::MaybeUninit;
 

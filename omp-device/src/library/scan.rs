@@ -1,4 +1,4 @@
-//! Prefix sums in one pass over memory. Each block sums a tile, and [looks back](look_back) for the rest.
+//! Prefix sums in one pass over memory. Each block sums a tile, and looks back for the rest.
 
 use std::marker::PhantomData;
 
