@@ -36,6 +36,13 @@ fn guard_loops(module: &Module, builder: &Builder, bytes: Value) -> Value {
     let block = builder.alloca_bytes(bytes);
     block.set_alignment(BLOCK_HEADER_BYTES as u32);
     call(module, builder, RESERVE_FRAMES, &[block, bytes]);
+    // A call may now use this variable, so it cannot take the entry's place.
+    block
+        .function()
+        .instructions()
+        .into_iter()
+        .filter(|it| it.is_call())
+        .for_each(Value::clear_tail);
     let steps = module.calls_of(USE_FRAMES);
     let pointing = module.instructions().filter(|&it| graph::calls_pointer(it));
     let nested = steps.iter().flat_map(|it| it.function().calls());
