@@ -237,8 +237,18 @@ impl<T, F: Sync + Fn(&T, &T) -> Ordering, const GREATEST: bool> End<T> for Extre
 
     #[inline(always)]
     unsafe fn add(&self, state: Ranked<T>, rank: usize, item: T) -> Ranked<T> {
-        // The host joins its states in order, and is faster without the ranks.
-        either(state, Some((if ON_GPU { rank } else { 0 }, item)), |a, b| self.pick(a, b))
+        if const { ON_GPU } {
+            return either(state, Some((rank, item)), |a, b| self.pick(a, b));
+        }
+        // The host joins its states in order, and needs no ranks. It runs ahead past a branch that is rarely
+        // taken, where a choice between two values would make each item wait for the last.
+        match state {
+            Some(best) if self.0(&best.1, &item).is_gt() == GREATEST => Some(best),
+            _ => {
+                std::hint::cold_path();
+                Some((0, item))
+            }
+        }
     }
 
     #[inline(always)]
