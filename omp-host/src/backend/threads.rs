@@ -26,7 +26,7 @@ use crate::gpu::timeline;
 
 const JOBS_PER_THREAD: u64 = 8;
 
-/// A loop of teams, or one this long, gets more jobs, so that its threads end closer together.
+/// A loop of teams, a chain of long tasks, or a loop this long gets more jobs, so that its threads end closer together.
 const LONG_LOOP: u64 = 1 << 18;
 const JOBS_PER_THREAD_IF_LONG: u64 = 32;
 
@@ -63,9 +63,12 @@ impl Plan {
             .min(thread_limit.unwrap_or(u64::MAX))
             .min(MAX_THREADS.into());
         let logical = teams.is_some() || schedule.is_some() || (threads.is_some() && !teams_loop);
+        let has_long_tasks = launch.site().has(Site::CHAIN) && !launch.site().has(Site::SHORT);
         let most_jobs = match PRIVATE_BYTES.checked_div(private_bytes) {
             Some(copies) => pool.min(copies.max(1) as u64),
-            None if teams_loop || launch.trips >= LONG_LOOP => pool * JOBS_PER_THREAD_IF_LONG,
+            None if teams_loop || has_long_tasks || launch.trips >= LONG_LOOP => {
+                pool * JOBS_PER_THREAD_IF_LONG
+            }
             None => pool * JOBS_PER_THREAD,
         };
         let default = if teams_loop { most_jobs.min(launch.trips) } else { 1 };
