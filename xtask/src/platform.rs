@@ -4,7 +4,6 @@
 //! for each compilation, wherever that workspace is checked out.
 
 use std::io;
-use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Result, bail, ensure};
@@ -39,12 +38,4 @@ pub fn hand_over(command: &mut Command) -> io::Result<ExitCode> {
     return Err(std::os::unix::process::CommandExt::exec(command));
     #[cfg(not(unix))]
     command.status().map(exit_code)
-}
-
-/// Makes `link` a symbolic link to `file`.
-pub fn symlink(file: &Path, link: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(file, link);
-    #[cfg(windows)]
-    std::os::windows::fs::symlink_file(file, link)
 }

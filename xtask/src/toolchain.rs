@@ -7,12 +7,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::platform;
-
 /// The variable that names a libLLVM to use instead of the toolchain's.
 pub const LLVM_VARIABLE: &str = "CARGO_OMP_LLVM";
-
-const SEARCH_VARIABLE: &str = "LD_LIBRARY_PATH";
 
 /// Where one rustc keeps its files.
 pub struct Toolchain {
@@ -93,17 +89,10 @@ impl Toolchain {
         })
     }
 
-    /// Runs one of this tool's own subcommands where it can use LLVM. The command works as long as
-    /// the returned folder exists.
-    pub fn with_llvm(&self, subcommand: &str) -> Result<(Command, tempfile::TempDir)> {
-        // The bindings load the first `libLLVM*` on the path, so they are shown the right one first.
-        let (library, folder) = (self.llvm()?, tempfile::tempdir()?);
-        platform::symlink(&library, &folder.path().join("libLLVM.so"))?;
-        let inherited = std::env::var_os(SEARCH_VARIABLE);
-        let inherited = inherited.iter().flat_map(std::env::split_paths);
-        let search = std::env::join_paths([folder.path().into()].into_iter().chain(inherited))?;
+    /// Runs one of this tool's own subcommands, and tells it which LLVM to load.
+    pub fn with_llvm(&self, subcommand: &str) -> Result<Command> {
         let mut command = Command::new(std::env::current_exe()?);
-        command.arg(subcommand).env(SEARCH_VARIABLE, search).env(LLVM_VARIABLE, library);
-        Ok((command, folder))
+        command.arg(subcommand).env(LLVM_VARIABLE, self.llvm()?);
+        Ok(command)
     }
 }

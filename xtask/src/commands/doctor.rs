@@ -3,6 +3,7 @@
 use std::process::{Command, ExitCode};
 
 use anyhow::{Result, ensure};
+use omp_settings::Policy;
 
 use super::cuda::{Driver, Gpu};
 use crate::arch::Arch;
@@ -63,7 +64,7 @@ fn toolchain() -> Result<(Toolchain, String)> {
 }
 
 fn trial_ptx(toolchain: &Toolchain, arch: Arch) -> Result<(String, String)> {
-    let (mut command, _library) = toolchain.with_llvm(lower::trial::SUBCOMMAND)?;
+    let mut command = toolchain.with_llvm(lower::trial::SUBCOMMAND)?;
     let trial = output_of(command.arg(format!("--arch={arch}")))?;
     let lower::trial::Trial { ptx, warning } = serde_json::from_str(&trial)?;
     let warning = warning.map(|text| format!("\n      warning: {text}")).unwrap_or_default();
@@ -94,10 +95,8 @@ fn variables() -> Result<((), String)> {
         |pair: &String| pair.starts_with("OMP_") || pair.starts_with("CUDA_VISIBLE_DEVICES=");
     let mut set: Vec<_> = all.filter(relevant).collect();
     set.sort();
-    let policy = std::env::var("OMP_TARGET_OFFLOAD").unwrap_or_default().trim().to_lowercase();
-    ensure!(policy != "disabled", "OMP_TARGET_OFFLOAD=disabled keeps every loop on the host");
-    // The runtime checks all of its variables when it first needs one.
-    omp_host::base::unwind::fallible(omp_host::base::settings::runtime_schedule)?;
+    let policy = omp_settings::read().map_err(anyhow::Error::msg)?.policy;
+    ensure!(policy != Policy::Disabled, "OMP_TARGET_OFFLOAD=disabled keeps every loop on the host");
     let visible = std::env::var("CUDA_VISIBLE_DEVICES").ok();
     ensure!(!matches!(visible.as_deref(), Some("" | "-1")), "CUDA_VISIBLE_DEVICES hides every GPU");
     let none = "no CUDA_VISIBLE_DEVICES or OMP_* is set";

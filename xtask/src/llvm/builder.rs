@@ -22,7 +22,7 @@ impl Block {
 
     /// Its instructions.
     pub fn instructions(self) -> Vec<Value> {
-        list(ffi!(LLVMGetFirstInstruction(self.0)), LLVMGetNextInstruction, Value)
+        list(ffi!(LLVMGetFirstInstruction(self.0)), |it| ffi!(LLVMGetNextInstruction(it)), Value)
     }
 
     /// Its last instruction.
@@ -58,7 +58,8 @@ impl Builder {
         let context = instruction.context();
         let builder = ffi!(LLVMCreateBuilderInContext(context.0));
         ffi!(LLVMPositionBuilderBefore(builder, instruction.0));
-        ffi!(LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction.0)));
+        let line = ffi!(LLVMInstructionGetDebugLoc(instruction.0));
+        ffi!(LLVMSetCurrentDebugLocation2(builder, line));
         Self(builder, context)
     }
 

@@ -90,12 +90,10 @@ impl Node {
         let Some(file) = Self::new(ffi!(LLVMDIScopeGetFile(self.0)), self.1) else {
             return PathBuf::new();
         };
-        let part = |read: unsafe extern "C" fn(_, _) -> _| {
-            let mut len = 0;
-            let start = ffi!(read(file.0, &raw mut len));
-            text(start, len as usize)
-        };
-        PathBuf::from(part(LLVMDIFileGetDirectory)).join(part(LLVMDIFileGetFilename))
+        let (mut folder_len, mut name_len) = (0, 0);
+        let folder = ffi!(LLVMDIFileGetDirectory(file.0, &mut folder_len));
+        let name = ffi!(LLVMDIFileGetFilename(file.0, &mut name_len));
+        PathBuf::from(text(folder, folder_len as usize)).join(text(name, name_len as usize))
     }
 }
 

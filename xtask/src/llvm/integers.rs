@@ -46,7 +46,9 @@ impl Value {
     pub fn field_of_call(self) -> Option<(Self, u32)> {
         (self.opcode() == Some(Opcode::LLVMExtractValue)).then_some(())?;
         self.operand(0).callee().filter(|callee| callee.is_intrinsic())?;
-        Some((self.operand(0), ffi!(*LLVMGetIndices(self.0))))
+        let indices = ffi!(LLVMGetIndices(self.0));
+        // SAFETY: an `extractvalue` has at least one index.
+        Some((self.operand(0), unsafe { *indices }))
     }
 
     /// The values for which a `switch` has a case. Any other instruction has none.

@@ -1,11 +1,13 @@
-//! Loads LLVM, and reads the results that the bindings cannot hold.
+//! Loads LLVM, finds its functions, and reads the results that the bindings cannot hold.
 //!
 //! The bindings return kinds and opcodes as Rust enums of one LLVM's values, so a newer LLVM's
 //! would be undefined behaviour. The functions here return plain numbers.
 
-use std::ffi::c_uint;
+use std::ffi::{c_uint, c_void};
 use std::path::PathBuf;
-use std::sync::{LazyLock, OnceLock};
+use std::ptr::null_mut;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use anyhow::{Context, Result, ensure};
 use libloading::Library;
@@ -22,8 +24,8 @@ const NEWEST_TESTED: u32 = 23;
 
 static LIBRARY: OnceLock<Library> = OnceLock::new();
 
-/// Loads the library, and fails unless it can be used. The bindings would only panic. Gives a
-/// warning if it is newer than any that was tested.
+/// Loads the library, and fails unless it can be used. Gives a warning
+/// if it is newer than any that was tested.
 pub fn load() -> Result<Option<String>> {
     const REMEDY: &str = "use a toolchain from rustup (`rustup toolchain install stable`)";
     let path = PathBuf::from(std::env::var_os(LLVM_VARIABLE).context("no libLLVM is named")?);
@@ -51,23 +53,53 @@ pub fn load() -> Result<Option<String>> {
     }))
 }
 
+/// A function of the library, which is looked up when it is first called.
+pub(super) struct Symbol(&'static str, AtomicPtr<c_void>);
+
+impl Symbol {
+    pub const fn named(name: &'static str) -> Self {
+        Self(name, AtomicPtr::new(null_mut()))
+    }
+
+    #[inline(never)]
+    fn address(&self) -> *mut c_void {
+        let Self(name, found) = self;
+        if found.load(Relaxed).is_null() {
+            let library = LIBRARY.get().expect("LLVM is loaded first");
+            // SAFETY: a raw pointer may be any symbol's address.
+            let address = unsafe { library.get::<*mut c_void>(*name) };
+            found.store(*address.unwrap_or_else(|_| panic!("this LLVM lacks `{name}`")), Relaxed);
+        }
+        found.load(Relaxed)
+    }
+
+    /// The function, with the type that `_declared` returns. That is never called, so the linker does not
+    /// see what it names.
+    ///
+    /// # Safety
+    ///
+    /// `F` must be a pointer to a function of its signature.
+    pub unsafe fn typed_as<F>(&self, _declared: impl FnOnce() -> F) -> F {
+        // SAFETY: the caller promises that `F` is such an address.
+        unsafe { std::mem::transmute_copy(&self.address()) }
+    }
+}
+
 macro_rules! numbers {
-    ($($name:ident $symbol:literal $handle:ty;)*) => {$(
+    ($($name:ident $symbol:ident $handle:ty;)*) => {$(
         pub(super) fn $name(handle: $handle) -> c_uint {
-            type Function = unsafe extern "C" fn($handle) -> c_uint;
-            static FUNCTION: LazyLock<Function> = LazyLock::new(|| {
-                let library = LIBRARY.get().expect("LLVM is loaded first");
-                // SAFETY: this is the function's signature in C, where an enum is an integer.
-                *unsafe { library.get($symbol) }.expect("every LLVM has this function")
-            });
-            ffi!(FUNCTION(handle))
+            unsafe extern "C" {
+                // In C, an enum is an integer.
+                fn $symbol(handle: $handle) -> c_uint;
+            }
+            ffi!($symbol(handle))
         }
     )*};
 }
 
 numbers! {
-    instruction_opcode "LLVMGetInstructionOpcode" LLVMValueRef;
-    constant_opcode "LLVMGetConstOpcode" LLVMValueRef;
-    type_kind "LLVMGetTypeKind" LLVMTypeRef;
-    metadata_kind "LLVMGetMetadataKind" LLVMMetadataRef;
+    instruction_opcode LLVMGetInstructionOpcode LLVMValueRef;
+    constant_opcode LLVMGetConstOpcode LLVMValueRef;
+    type_kind LLVMGetTypeKind LLVMTypeRef;
+    metadata_kind LLVMGetMetadataKind LLVMMetadataRef;
 }

@@ -13,7 +13,7 @@ use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
 
 use super::module::take_buffer;
-use super::{Module, Value, c_string, take_message};
+use super::{Module, Value, c_string, message_text, take_message};
 use crate::arch::Arch;
 
 const GPU_TRIPLE: &str = "nvptx64-nvidia-cuda";
@@ -153,7 +153,7 @@ impl Machine {
         ffi!(LLVMDisposePassBuilderOptions(options));
         if !error.is_null() {
             let message = ffi!(LLVMGetErrorMessage(error));
-            let copy = ffi!(CStr::from_ptr(message)).to_string_lossy().into_owned();
+            let copy = message_text(message);
             ffi!(LLVMDisposeErrorMessage(message));
             bail!("LLVM cannot run `{pipeline}`: {copy}");
         }

@@ -6,8 +6,7 @@
 
 use std::ffi::{CStr, CString, c_char};
 
-// Defines the API's symbols, as calls into the library that it finds at run time.
-use aya_rustc_llvm_proxy as _;
+use llvm_sys::core::LLVMDisposeMessage;
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMCallConv as Convention, LLVMIntPredicate as Predicate,
     LLVMLinkage as Linkage,
@@ -24,13 +23,17 @@ pub use self::opcode::Opcode;
 pub use self::types::Type;
 pub use self::value::Value;
 
-/// Calls a function of the C API.
+/// Calls a function of the C API. The bindings only declare it, so it is looked up in the [`library`].
 macro_rules! ffi {
-    ($call:expr) => {
-        // SAFETY: handles are live, as the module's documentation requires, and every pointer to
-        // Rust data comes from a borrow that outlasts the call.
-        unsafe { $call }
-    };
+    (@inferred $argument:expr) => { _ };
+    ($name:ident($($argument:expr),* $(,)?)) => {{
+        static SYMBOL: $crate::llvm::library::Symbol =
+            $crate::llvm::library::Symbol::named(stringify!($name));
+        let declared = || -> unsafe extern "C" fn($(ffi!(@inferred $argument)),*) -> _ { $name };
+        // SAFETY: the bindings give the signature. Handles are live, as the module's documentation
+        // requires, and every pointer to Rust data comes from a borrow that outlasts the call.
+        unsafe { SYMBOL.typed_as(declared)($($argument),*) }
+    }};
 }
 
 mod attributes;
@@ -52,26 +55,29 @@ fn c_string(text: &str) -> CString {
 
 /// The `len` bytes at `start`, which LLVM owns.
 fn bytes<'a>(start: *const c_char, len: usize) -> &'a [u8] {
-    if start.is_null() { &[] } else { ffi!(std::slice::from_raw_parts(start.cast(), len)) }
+    // SAFETY: LLVM has given both, and the caller copies the bytes before it calls LLVM again.
+    if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start.cast(), len) } }
 }
 
 fn text(start: *const c_char, len: usize) -> String {
     String::from_utf8_lossy(bytes(start, len)).into_owned()
 }
 
-/// Copies and frees a message of LLVM's.
+/// Copies a message of LLVM's.
+fn message_text(message: *const c_char) -> String {
+    // SAFETY: LLVM ends its messages with a zero byte, and this one is not yet freed.
+    unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned()
+}
+
+/// Copies and frees it.
 fn take_message(message: *mut c_char) -> String {
-    let copy = ffi!(CStr::from_ptr(message)).to_string_lossy().into_owned();
-    ffi!(llvm_sys::core::LLVMDisposeMessage(message));
+    let copy = message_text(message);
+    ffi!(LLVMDisposeMessage(message));
     copy
 }
 
 /// The items of one of LLVM's linked lists. The caller may erase them as it goes.
-fn list<T, U>(
-    first: *mut T,
-    next: unsafe extern "C" fn(*mut T) -> *mut T,
-    wrap: fn(*mut T) -> U,
-) -> Vec<U> {
+fn list<T, U>(first: *mut T, next: fn(*mut T) -> *mut T, wrap: fn(*mut T) -> U) -> Vec<U> {
     let present = |item: *mut T| (!item.is_null()).then_some(item);
-    std::iter::successors(present(first), |&item| present(ffi!(next(item)))).map(wrap).collect()
+    std::iter::successors(present(first), |&item| present(next(item))).map(wrap).collect()
 }

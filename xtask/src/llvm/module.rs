@@ -30,7 +30,7 @@ fn buffer(data: &[u8]) -> LLVMMemoryBufferRef {
 
 /// Copies and frees `buffer`.
 pub(super) fn take_buffer(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
-    let data = ffi!(bytes(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer))).to_vec();
+    let data = bytes(ffi!(LLVMGetBufferStart(buffer)), ffi!(LLVMGetBufferSize(buffer))).to_vec();
     ffi!(LLVMDisposeMemoryBuffer(buffer));
     data
 }
@@ -122,7 +122,7 @@ impl Module {
 
     /// Its functions, defined or not.
     pub fn functions(&self) -> Vec<Value> {
-        list(ffi!(LLVMGetFirstFunction(self.0)), LLVMGetNextFunction, Value)
+        list(ffi!(LLVMGetFirstFunction(self.0)), |it| ffi!(LLVMGetNextFunction(it)), Value)
     }
 
     /// The functions that have a body.
@@ -137,12 +137,12 @@ impl Module {
 
     /// Its variables.
     pub fn variables(&self) -> Vec<Value> {
-        list(ffi!(LLVMGetFirstGlobal(self.0)), LLVMGetNextGlobal, Value)
+        list(ffi!(LLVMGetFirstGlobal(self.0)), |it| ffi!(LLVMGetNextGlobal(it)), Value)
     }
 
     /// Its second names for functions and variables.
     pub fn aliases(&self) -> Vec<Value> {
-        list(ffi!(LLVMGetFirstGlobalAlias(self.0)), LLVMGetNextGlobalAlias, Value)
+        list(ffi!(LLVMGetFirstGlobalAlias(self.0)), |it| ffi!(LLVMGetNextGlobalAlias(it)), Value)
     }
 
     /// Its functions and variables.
@@ -203,7 +203,8 @@ impl Module {
 
     /// The bytes that a value of `ty` takes.
     pub fn size_of(&self, ty: Type) -> u64 {
-        ffi!(LLVMABISizeOfType(LLVMGetModuleDataLayout(self.0), ty.0))
+        let layout = ffi!(LLVMGetModuleDataLayout(self.0));
+        ffi!(LLVMABISizeOfType(layout, ty.0))
     }
 
     /// Moves in the external definitions of `other`, and the discardable ones that are then used.

@@ -24,11 +24,11 @@ impl Context {
 
     /// `float` for 32 bits, or else `double`.
     pub fn float(self, bits: u32) -> Type {
-        Type(ffi!(if bits == 32 {
-            LLVMFloatTypeInContext(self.0)
+        Type(if bits == 32 {
+            ffi!(LLVMFloatTypeInContext(self.0))
         } else {
-            LLVMDoubleTypeInContext(self.0)
-        }))
+            ffi!(LLVMDoubleTypeInContext(self.0))
+        })
     }
 
     /// A structure of these `fields`.

@@ -87,7 +87,11 @@ impl Value {
 
     /// What mentions it, once for each mention.
     pub fn users(self) -> Vec<Self> {
-        list(ffi!(LLVMGetFirstUse(self.0)), LLVMGetNextUse, |usage| Self(ffi!(LLVMGetUser(usage))))
+        list(
+            ffi!(LLVMGetFirstUse(self.0)),
+            |it| ffi!(LLVMGetNextUse(it)),
+            |usage| Self(ffi!(LLVMGetUser(usage))),
+        )
     }
 
     /// Makes its users mention `other`.
@@ -221,8 +225,8 @@ impl Value {
 
     /// Gives a symbol empty metadata of this kind, which stays with it when it is linked.
     pub fn set_mark(self, kind: &str) {
-        let empty = self.context().node(&[]);
-        ffi!(LLVMGlobalSetMetadata(self.0, self.metadata_kind(kind), LLVMValueAsMetadata(empty.0)));
+        let empty = ffi!(LLVMValueAsMetadata(self.context().node(&[]).0));
+        ffi!(LLVMGlobalSetMetadata(self.0, self.metadata_kind(kind), empty));
     }
 
     /// Whether it has such a mark.
@@ -263,7 +267,7 @@ impl Value {
 
     /// A function's parameters.
     pub fn parameters(self) -> Vec<Self> {
-        list(ffi!(LLVMGetFirstParam(self.0)), LLVMGetNextParam, Self)
+        list(ffi!(LLVMGetFirstParam(self.0)), |it| ffi!(LLVMGetNextParam(it)), Self)
     }
 
     /// A function's instructions.
@@ -273,7 +277,7 @@ impl Value {
 
     /// A function's blocks.
     pub fn blocks(self) -> Vec<Block> {
-        list(ffi!(LLVMGetFirstBasicBlock(self.0)), LLVMGetNextBasicBlock, Block)
+        list(ffi!(LLVMGetFirstBasicBlock(self.0)), |it| ffi!(LLVMGetNextBasicBlock(it)), Block)
     }
 
     /// The direct calls of a function.
@@ -381,7 +385,10 @@ impl Value {
     /// An atomic's orderings: on success, and on failure.
     pub fn orderings(self) -> [Ordering; 2] {
         if self.opcode() == Some(Opcode::LLVMAtomicCmpXchg) {
-            ffi!([LLVMGetCmpXchgSuccessOrdering(self.0), LLVMGetCmpXchgFailureOrdering(self.0)])
+            [
+                ffi!(LLVMGetCmpXchgSuccessOrdering(self.0)),
+                ffi!(LLVMGetCmpXchgFailureOrdering(self.0)),
+            ]
         } else {
             [ffi!(LLVMGetOrdering(self.0)); 2]
         }
@@ -409,7 +416,8 @@ impl Value {
 
     /// The liberties that a floating-point operation may take; `None` for any other instruction.
     pub fn float_flags(self) -> Option<u32> {
-        ffi!((LLVMCanValueUseFastMathFlags(self.0) != 0).then(|| LLVMGetFastMathFlags(self.0)))
+        (ffi!(LLVMCanValueUseFastMathFlags(self.0)) != 0)
+            .then(|| ffi!(LLVMGetFastMathFlags(self.0)))
     }
 
     /// Sets them.

@@ -91,8 +91,7 @@ pub fn print(request: &Request, arch: Arch) -> Result<ExitCode> {
     let text = if request.has_llvm {
         transformed(request, arch)?
     } else {
-        let (mut again, _library) =
-            Toolchain::query("rustc".as_ref(), &[])?.with_llvm(SUBCOMMAND)?;
+        let mut again = Toolchain::query("rustc".as_ref(), &[])?.with_llvm(SUBCOMMAND)?;
         let numbers = [request.flags, request.threads].map(|number| number.to_string());
         output_of(again.arg(&request.pass).arg(&request.file).args(numbers).arg("true"))?
     };

@@ -61,7 +61,7 @@ pub fn files(
     };
     let job_file = twin.with_extension("job");
     fs::write(&job_file, serde_json::to_vec(&job)?)?;
-    let (mut lowering, _library) = match toolchain.with_llvm(lower::SUBCOMMAND) {
+    let mut lowering = match toolchain.with_llvm(lower::SUBCOMMAND) {
         Ok(found) => found,
         Err(error) => return do_without_gpu(call, error.into()).map(|()| None),
     };

@@ -37,7 +37,8 @@ fn from_packages() {
     let elsewhere = tempfile::tempdir().unwrap();
     let unpacked = |name| elsewhere.path().join(format!("{name}-{VERSION}"));
     let mut patches = String::from("[patch.crates-io]\n");
-    for name in ["omp-offload", "omp-device", "omp-host", "omp-macros", "cargo-omp"] {
+    for name in ["omp-offload", "omp-device", "omp-host", "omp-macros", "omp-settings", "cargo-omp"]
+    {
         let archive = target().join(format!("package/{name}-{VERSION}.crate"));
         project.command("tar", "-xmzf").arg(archive).current_dir(&elsewhere).succeeds();
         for file in ["README.md", "LICENSE-MIT", "LICENSE-APACHE"] {
@@ -57,7 +58,7 @@ fn from_packages() {
 fn from_git() {
     let project = Project::new("vector-add");
     let clone = tempfile::tempdir().unwrap();
-    let parts = "Cargo.toml Cargo.lock README.md benches src omp-device omp-host omp-macros xtask";
+    let parts = "Cargo.toml Cargo.lock README.md benches src omp-device omp-host omp-macros omp-settings xtask";
     for part in parts.split(' ') {
         copy(&repository().join(part), &clone.path().join(part));
     }

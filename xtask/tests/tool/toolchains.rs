@@ -92,7 +92,8 @@ fn without_debug_information_the_pointer_check_fails() {
 #[test]
 fn a_library_of_other_sources_is_refused() {
     let project = Project::new("vector-add");
-    let parts = "Cargo.toml README.md benches src omp-device omp-host omp-macros xtask";
+    let parts =
+        "Cargo.toml README.md benches src omp-device omp-host omp-macros omp-settings xtask";
     let other = tempfile::tempdir().unwrap();
     parts.split(' ').for_each(|part| copy(&repository().join(part), &other.path().join(part)));
     let root = other.path().join("omp-device/src/lib.rs");

@@ -1,13 +1,13 @@
 //! The driver's functions that the runtime calls, each looked up when first used.
 //!
 //! Nothing links `libcuda`, since a program must start where there is none, and nothing here has a
-//! C name, so other code's calls of the driver never come this way. The types are `cust`'s, but a
-//! result is the driver's own number: `cust`'s enum has only the codes of CUDA 11.4.
+//! C name, so other code's calls of the driver never come this way. The types are `cust_raw`'s, but a
+//! result is the driver's own number: `cust_raw`'s enum has only the codes of CUDA 11.4.
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::sync::{LazyLock, OnceLock};
 
-use cust::sys::*;
+use cust_raw::*;
 use libloading::Library;
 
 use crate::driver::interface::Failure;
@@ -20,12 +20,12 @@ pub(super) static LIBRARY: LazyLock<Result<Library, libloading::Error>> =
     // SAFETY: the driver's initialisers have no conditions.
     LazyLock::new(|| unsafe { Library::new("libcuda.so.1") });
 
-/// Each line is checked against `cust`'s declaration, unless it ends in `unchecked`: that is
-/// for a function that takes a result, or is newer than `cust`.
+/// Each line is checked against `cust_raw`'s declaration, unless it ends in `unchecked`: that is
+/// for a function that takes a result, or is newer than `cust_raw`.
 macro_rules! table {
     (@check $name:ident $types:tt unchecked) => {};
     (@check $name:ident($($type:ty),*)) => {
-        const _: unsafe extern "C" fn($($type),*) -> CUresult = cust::sys::$name;
+        const _: unsafe extern "C" fn($($type),*) -> CUresult = cust_raw::$name;
     };
     ($($name:ident($($argument:ident: $type:ty),* $(,)?) $($unchecked:ident)?;)*) => {$(
         /// # Safety

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
-use cust::sys;
+use cust_raw as sys;
 
 use super::api;
 use crate::driver::interface::{Failure, Outcome};

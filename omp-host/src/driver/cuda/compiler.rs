@@ -9,7 +9,7 @@ use std::ptr::null_mut;
 use std::sync::{Arc, Once, OnceLock};
 use std::time::{Duration, Instant};
 
-use cust::sys::{CUdevice, CUfunction_attribute};
+use cust_raw::{CUdevice, CUfunction_attribute};
 use omp_device::abi::{Image, Key, Variant};
 use parking_lot::{Mutex, RwLock};
 

@@ -3,8 +3,8 @@
 use std::ffi::{CStr, CString, c_void};
 use std::ptr::null_mut;
 
-use cust::sys::{
-    self, CUdevice_attribute as Property, CUevent_flags, CUfunction_attribute as Attribute,
+use cust_raw::{
+    self as sys, CUdevice_attribute as Property, CUevent_flags, CUfunction_attribute as Attribute,
     CUjit_option, CUlimit,
 };
 use omp_device::abi::{Image, PROVED_MASK};
