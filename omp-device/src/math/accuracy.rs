@@ -23,7 +23,7 @@ macro_rules! comparison {
     ($name:ident, $float:ident) => {
         fn $name(
             ours: extern "C" fn($float) -> $float,
-            reference: fn($float) -> $float,
+            reference: impl Fn($float) -> $float,
             ulps: u8,
             ranges: &[(f64, f64)],
         ) {
@@ -174,6 +174,19 @@ within! {
     acosh_is_close: acosh acoshf, 3, 1.0..2.0, 0.0..100.0;
     atanh_is_close: atanh atanhf, 3, -1.0..1.0, 0.0..0.1;
     cbrt_is_close: cbrt cbrtf, 3, -9.0..9.0;
+}
+
+#[test]
+fn the_stand_ins_for_formulas_lose_the_same_digits() {
+    let around_one = [(1.0, 1.001), (0.999, 1.0), (-1.001, -0.999), (-3.0, 3.0)];
+    comparef(acosh_formula, |x| (x + (x * x - 1.0).sqrt()).ln(), 2, &around_one);
+    comparef(atanh_formula, |x| (2.0 * x / (1.0 - x)).ln_1p(), 2, &around_one);
+
+    extern "C" fn of_size(x: f32) -> f32 {
+        asinh_formula(x.abs())
+    }
+    let formula = |a: f32| (a + a / (1f32.hypot(1.0 / a) + 1.0 / a)).ln_1p();
+    comparef(of_size, |x| formula(x.abs()), 4, &around_one);
 }
 
 #[test]

@@ -1,12 +1,11 @@
-//! The hyperbolic functions and their inverses, from the exponential and the logarithm.
+//! The hyperbolic functions, from the exponential.
 
-use std::f64::consts::{LN_2, LOG2_E};
+use std::f64::consts::LOG2_E;
 
 use super::estimates;
 use super::exp::{exp_over, expm1, fast_exp_over, half_exp_m1};
 use super::fits::{SINH_F32, TANH_F32};
 use super::float::Float;
-use super::log::log1p;
 
 /// Beyond this, one over a number no longer counts, and it is cut so that its reciprocal is normal.
 const HUGE: f64 = 1e30;
@@ -66,33 +65,4 @@ pub fn tanhf(x: f32) -> f32 {
     let (a, power) = (x.abs(), estimates::exp2_f32(x.abs() * (2.0 * LOG2_E) as f32));
     let [near, far] = [odd(a, &TANH_F32), (power + 1.0).reciprocal().mul_add(-2.0, 1.0)];
     (if a < 0.6 { near } else { far }).copysign(x)
-}
-
-/// `ln(1 + near)`; or `ln 2a`, which both inverses approach, if the square of `a` might overflow.
-#[inline(always)]
-fn log_or_limit<F: Float>(a: F, near: F) -> F {
-    let is_far = a > F::of(1e17);
-    log1p(if is_far { a } else { near }) + F::of(if is_far { LN_2 } else { 0.0 })
-}
-
-/// The inverse hyperbolic sine of `x`.
-#[inline]
-pub fn asinh<F: Float>(x: F) -> F {
-    let (a, one) = (x.abs(), F::of(1.0));
-    log_or_limit(a, (a * (one + a.fma(a, one).root()).reciprocal()).fma(a, a)).copysign(x)
-}
-
-/// Its inverse hyperbolic cosine.
-#[inline]
-pub fn acosh<F: Float>(x: F) -> F {
-    let t = x - F::of(1.0);
-    if t < F::of(0.0) { F::of(f64::NAN) } else { log_or_limit(x, t + t.fma(t, t + t).root()) }
-}
-
-/// Its inverse hyperbolic tangent.
-#[inline]
-pub fn atanh<F: Float>(x: F) -> F {
-    let (a, one) = (x.abs(), F::of(1.0));
-    let size = F::of(0.5) * log1p((a + a) / (one - a));
-    if a > one { F::of(f64::NAN) } else { size.copysign(x) }
 }

@@ -75,14 +75,19 @@ fn exponent<F: Float>(excess: i32, more: F) -> F {
     excess.fma(F::power_of_two(-(F::HIGH_FRACTION as i32)), more)
 }
 
+/// `n + more` and `f`, for a normal `x`.
+#[inline(always)]
+fn split_normal<F: Float>(x: F, more: F) -> (F, F) {
+    let excess = excess(x);
+    (exponent(excess, more), x.with_high(x.high().wrapping_sub(excess)) - F::of(1.0))
+}
+
 /// `n` and `f`, for an ordinary `x`.
 #[inline(always)]
 pub(super) fn split<F: Float>(x: F) -> (F, F) {
     let is_subnormal = x.high() < 1 << F::HIGH_FRACTION;
     let normal = if is_subnormal { x * F::power_of_two(54) } else { x };
-    let excess = excess(normal);
-    let n = exponent(excess, F::of(if is_subnormal { -54.0 } else { 0.0 }));
-    (n, normal.with_high(normal.high().wrapping_sub(excess)) - F::of(1.0))
+    split_normal(normal, F::of(if is_subnormal { -54.0 } else { 0.0 }))
 }
 
 /// `ln(1 + f)` as a head, plus the product of two numbers, plus a small rest.
@@ -116,6 +121,13 @@ pub fn log<F: Float>(x: F) -> F {
     or_special(natural(n, f), x)
 }
 
+/// The same, for an `x` that is normal and above zero.
+#[inline(always)]
+pub(super) fn log_of_normal<F: Float>(x: F) -> F {
+    let (n, f) = split_normal(x, F::of(0.0));
+    natural(n, f)
+}
+
 /// The logarithm of `x`, as its exponent, and the rest in the base in which `e` has this logarithm.
 #[inline(always)]
 fn in_base<F: Float>(x: F, [high, low]: [F; 2], small: impl Fn(F) -> F) -> (F, F) {
@@ -140,13 +152,17 @@ pub fn log10<F: Float>(x: F) -> F {
     or_special(n.fma(high, rest), x)
 }
 
+/// `ln((1 + x) 2^doublings)`, for a finite `x` above -1. A zero may lose its sign.
+#[inline(always)]
+pub(super) fn log1p_of_finite<F: Float>(x: F, doublings: F) -> F {
+    // The rounded sum only chooses `n`. Then `f = x / 2ⁿ + (1 / 2ⁿ - 1)`, where `4 / 2ⁿ` is normal.
+    let excess = excess(F::of(1.0) + x);
+    let [x_part, four] = [x, F::of(4.0)].map(|it| it.with_high(it.high().wrapping_sub(excess)));
+    natural(exponent(excess, doublings), x_part + four.fma(F::of(0.25), F::of(-1.0)))
+}
+
 /// `ln(1 + x)`.
 #[inline]
 pub fn log1p<F: Float>(x: F) -> F {
-    // The rounded sum only chooses `n`. Then `f = x / 2ⁿ + (1 / 2ⁿ - 1)`, where `4 / 2ⁿ` is normal.
-    let (sum, four) = (F::of(1.0) + x, F::of(4.0));
-    let excess = excess(sum);
-    let [x_part, four] = [x, four].map(|it| it.with_high(it.high().wrapping_sub(excess)));
-    let f = x_part + four.fma(F::of(0.25), F::of(-1.0));
-    or_special(natural(exponent(excess, F::of(0.0)), f).copysign(x), sum)
+    or_special(log1p_of_finite(x, F::of(0.0)).copysign(x), F::of(1.0) + x)
 }

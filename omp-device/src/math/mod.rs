@@ -18,6 +18,7 @@ mod exp;
 mod fits;
 mod float;
 mod hyperbolic;
+mod inverse_hyperbolic;
 mod inverse_trig;
 mod log;
 mod pow;

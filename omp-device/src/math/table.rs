@@ -21,11 +21,11 @@ export! {
     exp (x): exp expf, exp2 exp2f, expm1 expm1f = expm1;
     log (x): log logf = log, log2 log2f = log2, log10 log10f = log10, log1p log1pf = log1p;
     pow (x, y): pow powf = pow;
-    trig (x): sin sinf = sin, cos cosf = cos, tan tanf = tan;
+    trig (x): sin sinf = sin, cos cosf = cos, tan tanf;
     inverse_trig (x): asin asinf = asin, acos acosf = acos, atan atanf = atan;
     inverse_trig (y, x): atan2 atan2f = atan2;
-    hyperbolic (x): sinh sinhf, cosh coshf, tanh tanhf, asinh asinhf = asinh, acosh acoshf = acosh,
-        atanh atanhf = atanh;
+    hyperbolic (x): sinh sinhf, cosh coshf, tanh tanhf;
+    inverse_hyperbolic (x): asinh asinhf = asinh, acosh acoshf = acosh, atanh atanhf = atanh;
     roots (x): cbrt cbrtf;
     roots (x, y): hypot hypotf = hypot;
     remainder (x, y): fmod fmodf = fmod;
@@ -34,11 +34,16 @@ export! {
     borrowed (x, y): fdim fdimf;
 }
 
-/// What stands in for the standard library's formula for `asinh` of a `size`, which overflows at twice that.
-#[unsafe(export_name = concat!(symbol!(MATH), "std_asinhf"))]
-extern "C" fn std_asinhf(size: f32) -> f32 {
-    if size > f32::MAX / 2.0 { f32::INFINITY } else { super::hyperbolic::asinh(size) }
+/// What stands in for the standard library's formulas.
+macro_rules! formulas {
+    ($($name:ident)*) => {$(
+        #[unsafe(export_name = concat!(symbol!(MATH), stringify!($name)))]
+        pub(super) extern "C" fn $name(x: f32) -> f32 {
+            super::inverse_hyperbolic::$name(x)
+        }
+    )*};
 }
+formulas!(asinh_formula acosh_formula atanh_formula);
 
 /// What stands in for `libm::expf`, and is within 1 ulp of it.
 #[unsafe(export_name = concat!(symbol!(MATH), "close_expf"))]

@@ -7,7 +7,7 @@
 use std::f64::consts::FRAC_2_PI;
 
 use super::constants::{HALF_PI, HALF_PI_PARTS, TWO_OVER_PI};
-use super::fits::{COS, SIN, X_COT};
+use super::fits::{COS, SIN, TAN_F32, X_COT};
 use super::float::Float;
 use super::pow::exact_sum;
 
@@ -30,14 +30,13 @@ fn is_usual<F: Float>(x: F) -> bool {
 fn reduced<F: Float>(x: F, is_wide: bool) -> Angle<F> {
     let (n, quarters) = x.nearest(F::of(FRAC_2_PI));
     let [a, b, c] = [0, 1, 2].map(|part| -F::pick(&HALF_PI_PARTS)[part]);
-    // This is exact, and so is its difference from `rough`.
+    // This is exact, and so is its difference from a wide `rest`.
     let first = n.fma(a, x);
     if !is_wide {
         return Angle { quarters, rest: n.fma(c, n.fma(b, first)), lost: F::of(0.0) };
     }
-    let rough = first + n * b;
-    let (rest, lost) = exact_sum(rough, n.fma(c, n.fma(b, first - rough)));
-    Angle { quarters, rest, lost }
+    let rest = first + n * b;
+    Angle { quarters, rest, lost: n.fma(c, n.fma(b, first - rest)) }
 }
 
 /// Any other `x` as an angle, by Payne and Hanek's method. Of the bits of `2/π`, those that would
@@ -85,16 +84,29 @@ fn sine<F: Float>(Angle { quarters, rest, .. }: Angle<F>, more: i32) -> F {
 
 /// The tangent of `angle`: its rest over `r cot r`, or the negated reciprocal of that.
 #[inline(always)]
-fn tangent<F: Float>(Angle { quarters, rest, lost }: Angle<F>) -> F {
-    let (square, one) = (rest.fma(rest, rest * (lost + lost)), F::of(1.0));
-    let curve = square.polynomial(F::pick(&X_COT));
-    let ratio = square.fma(curve, one);
-    let (angle, ratio) = ([rest, lost], [ratio, square.fma(curve, one - ratio)]);
+fn tangent(Angle { quarters, rest, lost }: Angle<f64>) -> f64 {
+    let (rest, lost) = exact_sum(rest, lost);
+    let square = rest.fma(rest, rest * (lost + lost));
+    let curve = square.polynomial(&X_COT);
+    let ratio = square.fma(curve, 1.0);
+    let (angle, ratio) = ([rest, lost], [ratio, square.fma(curve, 1.0 - ratio)]);
     let (above, below) =
-        if quarters & 1 == 0 { (angle, ratio) } else { (ratio.map(F::neg), angle) };
+        if quarters & 1 == 0 { (angle, ratio) } else { (ratio.map(|it| -it), angle) };
     let reciprocal = below[0].reciprocal();
     let rough = above[0] * reciprocal;
     rough.fma(-below[1], rough.fma(-below[0], above[0]) + above[1]).fma(reciprocal, rough)
+}
+
+/// The same in single precision, where a short polynomial gives the tangent of the rest itself.
+#[inline(always)]
+fn tangent_f32(Angle { quarters, rest, lost }: Angle<f32>) -> f32 {
+    // That tangent is `rest - less`. A difference keeps the sign of a `rest` that is zero.
+    let square = rest * rest;
+    let less = (rest * square).fma(-square.polynomial(&TAN_F32), -lost);
+    // The Newton step takes both parts, so that the rounding of their difference does not count.
+    let rough = (less - rest).reciprocal();
+    let turned = rough.fma(-less, rough.fma(rest, 1.0)).fma(rough, rough);
+    if quarters & 1 == 0 { rest - less } else { turned }
 }
 
 #[cold]
@@ -105,8 +117,14 @@ fn sine_far<F: Float>(x: F, more: i32) -> F {
 
 #[cold]
 #[inline(never)]
-fn tangent_far<F: Float>(x: F) -> F {
+fn tangent_far(x: f64) -> f64 {
     tangent(reduced_far(x))
+}
+
+#[cold]
+#[inline(never)]
+fn tangent_far_f32(x: f32) -> f32 {
+    tangent_f32(reduced_far(x))
 }
 
 /// The usual path comes before the branch, so that a sine and a cosine of one angle share it.
@@ -130,10 +148,17 @@ pub fn cos<F: Float>(x: F) -> F {
 
 /// Its tangent.
 #[inline]
-pub fn tan<F: Float>(x: F) -> F {
+pub fn tan(x: f64) -> f64 {
     match is_usual(x) {
-        true if x == F::of(0.0) => x,
+        true if x == 0.0 => x,
         true => tangent(reduced(x, true)),
         false => tangent_far(x),
     }
+}
+
+/// The same in single precision.
+#[inline]
+pub fn tanf(x: f32) -> f32 {
+    let usual = tangent_f32(reduced(x, true));
+    if is_usual(x) { usual } else { tangent_far_f32(x) }
 }

@@ -1,11 +1,11 @@
 //! Collects the code that kernels reach, and translates it from the CPU's dialect of the IR.
 
-mod asinh;
 mod assembly;
 mod atomics;
 mod blake3;
 pub mod cpu_features;
 mod dispatch;
+mod formulas;
 pub mod gather;
 mod hash_keys;
 pub mod heap;

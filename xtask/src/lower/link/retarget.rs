@@ -1,7 +1,7 @@
 //! Turns code that was compiled for a CPU into code that NVPTX accepts.
 
 use super::math::{self, Exists};
-use super::{asinh, assembly, atomics, blake3, cpu_features, neon, panics, profiling};
+use super::{assembly, atomics, blake3, cpu_features, formulas, neon, panics, profiling};
 use crate::lower::analysis::names;
 use anyhow::Result;
 
@@ -70,7 +70,7 @@ pub fn translate(module: &Module, machine: &Machine, exists: Exists) -> Result<(
     math::replace_dispatch(module);
     profiling::strip(module);
     machine.run(module, "globaldce,function(lower-invoke,simplifycfg,sroa)")?;
-    asinh::replace(module);
+    formulas::replace(module);
     cpu_features::answer(module);
     for function in module.functions().into_iter().filter(|function| !function.is_intrinsic()) {
         CPU_TEXT_ATTRIBUTES.into_iter().for_each(|key| function.remove_text_attribute(key));
