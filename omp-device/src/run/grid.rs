@@ -2,7 +2,7 @@
 
 use super::kernel::{Body, Kernel, LoopSite};
 use super::program::Outline;
-use super::tiles::{self, Tiles, unrolled};
+use super::tiles::{self, Tiles, unrolled_up_to};
 use crate::abi::{Grid, Site, Variant};
 use crate::iterations::nest::Loops;
 use crate::iterations::space::Space;
@@ -101,7 +101,7 @@ where
                 unsafe { self.iterate_on_gpu(at, state) };
             },
         );
-        if !is_tiled {
+        if const { Self::TILE[0] * Self::TILE[1] == 1 } || !is_tiled {
             if depth == 1 || (x < grid.right) & (y < grid.height) {
                 run(y, x);
             }
@@ -118,11 +118,16 @@ where
         let (y, x) = (y.wrapping_mul(rows), x.wrapping_mul(columns));
         let is_inside = |y: u32, x: u32| (x >= grid.left) & (x < grid.right) & (y < grid.height);
         if is_inside(y, x) & is_inside(y | (rows - 1), x | (columns - 1)) {
-            unrolled(
-                const { Self::TILE[0] * Self::TILE[1] },
+            let step = std::convert::identity(
                 #[inline(always)]
-                |cell| run(y | (cell / columns), x | (cell % columns)),
+                |cell: u32| run(y | (cell / columns), x | (cell % columns)),
             );
+            match const { Self::TILE[0] * Self::TILE[1] } {
+                2 => unrolled_up_to::<2>(2, step),
+                4 => unrolled_up_to::<4>(4, step),
+                8 => unrolled_up_to::<8>(8, step),
+                _ => unrolled_up_to::<16>(rows * columns, step),
+            }
             return;
         }
         let mut cell = 0;

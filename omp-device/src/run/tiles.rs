@@ -44,14 +44,14 @@ impl<V, P: Fn(&V) -> [Term; PITCHES] + Copyable, const PITCHES: usize> Tiles<V> 
     #[inline(always)]
     fn each_pitch(&self, captures: &V, mut visit: impl FnMut(Term)) {
         // The PTX step cannot follow a pitch through a loop.
-        let (pitches, first) = ((self.0)(captures), PITCHES.min(MOST_ITERATIONS as usize));
-        unrolled(
-            first as u32,
+        let pitches = (self.0)(captures);
+        unrolled_up_to::<PITCHES>(
+            MOST_ITERATIONS,
             #[inline(always)]
             |at| visit(pitches[at as usize]),
         );
-        if first < PITCHES {
-            pitches.into_iter().skip(first).for_each(visit);
+        if const { PITCHES > MOST_ITERATIONS as usize } {
+            pitches.into_iter().skip(MOST_ITERATIONS as usize).for_each(visit);
         }
     }
 }
@@ -71,14 +71,20 @@ pub(super) const fn shape(depth: usize, bytes: usize) -> [u32; 2] {
 
 /// Calls `step` with each number below `count`, which is at most 16, in straight-line code.
 #[inline(always)]
-pub(crate) fn unrolled(count: u32, mut step: impl FnMut(u32)) {
+pub(crate) fn unrolled(count: u32, step: impl FnMut(u32)) {
+    unrolled_up_to::<16>(count, step);
+}
+
+/// The same, but it also stops at `MOST`, and the compiler writes no code for later steps.
+#[inline(always)]
+pub(super) fn unrolled_up_to<const MOST: usize>(count: u32, mut step: impl FnMut(u32)) {
     macro_rules! steps {
-        ($($number:literal)*) => { $(if $number < count { step($number) })* };
+        ($($number:literal)*) => { $(if const { $number < MOST } && $number < count { step($number) })* };
     }
     steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
 }
 
-/// The same for a `count` of at most 32.
+/// [`unrolled`], for a `count` of at most 32.
 #[inline(always)]
 #[expect(clippy::redundant_closure, reason = "a call through `&mut` might not be inlined")]
 pub(crate) fn unrolled_twice(count: u32, mut step: impl FnMut(u32)) {

@@ -45,7 +45,7 @@ const MOST_TRIES: i128 = 1 << 26;
 macro_rules! for_each_loop {
     (|$loop:ident| $body:block) => { for_each_loop!(@ $loop $body 0 1 2 3 4 5) };
     (@ $loop:ident $body:block $($number:literal)*) => {
-        $(if $number < DEPTH {
+        $(if const { $number < DEPTH } {
             let $loop: usize = $number;
             $body
         })*

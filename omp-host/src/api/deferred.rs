@@ -66,12 +66,8 @@ impl Deferred {
     ) -> Promise<K::State> {
         let mut state = kernel.identity();
         // SAFETY: `uses` are those of the kernel's slots, in order.
-        let ticket = self.start(
-            &self
-                .target
-                .apply(unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) })
-                .seeded(),
-        );
+        let launch = unsafe { self.target.prepare(&mut kernel, clauses, uses, &mut state) };
+        let ticket = self.start(&launch.seeded());
         Promise { state, ticket: ticket.filter(|_| size_of::<K::State>() > 0) }
     }
 

@@ -34,9 +34,22 @@ impl Target {
         self.stack_bytes = Some(bytes as u64);
     }
 
-    /// `launch`, with the clauses of its function.
-    pub(super) fn apply(self, launch: Launch<'_>) -> Launch<'_> {
-        Launch { stack_bytes: self.stack_bytes, ..launch }
+    /// The launch of `kernel`, with the clauses of its loop and of its function.
+    ///
+    /// # Safety
+    /// `uses` are those of the kernel's slots, in order.
+    pub(super) unsafe fn prepare<'a, K: Program>(
+        self,
+        kernel: &'a mut K,
+        clauses: Clauses,
+        uses: &'a [Use<'a>],
+        state: &'a mut K::State,
+    ) -> Launch<'a> {
+        // SAFETY: the caller promises the same.
+        Launch {
+            stack_bytes: self.stack_bytes,
+            ..unsafe { Launch::new(kernel, clauses, uses, state) }
+        }
     }
 
     /// Whether the arrays of `uses` surely fit on the device together. A collapsed nest needs that,
@@ -114,14 +127,8 @@ impl Region {
     ) -> K::State {
         let mut state = kernel.identity();
         // SAFETY: `uses` are those of the kernel's slots, in order.
-        or_raise(
-            self.run(
-                &self
-                    .target
-                    .apply(unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) })
-                    .seeded(),
-            ),
-        );
+        let launch = unsafe { self.target.prepare(&mut kernel, clauses, uses, &mut state) };
+        or_raise(self.run(&launch.seeded()));
         state
     }
 
@@ -138,14 +145,8 @@ impl Region {
     ) -> K::State {
         let mut state = kernel.identity();
         // SAFETY: `uses` are those of the kernel's slots, in order.
-        or_raise(
-            self.run(
-                &self
-                    .target
-                    .apply(unsafe { Launch::new(&mut kernel, clauses, uses, &mut state) })
-                    .keyed(key),
-            ),
-        );
+        let launch = unsafe { self.target.prepare(&mut kernel, clauses, uses, &mut state) };
+        or_raise(self.run(&launch.keyed(key)));
         state
     }
 

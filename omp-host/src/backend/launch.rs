@@ -1,11 +1,9 @@
 //! One launch, as a back end gets it.
 
-use std::alloc::Layout;
-use std::mem::ManuallyDrop;
-
 use omp_device::abi::{Schedule, Site};
+use omp_device::machine::ON_GPU;
 use omp_device::machine::random::Key;
-use omp_device::run::program::{Outline, Program, Share, identify};
+use omp_device::run::program::{Outline, Program};
 
 use crate::arrays::erased_array::ErasedArray;
 use crate::arrays::usage::Use;
@@ -55,44 +53,33 @@ impl<'a> Launch<'a> {
         uses: &'a [Use<'a>],
         state: &'a mut K::State,
     ) -> Self {
-        unsafe fn run<K: Program>(kernel: *const u8, share: &Share, state: *mut u8) {
-            // SAFETY: the back end passes a `K` that it has filled, and a state of its own.
-            unsafe {
-                let part = (*kernel.cast::<K>()).run_on_host(share);
-                combine::<K>(kernel, state, (&raw const *ManuallyDrop::new(part)).cast());
-            }
-        }
-        unsafe fn run_alone<K: Program>(kernel: *const u8, share: &Share, state: *mut u8) {
-            // SAFETY: the back end passes a `K` that it has filled, and room for a state.
-            unsafe { state.cast::<K::State>().write((*kernel.cast::<K>()).run_on_host(share)) };
-        }
-        unsafe fn combine<K: Program>(kernel: *const u8, state: *mut u8, part: *const u8) {
-            let state = state.cast::<K::State>();
-            // SAFETY: the back end passes a `K` and two of its states, and gives up the second. The
-            // first stays a state if the join panics.
-            unsafe {
-                let kernel = &*kernel.cast::<K>();
-                *state = kernel
-                    .combine(state.replace(kernel.identity()), part.cast::<K::State>().read());
-            }
-        }
-        let outline = kernel.outline();
-        let vtable = KernelVtable {
-            identity: identify::<K>(),
-            site: K::SITE,
-            layout: Layout::new::<K>(),
-            state: Layout::new::<K::State>(),
-            run: run::<K>,
-            run_alone: run_alone::<K>,
-            combine: combine::<K>,
+        // The compilation for the GPU only has to name the kernel.
+        let outline = if const { ON_GPU } { None } else { kernel.outline() };
+        let kernel = ErasedKernel {
+            vtable: KernelVtable::of::<K>(),
+            start: std::ptr::from_mut(kernel).cast(),
         };
-        let kernel = ErasedKernel { vtable, start: std::ptr::from_mut(kernel).cast() };
+        // SAFETY: both are borrowed for `'a`.
+        unsafe { Self::of_erased(kernel, outline, clauses, uses, std::ptr::from_mut(state).cast()) }
+    }
+
+    /// The part of [`Self::new`] that need not be compiled for each kernel.
+    ///
+    /// # Safety
+    /// As there, and `kernel` and its `state` are borrowed for `'a`.
+    unsafe fn of_erased(
+        kernel: ErasedKernel,
+        outline: Option<Outline>,
+        clauses: Clauses,
+        uses: &'a [Use<'a>],
+        state: *mut u8,
+    ) -> Self {
         // SAFETY: a program starts with its header.
         let header = unsafe { &mut *kernel.header() };
         let schedule = clauses.schedule.unwrap_or(Schedule::Auto);
         // A scalar reduction repeats bit for bit, so timing may not decide who adds what.
-        header.schedule = if vtable.state.size() > 0 { schedule.repeatable() } else { schedule };
-        let state = std::ptr::from_mut(state).cast();
+        header.schedule =
+            if kernel.vtable.state.size() > 0 { schedule.repeatable() } else { schedule };
         Self { kernel, trips: header.end, outline, clauses, stack_bytes: None, uses, state }
     }
 

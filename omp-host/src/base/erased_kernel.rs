@@ -1,9 +1,11 @@
 //! A kernel without its type, so that the back ends are compiled once.
 
 use std::alloc::Layout;
+use std::mem::ManuallyDrop;
 
 use omp_device::abi::{Header, Identity, Site, Slot};
-use omp_device::run::program::Share;
+use omp_device::machine::ON_GPU;
+use omp_device::run::program::{Program, Share, identify};
 
 use super::bytes::Blob;
 
@@ -20,6 +22,48 @@ pub(crate) struct KernelVtable {
     pub run_alone: unsafe fn(*const u8, &Share, *mut u8),
     /// Joins the second state to the first.
     pub combine: unsafe fn(*const u8, *mut u8, *const u8),
+}
+
+unsafe fn run<K: Program>(kernel: *const u8, share: &Share, state: *mut u8) {
+    // SAFETY: the back end passes a `K` that it has filled, and a state of its own.
+    unsafe {
+        let part = (*kernel.cast::<K>()).run_on_host(share);
+        combine::<K>(kernel, state, (&raw const *ManuallyDrop::new(part)).cast());
+    }
+}
+
+unsafe fn run_alone<K: Program>(kernel: *const u8, share: &Share, state: *mut u8) {
+    // SAFETY: the back end passes a `K` that it has filled, and room for a state.
+    unsafe { state.cast::<K::State>().write((*kernel.cast::<K>()).run_on_host(share)) };
+}
+
+unsafe fn combine<K: Program>(kernel: *const u8, state: *mut u8, part: *const u8) {
+    let state = state.cast::<K::State>();
+    // SAFETY: the back end passes a `K` and two of its states, and gives up the second. The
+    // first stays a state if the join panics.
+    unsafe {
+        let kernel = &*kernel.cast::<K>();
+        *state = kernel.combine(state.replace(kernel.identity()), part.cast::<K::State>().read());
+    }
+}
+
+fn run_nothing(_: *const u8, _: &Share, _: *mut u8) {}
+
+fn combine_nothing(_: *const u8, _: *mut u8, _: *const u8) {}
+
+impl KernelVtable {
+    /// That of `K`. The compilation for the GPU never runs it, and is spared the host's code.
+    pub fn of<K: Program>() -> Self {
+        Self {
+            identity: identify::<K>(),
+            site: K::SITE,
+            layout: Layout::new::<K>(),
+            state: Layout::new::<K::State>(),
+            run: if const { ON_GPU } { run_nothing } else { run::<K> },
+            run_alone: if const { ON_GPU } { run_nothing } else { run_alone::<K> },
+            combine: if const { ON_GPU } { combine_nothing } else { combine::<K> },
+        }
+    }
 }
 
 /// A kernel in memory.

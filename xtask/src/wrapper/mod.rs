@@ -13,8 +13,8 @@ mod twin;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::Path;
-use std::process::{Command, ExitCode, ExitStatus};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, ExitStatus, Output, Stdio};
 
 use anyhow::{Context, Result};
 
@@ -83,7 +83,9 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
         return hand_over(&call);
     }
     let as_json = call.wants_json();
-    Ok(compile_twice(call, &libraries).unwrap_or_else(|errors| errors.emit(as_json)))
+    let compiled =
+        if call.is_whole() { compile_whole(call, &libraries) } else { compile_library(&call) };
+    Ok(compiled.unwrap_or_else(|errors| errors.emit(as_json)))
 }
 
 /// Compiles as plain cargo does, since no PTX can be added, for this `reason`.
@@ -129,16 +131,34 @@ impl<E: Into<anyhow::Error>> From<E> for Errors {
     }
 }
 
-fn compile_twice(
-    mut call: Invocation,
-    libraries: &[std::path::PathBuf],
-) -> Result<ExitCode, Errors> {
-    // The twin comes first, because cargo starts on dependants as soon as the host's metadata exists.
+/// Compiles a library and its twin at the same time.
+fn compile_library(call: &Invocation) -> Result<ExitCode, Errors> {
+    // Cargo starts on dependants as soon as it hears of the host's metadata, so that waits for the twin.
+    let mut host = call.command()?;
+    let mut child = host.stderr(Stdio::piped()).spawn().with_context(|| cannot_run(&host))?;
+    match twin::compile(call) {
+        Ok(Ok(_)) => {
+            let mut messages = child.stderr.take().context("rustc has no messages")?;
+            std::io::copy(&mut messages, &mut std::io::stderr())?;
+            Ok(exit_code(child.wait()?))
+        }
+        failure => {
+            let output = child.wait_with_output()?;
+            explain_failure(&output, &failure?.err().unwrap_or_default())
+        }
+    }
+}
+
+/// Compiles a program or a library for C, with the PTX of its twin and of its `libraries`.
+fn compile_whole(mut call: Invocation, libraries: &[PathBuf]) -> Result<ExitCode, Errors> {
     let twin = match twin::compile(&call)? {
         Ok(twin) => twin,
-        Err(messages) => return explain_failure(&call, &messages),
+        Err(messages) => {
+            let mut host = call.command()?;
+            return explain_failure(&host.output().with_context(|| cannot_run(&host))?, &messages);
+        }
     };
-    let files = if call.is_whole() { embed::files(&call, &twin, libraries)? } else { None };
+    let files = embed::files(&call, &twin, libraries)?;
     if let Some(files) = files.as_ref().filter(|_| call.is_linked()) {
         files.link_arguments().iter().for_each(|word| call.push(format!("-Clink-arg={word}")));
     }
@@ -153,12 +173,10 @@ fn compile_twice(
 }
 
 /// A twin's errors are nearly always the host's too, and read better from there.
-fn explain_failure(call: &Invocation, messages: &[u8]) -> Result<ExitCode, Errors> {
-    let mut host = call.command()?;
-    let output = host.output().with_context(|| cannot_run(&host))?;
-    if !output.status.success() {
-        std::io::stderr().write_all(&output.stderr)?;
-        return Ok(exit_code(output.status));
+fn explain_failure(host: &Output, messages: &[u8]) -> Result<ExitCode, Errors> {
+    if !host.status.success() {
+        std::io::stderr().write_all(&host.stderr)?;
+        return Ok(exit_code(host.status));
     }
     std::io::stderr().write_all(messages)?;
     let message = "this crate compiles for the host, but not for the GPU".into();
