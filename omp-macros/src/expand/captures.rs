@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::body::Binding;
+use super::binding::Binding;
 use super::formulas::{self, Proofs};
 use super::own_part::{self, Prover};
 use super::probes::Probes;

@@ -5,7 +5,8 @@ use quote::{quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::body::{Binding, Body, Nesting};
+use super::binding::Binding;
+use super::body::{Body, Nesting};
 use super::folds::{self, Folds};
 use super::formulas::Proofs;
 use super::own_part::{self, Prover};

@@ -7,7 +7,8 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Expr;
 
-use super::body::{Binding, Body, Nesting};
+use super::binding::Binding;
+use super::body::{Body, Nesting};
 use super::captures::{self, Slots};
 use super::folds::Folds;
 use super::host::{Host, probe};

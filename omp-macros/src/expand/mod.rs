@@ -4,6 +4,7 @@
 //! [`kernel`], whose [`body`] hands each inner parallel loop to [`inner`]. Host code hands each chain of
 //! iterators to [`chains`].
 
+mod binding;
 mod body;
 mod captures;
 mod chains;

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Ident, Member, parse_quote_spanned};
 
-use super::body::Binding;
+use super::binding::Binding;
 use super::{runtime, subscript};
 use crate::syntax::chain::{Chain, Place, Projection};
 use crate::syntax::expr::is_compound;
