@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use omp_device::abi::symbols::{FREE_FRAMES, USE_FRAMES};
 
-use super::frames::{Frame, STEP_BYTES, markers};
+use super::frames::{Frame, Kept, STEP_BYTES, markers};
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Place, Predicate, Value};
 use crate::lower::analysis::control_flow::Flow;
 
@@ -141,12 +141,69 @@ impl Cells {
             context.int(64).signed(-bytes),
         )
     }
+
+    /// Saves what is `kept` before a `call`, and restores it at the `resumption`, which is this `step`.
+    fn keep(&self, kept: &Kept, step: u64, call: &Builder, resumption: &Builder) {
+        resumption.store(self.below_top(resumption, -(kept.bytes as i64)), self.top);
+        for &(cell, offset) in &kept.values {
+            let ty = cell.allocated_type();
+            call.store(call.load(ty, cell), self.below_top(call, offset as i64))
+                .set_alignment(cell.alignment());
+            let value = resumption.load(ty, self.below_top(resumption, offset as i64));
+            value.set_alignment(cell.alignment());
+            resumption.store(value, cell);
+        }
+        let below = self.below_top(call, kept.bytes as i64);
+        call.store(self.step.allocated_type().constant(step), below);
+        call.store(below, self.top);
+    }
+}
+
+/// Adds the loop that runs the `steps` of `function`, which all end at the `meeting`. Gives its first block.
+fn add_loop(
+    module: &Module,
+    function: Value,
+    cells: &Cells,
+    frame: &Frame,
+    steps: &[Block],
+    meeting: Block,
+) -> Block {
+    let context = module.context();
+    let (word, long, pointer) = (context.int(32), context.int(64), context.pointer());
+    let [first, resuming, unwound, again, done] = [(); 5].map(|()| Block::append(function));
+    let use_frames = module.declare(USE_FRAMES, context.void().function(&[pointer, long]));
+    let builder = Builder::at_end(first);
+    let free_frames = module.declare(FREE_FRAMES, pointer.function(&[long, long]));
+    let [free, top] = [[0, 1], [STEP_BYTES, frame.alignment]]
+        .map(|it| builder.call(free_frames, &it.map(|it| long.constant(it))));
+    builder.store(top, cells.top);
+    cells.go_on(&builder, word.zero(), &function.parameters(), None);
+    for block in [first, again] {
+        let builder = Builder::at_end(block);
+        let bottom = cells.below_top(&builder, frame.bytes() as i64);
+        builder.call(use_frames, &[bottom, long.constant(frame.bytes())]);
+        if block == first {
+            builder.store(word.constant(DONE), top);
+        }
+        builder.jump(steps[0]);
+    }
+    let builder = Builder::at_end(meeting);
+    let step = builder.load(word, cells.step);
+    builder.branch(builder.compare(Predicate::LLVMIntSGT, step, word.zero()), resuming, unwound);
+    let builder = Builder::at_end(resuming);
+    builder.switch(builder.binary(Opcode::LLVMSub, step, word.constant(1)), &steps[1..]);
+    let builder = Builder::at_end(unwound);
+    builder.branch(builder.compare(Predicate::LLVMIntEQ, step, word.zero()), again, done);
+    let builder = Builder::at_end(done);
+    builder.call(use_frames, &[free, long.zero()]);
+    builder.leave(cells.result.map(|cell| builder.load(cell.allocated_type(), cell)));
+    first
 }
 
 /// Rewrites `function`, which calls itself.
 pub fn make_loop(module: &Module, machine: &Machine, function: Value) -> Result<()> {
     let (context, parameters) = (module.context(), function.parameters());
-    let (word, long) = (context.int(32), context.int(64));
+    let word = context.int(32);
     let calls = Vec::from_iter(
         function.instructions().into_iter().filter(|it| it.callee() == Some(function)),
     );
@@ -204,26 +261,14 @@ pub fn make_loop(module: &Module, machine: &Machine, function: Value) -> Result<
 
     let returns =
         function.instructions().into_iter().filter(|it| it.opcode() == Some(Opcode::LLVMRet));
-    let (returns, [first, meeting, resuming, unwound, again, done]) =
-        (Vec::from_iter(returns), [(); 6].map(|()| Block::append(function)));
+    let (returns, meeting) = (Vec::from_iter(returns), Block::append(function));
     for &(variable, offset) in &frame.variables {
         markers(variable, "").into_iter().for_each(Value::erase);
         remake(variable, |builder| cells.below_top(builder, offset as i64));
     }
     for (step, (kept, caller)) in (1..).zip(frame.calls.iter().zip(callers)) {
-        let (call, resumption) = (reopen(caller), Builder::before(steps[step].instructions()[0]));
-        resumption.store(cells.below_top(&resumption, -(kept.bytes as i64)), cells.top);
-        for &(cell, offset) in &kept.values {
-            let ty = cell.allocated_type();
-            call.store(call.load(ty, cell), cells.below_top(&call, offset as i64))
-                .set_alignment(cell.alignment());
-            let value = resumption.load(ty, cells.below_top(&resumption, offset as i64));
-            value.set_alignment(cell.alignment());
-            resumption.store(value, cell);
-        }
-        let below = cells.below_top(&call, kept.bytes as i64);
-        call.store(word.constant(step as u64), below);
-        call.store(below, cells.top);
+        let call = reopen(caller);
+        cells.keep(kept, step as u64, &call, &Builder::before(steps[step].instructions()[0]));
         call.jump(meeting);
     }
     for end in returns {
@@ -232,33 +277,6 @@ pub fn make_loop(module: &Module, machine: &Machine, function: Value) -> Result<
         builder.jump(meeting);
     }
 
-    let pointer = context.pointer();
-    let use_frames = module.declare(USE_FRAMES, context.void().function(&[pointer, long]));
-    reopen(entry).jump(first);
-    let builder = Builder::at_end(first);
-    let free_frames = module.declare(FREE_FRAMES, pointer.function(&[long, long]));
-    let [free, top] = [[0, 1], [STEP_BYTES, frame.alignment]]
-        .map(|it| builder.call(free_frames, &it.map(|it| long.constant(it))));
-    builder.store(top, cells.top);
-    cells.go_on(&builder, word.zero(), &parameters, None);
-    for block in [first, again] {
-        let builder = Builder::at_end(block);
-        let bottom = cells.below_top(&builder, frame.bytes() as i64);
-        builder.call(use_frames, &[bottom, long.constant(frame.bytes())]);
-        if block == first {
-            builder.store(word.constant(DONE), top);
-        }
-        builder.jump(start);
-    }
-    let builder = Builder::at_end(meeting);
-    let step = builder.load(word, cells.step);
-    builder.branch(builder.compare(Predicate::LLVMIntSGT, step, word.zero()), resuming, unwound);
-    let builder = Builder::at_end(resuming);
-    builder.switch(builder.binary(Opcode::LLVMSub, step, word.constant(1)), &steps[1..]);
-    let builder = Builder::at_end(unwound);
-    builder.branch(builder.compare(Predicate::LLVMIntEQ, step, word.zero()), again, done);
-    let builder = Builder::at_end(done);
-    builder.call(use_frames, &[free, long.zero()]);
-    builder.leave(cells.result.map(|cell| builder.load(cell.allocated_type(), cell)));
+    reopen(entry).jump(add_loop(module, function, &cells, &frame, &steps, meeting));
     Ok(())
 }
