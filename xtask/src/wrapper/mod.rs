@@ -72,12 +72,6 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
         };
     }
     call.arguments.retain(|argument| argument.name != "-Cembed-bitcode");
-    if call.value("--crate-name") == Some("cust") {
-        // Unoptimised, it would lend its instances of generic functions to the runtime. A C program's
-        // linker would take the objects around them, and then miss the driver's functions.
-        call.arguments.retain(|argument| argument.name != "-Copt-level");
-        call.push("-Copt-level=2".into());
-    }
     let libraries = libraries::record(&call)?;
     if !twin::is_needed(&call) {
         return hand_over(&call);
