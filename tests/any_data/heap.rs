@@ -18,6 +18,44 @@ fn scratch_of_every_kind() {
     });
 }
 
+#[derive(Debug)]
+#[expect(dead_code, reason = "the fields are only formatted")]
+struct Order {
+    number: Option<Box<(u64, Result<f64, String>)>>,
+    parts: BTreeMap<char, Vec<[Option<(f32, &'static str)>; 1]>>,
+}
+
+fn order(i: u64) -> Order {
+    let parts = BTreeMap::from([('é', vec![[Some((i as f32 / 7.0, "a\n"))]])]);
+    Order { number: Some(Box::new((i, Ok(1e-9 * i as f64)))), parts }
+}
+
+#[test]
+fn deeply_nested_values_are_formatted_without_a_setting() {
+    agrees(40, |i| digest(format!("{:#?} {:>9.2?}", [order(i as u64)], order(3)).into_bytes()));
+}
+
+#[test]
+fn a_panic_keeps_deeply_nested_values() {
+    #[target(fallible)]
+    fn refuse(numbers: &[u64]) {
+        for &number in numbers {
+            assert!(number != 14, "{:?}", order(number));
+        }
+    }
+    let error = refuse(&[1, 14]).unwrap_err().to_string();
+    assert!(error.ends_with(&format!("{:?}", order(14))), "{error}");
+}
+
+#[test]
+fn the_stable_sort_keeps_the_order_of_equals_at_every_length() {
+    agrees(60, |i| {
+        let mut pairs = Vec::from_iter((0..i * i / 2).map(|at| (at * 7919 % 53, at)));
+        pairs.sort_by_key(|pair| pair.0);
+        digest(pairs.into_iter().flat_map(|(key, at)| [key as u8, at as u8]))
+    });
+}
+
 #[test]
 fn what_is_dropped_is_used_again() {
     // Together, these take more than any heap here has.

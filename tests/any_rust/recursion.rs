@@ -201,3 +201,29 @@ fn an_overflow_names_the_function_and_the_size() {
     );
     descend_all(&mut [50], 2000).unwrap();
 }
+
+#[test]
+#[ignore = "needs a GPU or its emulation: the host's threads have the stack that they have"]
+fn an_overflow_through_a_pointer_is_caught_whatever_the_frames() {
+    #[inline(never)]
+    fn large(word: u64) -> u64 {
+        black_box([word; 700])[word as usize % 700]
+    }
+    fn endless(word: u64) -> u64 {
+        let [next, leaf]: [fn(u64) -> u64; 2] = black_box([endless, large]);
+        if word == 0 { 0 } else { mix(leaf(word), next(word - 1)) }
+    }
+    #[target(fallible)]
+    fn start(words: &mut [u64]) {
+        for word in words {
+            let own = black_box([*word; 900]);
+            *word = mix(endless(own[1]), black_box(&own)[899]);
+        }
+    }
+    assert!(on_gpu());
+    let message = start(&mut [1 << 20; 64]).unwrap_err().to_string();
+    assert!(message.contains("overflowed its stack") && message.ends_with("endless`"), "{message}");
+    let mut words = [20];
+    start(&mut words).unwrap();
+    assert_eq!(words, [mix(endless(20), 20)]);
+}

@@ -149,3 +149,40 @@ fn a_sort_in_a_kernel_reserves_little() {
         assert!(rows[0].is_sorted() && reserved < 600 << 20, "{reserved} bytes are reserved");
     });
 }
+
+#[test]
+#[ignore = "needs a GPU to itself"]
+fn formatting_and_calls_through_pointers_reserve_what_they_need() {
+    #[target]
+    fn each(words: &mut [u32], work: impl Fn(u32) -> u32 + Copy + Send + Sync) {
+        for word in words {
+            *word = work(*word);
+        }
+    }
+    fn reserves(most_mib: usize, work: impl Fn(u32) -> u32 + Copy + Send + Sync) {
+        omp::release_memory();
+        let (before, mut words) = (free_bytes(), [77]);
+        each(&mut words, work);
+        let reserved = (before - free_bytes()) >> 20;
+        println!("{reserved} MiB of {most_mib}");
+        assert!(words == [work(77)] && reserved <= most_mib, "{reserved} MiB are reserved");
+    }
+    on_gpu(&[("OMP_HEAPSIZE", "16M")], || {
+        reserves(300, |word| {
+            let steps: [&dyn Fn(u32) -> u32; 2] = [&|it| it + word, &|it| it * word];
+            std::hint::black_box(steps)[word as usize % 2](3)
+        });
+        reserves(600, |word| {
+            let divisors = Vec::from_iter((1..=word).filter(|it| word % it == 0));
+            assert!(divisors.len() > 2, "{word} is a prime");
+            divisors[1]
+        });
+        reserves(1000, |word| format!("{word}!").len() as u32);
+        reserves(1100, |word| {
+            let mut all = Vec::from_iter((0..word).map(|it| it * 7919 % 307));
+            all.sort();
+            all[5]
+        });
+        reserves(2000, |word| format!("{}", word as f32 / 3.0).len() as u32);
+    });
+}

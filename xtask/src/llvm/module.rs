@@ -15,7 +15,7 @@ use llvm_sys::linker::LLVMLinkModules2;
 use llvm_sys::prelude::*;
 use llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout};
 
-use super::{Linkage, Type, Value, bytes, c_string, list, take_message};
+use super::{Builder, Linkage, Type, Value, bytes, c_string, list, take_message};
 
 /// Owns one thread's types, constants and metadata.
 #[derive(Clone, Copy)]
@@ -171,6 +171,19 @@ impl Module {
     /// The function of this name, which is declared with `signature` if it is new.
     pub fn declare(&self, name: &str, signature: Type) -> Value {
         self.function(name).unwrap_or_else(|| self.add_function(name, signature))
+    }
+
+    /// Inserts a call of the function `name`, which is declared by its `arguments` and its `result`, if any.
+    pub fn call(
+        &self,
+        at: &Builder,
+        name: &str,
+        result: Option<Type>,
+        arguments: &[Value],
+    ) -> Value {
+        let parameters = Vec::from_iter(arguments.iter().map(|it| it.ty()));
+        let signature = result.unwrap_or(self.context().void()).function(&parameters);
+        at.call(self.declare(name, signature), arguments)
     }
 
     /// Makes the users of `function` use the function `name`.

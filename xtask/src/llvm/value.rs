@@ -116,6 +116,14 @@ impl Value {
         self.erase();
     }
 
+    /// Deletes an instruction whose result, if it has one, no longer matters.
+    pub fn discard(self) {
+        if !self.ty().is_void() {
+            self.replace_uses(self.ty().undefined());
+        }
+        self.erase();
+    }
+
     /// The alignment of a variable or an access.
     pub fn alignment(self) -> u32 {
         ffi!(LLVMGetAlignment(self.0))

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
+use super::names;
 use crate::llvm::{Module, Value};
 
 /// One mention of a symbol.
@@ -20,6 +21,14 @@ impl Edge {
     /// Whether the mention is a direct call.
     pub fn is_call(&self) -> bool {
         self.instruction.and_then(Value::callee) == Some(self.to)
+    }
+
+    /// Whether it takes the address of a `Display::fmt` or its like, as the values of a message do.
+    pub fn names_a_formatter(&self) -> bool {
+        self.to.is_function() && !self.is_call() && {
+            let path = names::path_of(self.to);
+            names::formats(&path) && path.ends_with("::fmt")
+        }
     }
 }
 
@@ -57,8 +66,19 @@ pub fn has_address_taken(function: Value) -> bool {
 }
 
 /// Whether `instruction` is a call through a pointer.
-pub fn calls_pointer(instruction: Value) -> bool {
+fn calls_pointer(instruction: Value) -> bool {
     instruction.callee().is_some_and(|callee| !callee.is_function() && !callee.is_assembly())
+}
+
+/// Each call through a pointer in `module`, with the functions that could answer it.
+pub fn pointer_calls(module: &Module) -> Vec<(Value, Vec<Value>)> {
+    let mut pointed_at = module.functions();
+    pointed_at.retain(|&function| has_address_taken(function));
+    let answers = |call: Value| {
+        let fits = |function: &&Value| function.content_type() == call.called_type();
+        (call, Vec::from_iter(pointed_at.iter().filter(fits).copied()))
+    };
+    Vec::from_iter(module.instructions().filter(|&it| calls_pointer(it)).map(answers))
 }
 
 /// `roots`, and all that any number of steps to the `next` ones lead to.
@@ -83,10 +103,22 @@ pub fn with_callers(functions: impl IntoIterator<Item = Value>) -> HashSet<Value
 impl Graph {
     /// The graph of `module`.
     pub fn of(module: &Module) -> Self {
+        Self::with(module.symbols().into_iter().flat_map(mentions))
+    }
+
+    /// The calls alone. One through a pointer leads to each function that could answer it.
+    pub fn of_calls(module: &Module) -> Self {
+        let direct = module.definitions().into_iter().flat_map(mentions).filter(Edge::is_call);
+        let indirect = pointer_calls(module).into_iter().flat_map(|(call, answers)| {
+            let edge = move |to| Edge { from: call.function(), to, instruction: Some(call) };
+            answers.into_iter().map(edge)
+        });
+        Self::with(direct.chain(indirect))
+    }
+
+    fn with(all: impl Iterator<Item = Edge>) -> Self {
         let mut edges = HashMap::<_, Vec<_>>::new();
-        for edge in module.symbols().into_iter().flat_map(mentions) {
-            edges.entry(edge.from).or_default().push(edge);
-        }
+        all.for_each(|edge| edges.entry(edge.from).or_default().push(edge));
         Self(edges)
     }
 

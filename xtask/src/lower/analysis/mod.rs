@@ -3,6 +3,7 @@
 pub mod arithmetic;
 pub mod constants;
 pub mod control_flow;
+mod frames;
 pub mod graph;
 pub mod hazard;
 pub mod kernel;

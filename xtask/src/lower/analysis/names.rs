@@ -4,7 +4,14 @@ use crate::llvm::Value;
 
 /// The Rust path of `symbol`, without its hash.
 pub fn path_of(symbol: Value) -> String {
-    format!("{:#}", rustc_demangle::demangle(&symbol.name()))
+    demangled(&symbol.name())
+}
+
+/// Where two symbols have one name, LLVM adds a number to the second, and for a GPU with no dot before it.
+fn demangled(name: &str) -> String {
+    let lengths = name.trim_end_matches(|it: char| it.is_ascii_digit()).len()..=name.len();
+    let found = lengths.rev().find_map(|len| rustc_demangle::try_demangle(&name[..len]).ok());
+    found.map_or_else(|| name.into(), |path| format!("{path:#}"))
 }
 
 /// `path` without the type arguments that end it, which only one of the mangling schemes records.
@@ -12,11 +19,15 @@ pub fn without_arguments(path: &str) -> &str {
     path.split_once("::<").map_or(path, |(function, _)| function)
 }
 
+/// Whether the function at `path` is part of `core::fmt`, or implements one of its traits.
+pub fn formats(path: &str) -> bool {
+    path.contains("core::fmt::")
+}
+
 /// Whether the function at `path` is one of the standard library's, or only formats.
 pub fn is_of_std(path: &str) -> bool {
     let owner = path.trim_start_matches(['<', '&']);
-    ["core::", "alloc::", "std::"].iter().any(|it| owner.starts_with(it))
-        || path.contains("core::fmt::")
+    ["core::", "alloc::", "std::"].iter().any(|it| owner.starts_with(it)) || formats(path)
 }
 
 /// `name` as a PTX identifier.
@@ -39,7 +50,13 @@ pub fn legal(name: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::legal;
+    use super::{demangled, legal};
+
+    #[test]
+    fn a_number_that_llvm_has_added_is_no_part_of_the_path() {
+        let names = ["_ZN1a4log217h96d64b886dc40efdE99", "_RNvC1a4log27", "_RNvC1a4log2", "log2"];
+        assert_eq!(names.map(demangled), ["a::log2", "a::log2", "a::log2", "log2"]);
+    }
 
     #[test]
     fn any_name_becomes_an_identifier() {

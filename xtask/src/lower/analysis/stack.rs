@@ -1,13 +1,13 @@
 //! How far a kernel's stack can grow, where the assembler cannot tell.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use omp_device::abi::StackNeeds;
 use omp_device::abi::symbols::{FORMAT_PANIC, USE_FRAMES};
 
-use super::graph::{Edge, Graph, calls_pointer, has_address_taken, with_callers};
-use super::names;
-use crate::llvm::{Module, Opcode, Value};
+use super::graph::{Edge, Graph, pointer_calls};
+use super::{frames, names};
+use crate::llvm::{Module, Value};
 
 /// How deep each recursion can go unless the user asks for more, and the least room that all of them get.
 const LEVELS: u64 = 64;
@@ -18,65 +18,35 @@ const LEAST_BYTES: u64 = 4096;
 const SORT_LEVELS: u64 = 24;
 const SORT_FRAME_BYTES: u64 = 128;
 
-/// The room for formatting the values of a panic's message. Where that is too little, the message ends early.
-const MESSAGE_BYTES: u64 = 1024;
+/// The room for formatting: once, and for each value that is formatted as a part of another.
+const FORMAT_BYTES: u64 = 256;
+const FORMAT_LEVEL_BYTES: u64 = 640;
 
-/// Only the driver's assembler knows which registers a frame saves and spills. These allow for that: the
-/// least and the most for each function, and what is added once.
-const REGISTER_BYTES: [u64; 2] = [64, 2048];
+/// What is added once, in case a frame is larger than its estimate.
 const SPARE_BYTES: u64 = 1024;
-
-/// The registers that a function usually saves, at most.
-const SAVED_BYTES: u64 = 192;
 
 /// What the block of frames has beside them, and its alignment.
 pub const BLOCK_HEADER_BYTES: u64 = 16;
 
+/// The test of the stack's depth at the start of a function that may lead back to itself.
+pub struct Check {
+    /// That function.
+    pub function: Value,
+    /// How far it may be past the limit, since it needs only a part of the margin until the next check.
+    pub grace: u64,
+}
+
 /// What is known of a stack that the assembler cannot bound.
 pub struct Growth {
-    /// The functions whose calls may nest without a bound: recursive ones, and those called through pointers.
-    pub nesting: Vec<Value>,
-    /// If they run only to write a panic's message, the room that they get.
+    /// Where calls may nest without a bound.
+    pub checks: Vec<Check>,
+    /// If they do so only to write a panic's message, the room that they get. Where that is too little, the
+    /// message ends early.
     pub only_for_messages: Option<u64>,
     /// Whether recursion has become loops, which keep their frames in a block of their own.
     pub has_loops: bool,
     /// The sizes for the runtime.
     pub needs: StackNeeds,
-}
-
-fn variable_bytes(module: &Module, function: Value) -> u64 {
-    let variables =
-        function.instructions().into_iter().filter(|it| it.opcode() == Some(Opcode::LLVMAlloca));
-    variables.map(|it| module.size_of(it.allocated_type()) + u64::from(it.alignment())).sum()
-}
-
-/// A generous estimate of the frame of `function`.
-fn frame_bytes(module: &Module, function: Value) -> u64 {
-    let [least, most] = REGISTER_BYTES;
-    variable_bytes(module, function) + (least + function.instructions().len() as u64).min(most)
-}
-
-/// The most stack that `function` and its callees take, down to and with the next that is `nesting`.
-fn unchecked_bytes(
-    module: &Module,
-    function: Value,
-    nesting: &[Value],
-    known: &mut HashMap<Value, u64>,
-) -> u64 {
-    if let Some(&bytes) = known.get(&function) {
-        return bytes;
-    }
-    let below = |call: Value| match call.callee()? {
-        _ if calls_pointer(call) => nesting.iter().map(|&it| frame_bytes(module, it)).max(),
-        callee if nesting.contains(&callee) => Some(frame_bytes(module, callee)),
-        callee if callee.is_function() && !callee.is_declaration() => {
-            Some(unchecked_bytes(module, callee, nesting, known))
-        }
-        _ => None,
-    };
-    let bytes = frame_bytes(module, function)
-        + function.instructions().into_iter().filter_map(below).max().unwrap_or(0);
-    *known.entry(function).or_insert(bytes)
 }
 
 /// The least room that the loops that were recursion may get, and what they want.
@@ -96,69 +66,130 @@ fn room_for_loops(module: &Module) -> Option<[u64; 2]> {
         .reduce(|a, b| [a[0].max(b[0]), a[1] + b[1]])
 }
 
-/// The same for real calls, unless they nest only when the kernel panics.
-fn room_for_calls(
-    module: &Module,
-    graph: &Graph,
-    entry: Value,
-    nesting: &[Value],
-) -> Option<[u64; 2]> {
-    let usual = graph.reach([entry], |edge| !edge.to.name().contains(FORMAT_PANIC));
-    let pointing = module.instructions().filter(|&it| calls_pointer(it)).map(Value::function);
-    let pointing = with_callers(pointing.filter(|&it| usual.contains(it)));
-    let mut recursive = nesting.to_vec();
-    recursive.retain(|&it| {
-        usual.contains(it) && (pointing.contains(&it) || graph.is_on_cycle(it, Edge::is_call))
-    });
-    let own = recursive.iter().filter(|&&it| !names::is_of_std(&names::path_of(it)));
-    let level = own.map(|&it| variable_bytes(module, it) + SAVED_BYTES).max().unwrap_or(0);
-    let nests = !nesting.is_empty() && (!pointing.is_empty() || !recursive.is_empty());
-    nests.then_some([LEAST_BYTES, LEVELS * level])
+/// How many formatters can run inside each other below `symbol`, unless one does so inside itself. The
+/// formatter of a type mentions those of its parts.
+fn format_levels(mentions: &Graph, symbol: Value, known: &mut HashMap<Value, u64>) -> u64 {
+    if let Some(&levels) = known.get(&symbol) {
+        return levels;
+    }
+    known.insert(symbol, 0);
+    let below =
+        |it: &Edge| u64::from(it.names_a_formatter()) + format_levels(mentions, it.to, known);
+    let levels = mentions.edges(symbol).iter().map(below).max().unwrap_or(0);
+    known.insert(symbol, levels);
+    levels
 }
 
-/// The frames on the way from `entry` to the `nesting` calls, which count against their limit.
-fn lead_bytes(module: &Module, graph: &Graph, entry: Value, nesting: &[Value]) -> u64 {
-    let pointing = module.instructions().filter(|&it| calls_pointer(it)).map(Value::function);
-    let above = with_callers(pointing.chain(nesting.iter().copied()));
-    let called = graph.reach([entry], Edge::is_call).symbols.into_iter().skip(1);
-    called.filter(|it| above.contains(it)).map(|it| variable_bytes(module, it) + SAVED_BYTES).sum()
+/// The room for all that `entry` formats.
+fn room_for_formatting(module: &Module, entry: Value) -> u64 {
+    let (mentions, mut known) = (Graph::of(module), HashMap::new());
+    let room = FORMAT_BYTES + FORMAT_LEVEL_BYTES * format_levels(&mentions, entry, &mut known);
+    let mut edges = known.keys().flat_map(|&symbol| mentions.edges(symbol));
+    let recurses = edges.any(|it| it.names_a_formatter() && mentions.is_on_cycle(it.to, |_| true));
+    if recurses { room.max(LEAST_BYTES) } else { room }
+}
+
+fn starts_a_message(edge: &Edge) -> bool {
+    edge.to.name().contains(FORMAT_PANIC)
+}
+
+/// All formatters have one signature, so each seems to call every other.
+fn only_formats(edge: &Edge) -> bool {
+    !edge.is_call() && names::formats(&names::path_of(edge.to))
+}
+
+/// The calls of a kernel, and the functions that are on a cycle of them.
+struct Calls<'a> {
+    module: &'a Module,
+    graph: Graph,
+    entry: Value,
+    nesting: Vec<Value>,
+}
+
+impl Calls<'_> {
+    /// The most stack that the callees of `function` take, down to and with the next that is checked.
+    fn unchecked_bytes(&self, function: Value, known: &mut HashMap<Value, u64>) -> u64 {
+        if let Some(&bytes) = known.get(&function) {
+            return bytes;
+        }
+        let callees = HashSet::<_>::from_iter(self.graph.edges(function).iter().map(|it| it.to));
+        let with_callees = |callee| {
+            let below =
+                (!self.nesting.contains(&callee)).then(|| self.unchecked_bytes(callee, known));
+            frames::generous_bytes(self.module, callee) + below.unwrap_or(0)
+        };
+        let bytes = callees.into_iter().map(with_callees).max().unwrap_or(0);
+        *known.entry(function).or_insert(bytes)
+    }
+
+    /// The frames on the way from the entry to the checks, which count against their limit.
+    fn lead_bytes(&self) -> u64 {
+        let called = self.graph.reach([self.entry], |edge| !only_formats(edge)).symbols;
+        let leads_to_a_check = |&function: &Value| {
+            self.graph
+                .reach([function], |_| true)
+                .symbols
+                .iter()
+                .any(|it| self.nesting.contains(it))
+        };
+        let lead = called.into_iter().skip(1).filter(leads_to_a_check);
+        lead.map(|it| frames::usual_bytes(self.module, it)).sum()
+    }
+
+    /// The least room that the recursion among `functions` may get, and what it wants.
+    fn room_for_recursion(&self, functions: &[Value]) -> [u64; 2] {
+        let is_real = |edge: &Edge| !starts_a_message(edge) && !only_formats(edge);
+        let recursive = functions.iter().filter(|&&it| self.graph.is_on_cycle(it, is_real));
+        let level = |&it: &Value| match names::is_of_std(&names::path_of(it)) {
+            // Slicing a `str` fails in a function that slices it again, but cannot fail again.
+            true => (!it.has("noreturn")).then_some(0),
+            false => Some(frames::usual_bytes(self.module, it)),
+        };
+        recursive.filter_map(level).max().map_or([0; 2], |level| [LEAST_BYTES, LEVELS * level])
+    }
+
+    /// The least room that the checks may allow, and what they want; and whether only a panic gets to them.
+    fn room(&self) -> ([u64; 2], bool) {
+        let mut usual = self.graph.reach([self.entry], |edge| !starts_a_message(edge)).symbols;
+        usual.retain(|it| self.nesting.contains(it));
+        let (lead, formatting) = (self.lead_bytes(), room_for_formatting(self.module, self.entry));
+        (self.room_for_recursion(&usual).map(|it| lead + it.max(formatting)), usual.is_empty())
+    }
 }
 
 impl Growth {
     /// That of the kernel that starts at `entry`, if it has such a stack.
     pub fn of(module: &Module, entry: Value) -> Option<Self> {
-        let graph = Graph::of(module);
-        let signatures = Vec::from_iter(
-            module.instructions().filter(|&it| calls_pointer(it)).map(Value::called_type),
-        );
-        let is_pointed_at =
-            |it: Value| signatures.contains(&it.content_type()) && has_address_taken(it);
-        let mut nesting = module.definitions();
-        nesting.retain(|&it| is_pointed_at(it) || graph.is_on_cycle(it, Edge::is_call));
+        let (graph, mut nesting) = (Graph::of_calls(module), module.definitions());
+        nesting.retain(|&it| graph.is_on_cycle(it, |_| true));
+        // Otherwise the assembler adds up the frames itself.
+        let is_estimated = !nesting.is_empty() || !pointer_calls(module).is_empty();
         let loops = room_for_loops(module);
-        if nesting.is_empty() && loops.is_none() {
+        if !is_estimated && loops.is_none() {
             return None;
         }
-        let lead = lead_bytes(module, &graph, entry, &nesting);
-        let calls =
-            room_for_calls(module, &graph, entry, &nesting).map(|room| room.map(|it| lead + it));
-        let only_for_messages =
-            (calls.is_none() && !nesting.is_empty()).then_some(lead + MESSAGE_BYTES);
+        let calls = Calls { module, graph, entry, nesting };
+        let (nested, only_for_messages) = match (!calls.nesting.is_empty()).then(|| calls.room()) {
+            Some(([least, _], true)) => (None, Some(least)),
+            room => (room.map(|it| it.0), None),
+        };
 
-        // The assembler adds up the frames itself, unless calls nest.
-        let (mut margin, mut known) =
-            (2 * BLOCK_HEADER_BYTES + only_for_messages.unwrap_or(0), HashMap::new());
-        if !nesting.is_empty() {
-            let tops = nesting.iter().chain([&entry]);
-            margin += SPARE_BYTES
-                + tops.map(|&it| unchecked_bytes(module, it, &nesting, &mut known)).max()?;
+        let mut known = HashMap::new();
+        let mut unchecked = |function| calls.unchecked_bytes(function, &mut known);
+        let most = calls.nesting.iter().map(|&it| unchecked(it)).max().unwrap_or(0);
+        let check = |&function| Check { function, grace: most - unchecked(function) };
+        let checks = Vec::from_iter(calls.nesting.iter().map(check));
+        let mut margin = 2 * BLOCK_HEADER_BYTES;
+        if is_estimated {
+            margin += SPARE_BYTES + unchecked(entry).max(most + only_for_messages.unwrap_or(0));
         }
-        let rooms = Vec::from_iter(loops.into_iter().chain(calls));
+
+        let rooms = Vec::from_iter(loops.into_iter().chain(nested));
         let least = rooms.iter().map(|room| room[0]).max().unwrap_or(0);
         let wanted = rooms.iter().map(|room| room[1]).fold(least, u64::max);
         let [margin, least, wanted] =
             [margin, least, wanted].map(|it| it.try_into().unwrap_or(u32::MAX));
         let needs = StackNeeds { margin, least, wanted, parts: rooms.len() as u32 };
-        Some(Self { nesting, only_for_messages, has_loops: loops.is_some(), needs })
+        Some(Self { checks, only_for_messages, has_loops: loops.is_some(), needs })
     }
 }

@@ -18,9 +18,7 @@ const SEAM: &str = "emulated.";
 
 /// Inserts a call of the seam's function `name` that returns what `like` does, if anything.
 fn call(module: &Module, at: Value, name: &str, like: Option<Value>, arguments: &[Value]) -> Value {
-    let result = like.map_or(module.context().void(), Value::ty);
-    let signature = result.function(&Vec::from_iter(arguments.iter().map(|it| it.ty())));
-    Builder::before(at).call(module.declare(&format!("{SEAM}{name}"), signature), arguments)
+    module.call(&Builder::before(at), &format!("{SEAM}{name}"), like.map(Value::ty), arguments)
 }
 
 /// Replaces `instruction` by the seam's function `name`.

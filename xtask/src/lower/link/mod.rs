@@ -15,4 +15,5 @@ mod neon;
 pub mod panics;
 mod profiling;
 pub mod retarget;
+mod sort_scratch;
 pub mod survey;

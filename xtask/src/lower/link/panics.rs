@@ -48,10 +48,7 @@ pub fn check_signatures(module: &Module) {
             stub.calls().into_iter().filter(|call| call.called_type() != stub.content_type())
         {
             Builder::before(call).call(abort, &[]);
-            if !call.ty().is_void() {
-                call.replace_uses(call.ty().undefined());
-            }
-            call.erase();
+            call.discard();
         }
     }
 }
@@ -77,21 +74,12 @@ pub fn trust_reporters(module: &Module) {
     calls.into_iter().filter(|call| reporters.contains(&call.function())).for_each(Value::erase);
 }
 
-/// Whether `edge` takes the address of a `Display::fmt` or its like, as the values of a message do.
-fn names_a_formatter(edge: &Edge) -> bool {
-    if !edge.to.is_function() || edge.is_call() {
-        return false;
-    }
-    let path = names::path_of(edge.to);
-    path.contains("core::fmt::") && path.ends_with("::fmt")
-}
-
 /// What `roots` need, along the edges that `follow` accepts. Stubs ignore a message's values, so
 /// formatters count only if the code formats something for itself.
 pub fn reach(graph: &Graph, roots: &[Value], follow: impl Fn(&Edge) -> bool) -> Reach {
     let mut skipped = false;
     let reach = graph.reach(roots.iter().copied(), |edge| {
-        let is_formatter = names_a_formatter(edge);
+        let is_formatter = edge.names_a_formatter();
         skipped |= is_formatter;
         !is_formatter && follow(edge)
     });

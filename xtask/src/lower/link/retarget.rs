@@ -1,7 +1,9 @@
 //! Turns code that was compiled for a CPU into code that NVPTX accepts.
 
 use super::math::{self, Exists};
-use super::{assembly, atomics, blake3, cpu_features, formulas, neon, panics, profiling};
+use super::{
+    assembly, atomics, blake3, cpu_features, formulas, neon, panics, profiling, sort_scratch,
+};
 use crate::lower::analysis::names;
 use anyhow::Result;
 
@@ -71,6 +73,7 @@ pub fn translate(module: &Module, machine: &Machine, exists: Exists) -> Result<(
     profiling::strip(module);
     machine.run(module, "globaldce,function(lower-invoke,simplifycfg,sroa)")?;
     formulas::replace(module);
+    sort_scratch::keep_off_the_stack(module);
     cpu_features::answer(module);
     for function in module.functions().into_iter().filter(|function| !function.is_intrinsic()) {
         CPU_TEXT_ATTRIBUTES.into_iter().for_each(|key| function.remove_text_attribute(key));

@@ -33,8 +33,9 @@ define linkonce_odr void @__omp_limit_stack(ptr %end, i64 %bytes) #0 {
   ret void
 }
 
-define linkonce_odr void @__omp_check_stack(ptr %place, ptr %name, i64 %len) #0 {
-  %lowest = load i64, ptr addrspace(3) @lowest_stack_address
+define linkonce_odr void @__omp_check_stack(ptr %place, i64 %grace, ptr %name, i64 %len) #0 {
+  %limit = load i64, ptr addrspace(3) @lowest_stack_address
+  %lowest = sub i64 %limit, %grace
   call void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len)
   ret void
 }

@@ -8,7 +8,7 @@ use omp_device::abi::symbols::{
 
 use super::Unit;
 use crate::llvm::{Builder, Module, Opcode, Value};
-use crate::lower::analysis::stack::{BLOCK_HEADER_BYTES, Growth};
+use crate::lower::analysis::stack::{BLOCK_HEADER_BYTES, Check, Growth};
 use crate::lower::analysis::{graph, names};
 
 /// The address and the length of the name of `function`, for a message.
@@ -21,13 +21,6 @@ fn name_of(module: &Module, function: Value) -> [Value; 2] {
     [variable, context.int(64).constant(path.len() as u64)]
 }
 
-/// Inserts a call of the function `name` in `stack.ll`.
-fn call(module: &Module, builder: &Builder, name: &str, arguments: &[Value]) {
-    let signature =
-        module.context().void().function(&Vec::from_iter(arguments.iter().map(|it| it.ty())));
-    builder.call(module.declare(name, signature), arguments);
-}
-
 /// Gives the loops that were recursion their block, and checks each of their steps. Gives its address.
 ///
 /// The stack's end moves only here, once. Where a function moves it, ptxas may fail to move it back.
@@ -35,7 +28,7 @@ fn guard_loops(module: &Module, builder: &Builder, bytes: Value) -> Value {
     let bytes = builder.binary(Opcode::LLVMAdd, bytes, bytes.ty().constant(BLOCK_HEADER_BYTES));
     let block = builder.alloca_bytes(bytes);
     block.set_alignment(BLOCK_HEADER_BYTES as u32);
-    call(module, builder, RESERVE_FRAMES, &[block, bytes]);
+    module.call(builder, RESERVE_FRAMES, None, &[block, bytes]);
     // A call may now use this variable, so it cannot take the entry's place.
     block
         .function()
@@ -44,13 +37,13 @@ fn guard_loops(module: &Module, builder: &Builder, bytes: Value) -> Value {
         .filter(|it| it.is_call())
         .for_each(Value::clear_tail);
     let steps = module.calls_of(USE_FRAMES);
-    let pointing = module.instructions().filter(|&it| graph::calls_pointer(it));
+    let pointing = graph::pointer_calls(module).into_iter().map(|(call, _)| call);
     let nested = steps.iter().flat_map(|it| it.function().calls());
     let outer = graph::with_callers(nested.chain(pointing).map(Value::function));
     for step in steps {
         if step.operand(1).as_int() != Some(0) {
             let [name, len] = name_of(module, step.function());
-            call(module, &Builder::before(step), CHECK_FRAMES, &[step.operand(0), name, len]);
+            module.call(&Builder::before(step), CHECK_FRAMES, None, &[step.operand(0), name, len]);
         }
         // Only another loop inside this one would ask how much is in use.
         if !outer.contains(&step.function()) {
@@ -65,15 +58,17 @@ fn add_checks(&Unit { module, machine, entry, .. }: &Unit, growth: &Growth) -> R
     let (context, builder) = (module.context(), Builder::at_start(entry.function));
     let bytes = entry.stack_bytes(&builder);
     let block = growth.has_loops.then(|| guard_loops(module, &builder, bytes));
-    if !growth.nesting.is_empty() {
-        let save = || module.declare("llvm.stacksave.p0", context.pointer().function(&[]));
-        let end = block.unwrap_or_else(|| builder.call(save(), &[]));
+    let stack_end =
+        |at: &Builder| module.call(at, "llvm.stacksave.p0", Some(context.pointer()), &[]);
+    if !growth.checks.is_empty() {
+        let end = block.unwrap_or_else(|| stack_end(&builder));
         let bytes = growth.only_for_messages.map_or(bytes, |it| bytes.ty().constant(it));
-        call(module, &builder, LIMIT_STACK, &[end, bytes]);
+        module.call(&builder, LIMIT_STACK, None, &[end, bytes]);
     }
-    for &function in &growth.nesting {
+    for &Check { function, grace } in &growth.checks {
         let ([name, len], builder) = (name_of(module, function), Builder::at_start(function));
-        call(module, &builder, CHECK_STACK, &[builder.alloca(context.int(8)), name, len]);
+        let arguments = [stack_end(&builder), context.int(64).constant(grace), name, len];
+        module.call(&builder, CHECK_STACK, None, &arguments);
     }
     let checks = [CHECK_STACK, CHECK_FRAMES].into_iter().filter_map(|name| module.function(name));
     // The optimiser found these to be pure, and they no longer are.

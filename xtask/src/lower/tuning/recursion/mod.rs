@@ -60,6 +60,8 @@ fn needs_calls(function: Value) -> bool {
 pub fn remove(&mut Unit { module, machine, .. }: &mut Unit) -> Result<()> {
     let mut cycles = cycles(module);
     cycles.retain(|cycle| !cycle.iter().any(|&function| needs_calls(function)));
+    // The way to a panic needs no speed, and no block for its frames.
+    cycles.retain(|cycle| !cycle.iter().all(|function| function.has("noreturn")));
     cycles.retain(|cycle| {
         cycle.iter().map(|it| it.instructions().len()).sum::<usize>() <= MOST_INSTRUCTIONS
     });
