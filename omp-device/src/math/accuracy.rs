@@ -179,7 +179,7 @@ within! {
 #[test]
 fn the_stand_ins_for_formulas_lose_the_same_digits() {
     let around_one = [(1.0, 1.001), (0.999, 1.0), (-1.001, -0.999), (-3.0, 3.0)];
-    comparef(acosh_formula, |x| (x + (x * x - 1.0).sqrt()).ln(), 2, &around_one);
+    comparef(acosh_formula, |x| (x + (x - 1.0).sqrt() * (x + 1.0).sqrt()).ln(), 2, &around_one);
     comparef(atanh_formula, |x| (2.0 * x / (1.0 - x)).ln_1p(), 2, &around_one);
 
     extern "C" fn of_size(x: f32) -> f32 {

@@ -4,7 +4,6 @@
 //! and -1, and a kernel must lose the same. So their stand-ins here round each step as the formulas do, and
 //! only leave out the paths for numbers that cannot arise.
 
-use super::estimates;
 use super::float::Float;
 use super::log::{log_of_normal, log1p, log1p_of_finite};
 
@@ -12,8 +11,8 @@ use super::log::{log_of_normal, log1p, log1p_of_finite};
 /// `most` it is infinite, if twice that is.
 #[inline(always)]
 fn log_or_limit<F: Float>(a: F, near: F, most: F) -> F {
-    let (x, doublings) = if a > F::of(1e17) { (a, 1.0) } else { (near, 0.0) };
-    let log = log1p_of_finite(x, F::of(doublings));
+    let is_large = a > F::of(1e17);
+    let log = log1p_of_finite(if is_large { a } else { near }, is_large);
     if a <= most { log } else { a + a }
 }
 
@@ -60,14 +59,13 @@ pub fn asinh_formula(a: f32) -> f32 {
     asinh_of_size(a, f32::MAX / 2.0)
 }
 
-/// `(x + (x * x - 1).sqrt()).ln()`.
+/// `(x + (x - 1).sqrt() * (x + 1).sqrt()).ln()`.
 #[inline]
 pub fn acosh_formula(x: f32) -> f32 {
-    let square = x * x - 1.0;
-    let sum = x + if square == f32::INFINITY { square } else { square.root() };
-    // The sum is at least 1, unless it is not above zero.
-    let (log, special) = (log_of_normal(sum), estimates::log2_f32(sum));
-    if special.abs() < f32::INFINITY { log } else { special }
+    let sum = x + (x - 1.0).root() * (x + 1.0).root();
+    // The sum is at least 1, unless it is no number; an infinite `x` also gives none.
+    let special = if x >= 1.0 { f32::INFINITY } else { f32::NAN };
+    if sum < f32::INFINITY { log_of_normal(sum) } else { special }
 }
 
 /// `(2 * x / (1 - x)).ln_1p()`.
@@ -78,7 +76,7 @@ pub fn atanh_formula(x: f32) -> f32 {
     let estimate = below.reciprocal();
     let reciprocal = estimate.fma(-below, 1.0).fma(estimate, estimate);
     let rough = x * reciprocal;
-    let log = log1p_of_finite(rough.fma(-below, x).fma(reciprocal, rough), 0.0);
+    let log = log1p_of_finite(rough.fma(-below, x).fma(reciprocal, rough), false);
     // The root is infinite at 1 and -1, and beyond them it is no number.
     let inside = x.fma(-x, 1.0);
     (if inside > 0.0 { log } else { inside.reciprocal_root() }).copysign(x)

@@ -75,11 +75,10 @@ fn exponent<F: Float>(excess: i32, more: F) -> F {
     excess.fma(F::power_of_two(-(F::HIGH_FRACTION as i32)), more)
 }
 
-/// `n + more` and `f`, for a normal `x`.
+/// `f`, for a normal `x` with this `excess`.
 #[inline(always)]
-fn split_normal<F: Float>(x: F, more: F) -> (F, F) {
-    let excess = excess(x);
-    (exponent(excess, more), x.with_high(x.high().wrapping_sub(excess)) - F::of(1.0))
+fn fraction<F: Float>(x: F, excess: i32) -> F {
+    x.with_high(x.high().wrapping_sub(excess)) - F::of(1.0)
 }
 
 /// `n` and `f`, for an ordinary `x`.
@@ -87,7 +86,8 @@ fn split_normal<F: Float>(x: F, more: F) -> (F, F) {
 pub(super) fn split<F: Float>(x: F) -> (F, F) {
     let is_subnormal = x.high() < 1 << F::HIGH_FRACTION;
     let normal = if is_subnormal { x * F::power_of_two(54) } else { x };
-    split_normal(normal, F::of(if is_subnormal { -54.0 } else { 0.0 }))
+    let excess = excess(normal);
+    (exponent(excess, F::of(if is_subnormal { -54.0 } else { 0.0 })), fraction(normal, excess))
 }
 
 /// `ln(1 + f)` as a head, plus the product of two numbers, plus a small rest.
@@ -114,6 +114,16 @@ fn natural<F: Float>(n: F, f: F) -> F {
     sum + a.fma(b, n.fma(low, n.fma(high, -sum) + head) + rest)
 }
 
+/// The same, for the `n` that `excess` stands for. An `f32` needs no step of its own to scale that.
+#[inline(always)]
+fn natural_of_excess<F: Float>(excess: i32, f: F) -> F {
+    if !F::IS_SINGLE {
+        return natural(exponent(excess, F::of(0.0)), f);
+    }
+    let (unit, (head, [a, b], _)) = (F::power_of_two(-(F::HIGH_FRACTION as i32)), near_one(f));
+    F::of((excess as f32).into()).fma(F::parts(&LN_2)[0] * unit, a.fma(b, head))
+}
+
 /// The natural logarithm of `x`, within 1 ulp.
 #[inline]
 pub fn log<F: Float>(x: F) -> F {
@@ -124,8 +134,8 @@ pub fn log<F: Float>(x: F) -> F {
 /// The same, for an `x` that is normal and above zero.
 #[inline(always)]
 pub(super) fn log_of_normal<F: Float>(x: F) -> F {
-    let (n, f) = split_normal(x, F::of(0.0));
-    natural(n, f)
+    let excess = excess(x);
+    natural_of_excess(excess, fraction(x, excess))
 }
 
 /// The logarithm of `x`, as its exponent, and the rest in the base in which `e` has this logarithm.
@@ -152,17 +162,18 @@ pub fn log10<F: Float>(x: F) -> F {
     or_special(n.fma(high, rest), x)
 }
 
-/// `ln((1 + x) 2^doublings)`, for a finite `x` above -1. A zero may lose its sign.
+/// `ln(1 + x)`, or `ln 2(1 + x)` if that `is_doubled`, for a finite `x` above -1. A zero may lose its sign.
 #[inline(always)]
-pub(super) fn log1p_of_finite<F: Float>(x: F, doublings: F) -> F {
+pub(super) fn log1p_of_finite<F: Float>(x: F, is_doubled: bool) -> F {
     // The rounded sum only chooses `n`. Then `f = x / 2ⁿ + (1 / 2ⁿ - 1)`, where `4 / 2ⁿ` is normal.
     let excess = excess(F::of(1.0) + x);
     let [x_part, four] = [x, F::of(4.0)].map(|it| it.with_high(it.high().wrapping_sub(excess)));
-    natural(exponent(excess, doublings), x_part + four.fma(F::of(0.25), F::of(-1.0)))
+    let excess = excess.wrapping_add(i32::from(is_doubled) << F::HIGH_FRACTION);
+    natural_of_excess(excess, x_part + four.fma(F::of(0.25), F::of(-1.0)))
 }
 
 /// `ln(1 + x)`.
 #[inline]
 pub fn log1p<F: Float>(x: F) -> F {
-    or_special(log1p_of_finite(x, F::of(0.0)).copysign(x), F::of(1.0) + x)
+    or_special(log1p_of_finite(x, false).copysign(x), F::of(1.0) + x)
 }

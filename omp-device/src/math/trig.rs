@@ -19,10 +19,10 @@ struct Angle<F> {
     lost: F,
 }
 
-/// Whether [`reduced`] is good for `x`. It is for a NaN.
+/// Whether `x` is too large for [`reduced`]. A NaN is not.
 #[inline(always)]
-fn is_usual<F: Float>(x: F) -> bool {
-    x.abs().partial_cmp(&F::either(1e5, 2e9)).is_none_or(|order| order.is_lt())
+fn is_far<F: Float>(x: F) -> bool {
+    x.abs() >= F::either(1e5, 2e9)
 }
 
 /// The usual `x` as an angle. Unless it `is_wide`, the rest is one float, within an ulp.
@@ -131,7 +131,7 @@ fn tangent_far_f32(x: f32) -> f32 {
 #[inline(always)]
 fn shifted_sine<F: Float>(x: F, more: i32) -> F {
     let usual = sine(reduced(x, false), more);
-    if is_usual(x) { usual } else { sine_far(x, more) }
+    if is_far(x) { sine_far(x, more) } else { usual }
 }
 
 /// The sine of `x`.
@@ -149,10 +149,10 @@ pub fn cos<F: Float>(x: F) -> F {
 /// Its tangent.
 #[inline]
 pub fn tan(x: f64) -> f64 {
-    match is_usual(x) {
-        true if x == 0.0 => x,
-        true => tangent(reduced(x, true)),
-        false => tangent_far(x),
+    match is_far(x) {
+        false if x == 0.0 => x,
+        false => tangent(reduced(x, true)),
+        true => tangent_far(x),
     }
 }
 
@@ -160,5 +160,5 @@ pub fn tan(x: f64) -> f64 {
 #[inline]
 pub fn tanf(x: f32) -> f32 {
     let usual = tangent_f32(reduced(x, true));
-    if is_usual(x) { usual } else { tangent_far_f32(x) }
+    if is_far(x) { tangent_far_f32(x) } else { usual }
 }

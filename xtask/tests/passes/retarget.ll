@@ -48,26 +48,6 @@ define <2 x float> @alike(<2 x float> %a, <2 x float> %b) {
   ret <2 x float> %larger
 }
 
-; The formula of `acosh` gets its stand-in, and one with another number does not.
-; check: define float @formulas
-; check: acosh_formula(float %x)
-; not: acosh_formula
-; check: logf(float %other)
-; check: ret float
-define float @formulas(float %x) {
-  %square = fmul float %x, %x
-  %less = fsub float %square, 1.0
-  %root = call float @llvm.sqrt.f32(float %less)
-  %sum = fadd float %x, %root
-  %acosh = call float @llvm.log.f32(float %sum)
-  %much_less = fsub float %square, 2.0
-  %other_root = call float @llvm.sqrt.f32(float %much_less)
-  %other = fadd float %x, %other_root
-  %log = call float @llvm.log.f32(float %other)
-  %both = fadd float %acosh, %log
-  ret float %both
-}
-
 declare { ptr, i64 } @"_ZN4core5slice4sort6stable27AlignedStorage$LT$T$C$_$GT$19as_uninit_slice_mut17h0123456789abcdefE"(ptr)
 
 ; The stable sort finds its buffer on the stack empty.

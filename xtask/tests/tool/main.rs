@@ -5,6 +5,7 @@
 
 mod builds;
 mod commands;
+mod formulas;
 mod guards;
 mod install;
 mod layouts;

@@ -39,13 +39,22 @@ fn in_asinh(value: Value) -> Option<Value> {
     (is(1.0)(one) && above == size && inverted == size && sides == [one, inverse]).then_some(size)
 }
 
-/// `x`, if `value` is `x + sqrt(x * x - 1)`. An optimised library adds -1.
+/// `x`, if `value` is `sqrt(x + addend)`. Only an optimised library adds a negative number.
+fn under_root(value: Value, addend: f64) -> Option<Value> {
+    let sum = value.calls_named("llvm.sqrt.f32").then(|| value.operand(0))?;
+    [(Opcode::LLVMFAdd, addend), (Opcode::LLVMFSub, -addend)].into_iter().find_map(
+        |(opcode, number)| operands(sum, opcode).filter(|it| is(number)(it[1])).map(|it| it[0]),
+    )
+}
+
+/// `x`, if `value` is `x + sqrt(x - 1) * sqrt(x + 1)`.
 fn in_acosh(value: Value) -> Option<Value> {
-    let [root, x] = either_way(value, Opcode::LLVMFAdd, |it| it.calls_named("llvm.sqrt.f32"))?;
-    let [square, _] = [(Opcode::LLVMFSub, 1.0), (Opcode::LLVMFAdd, -1.0)]
-        .into_iter()
-        .find_map(|(opcode, one)| operands(root.operand(0), opcode).filter(|it| is(one)(it[1])))?;
-    (operands(square, Opcode::LLVMFMul)? == [x, x]).then_some(x)
+    let [a, b] = operands(value, Opcode::LLVMFAdd)?;
+    [[a, b], [b, a]].into_iter().find_map(|[x, product]| {
+        let [_, above] =
+            either_way(product, Opcode::LLVMFMul, |it| under_root(it, -1.0) == Some(x))?;
+        (under_root(above, 1.0) == Some(x)).then_some(x)
+    })
 }
 
 /// `x`, if `value` is `2 * x / (1 - x)`.
