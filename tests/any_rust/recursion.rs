@@ -1,5 +1,7 @@
 //! Functions that call themselves, in each shape that their frames can take.
 
+use std::cell::Cell;
+use std::fmt;
 use std::hint::black_box;
 
 use omp::ErrorKind;
@@ -226,4 +228,64 @@ fn an_overflow_through_a_pointer_is_caught_whatever_the_frames() {
     let mut words = [20];
     start(&mut words).unwrap();
     assert_eq!(words, [mix(endless(20), 20)]);
+}
+
+#[test]
+fn a_function_behind_a_pointer_has_room_for_all_that_it_spills() {
+    /// Keeps sixteen of the `cells` while `inner` runs, which may change them.
+    #[inline(always)]
+    fn keep(cells: &[Cell<u64>], inner: impl FnOnce(&[Cell<u64>]) -> u64) -> u64 {
+        let kept: [u64; 16] = std::array::from_fn(|at| cells[at].get());
+        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = kept;
+        let four = |sum: u64, [a, b, c, d]: [u64; 4]| (((sum ^ a) >> 1 ^ b) >> 1 ^ c) >> 1 ^ d;
+        let sum = four(four(inner(&cells[16..]), [a, b, c, d]), [e, f, g, h]);
+        four(four(sum, [i, j, k, l]), [m, n, o, p])
+    }
+    macro_rules! nested {
+        ($cells:ident, $last:expr,) => { $last };
+        ($cells:ident, $last:expr, $first:tt $($more:tt)*) => {
+            keep($cells, #[inline(always)] |_cells| nested!(_cells, $last, $($more)*))
+        };
+    }
+    fn spill(cells: &[Cell<u64>; 640], change: &dyn Fn() -> u64) -> u64 {
+        nested!(cells, change(), 0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9)
+    }
+    agree_on_words(|word| {
+        let cells = std::array::from_fn(|at| Cell::new(mix(word, at as u64)));
+        let spill: fn(&_, &dyn Fn() -> u64) -> u64 = black_box(spill);
+        spill(&cells, &|| cells[word as usize % 640].replace(0))
+    });
+}
+
+#[test]
+fn formatters_nest_through_trait_objects_and_keep_large_variables() {
+    struct Digest(u64);
+    impl fmt::Write for Digest {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.0 = text.bytes().map(u64::from).fold(self.0, mix);
+            Ok(())
+        }
+    }
+    struct Bracketed<'a>(&'a dyn fmt::Display);
+    impl fmt::Display for Bracketed<'_> {
+        fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            write!(formatter, "({})", self.0)
+        }
+    }
+    struct Large(u64);
+    impl fmt::Display for Large {
+        fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            let all = black_box([self.0; 300]);
+            write!(formatter, "{}", Bracketed(&all[self.0 as usize % 300]))
+        }
+    }
+    fn digest(value: impl fmt::Display) -> u64 {
+        let mut digest = Digest(0);
+        fmt::Write::write_fmt(&mut digest, format_args!("{value}")).map_or(0, |()| digest.0)
+    }
+    agree_on_words(|word| digest(Large(word)));
+    agree_on_words(|word| {
+        let inner = Bracketed(&Bracketed(&Bracketed(&Bracketed(&Bracketed(&word)))));
+        digest(Bracketed(&Bracketed(&Bracketed(&Bracketed(&Bracketed(&inner))))))
+    });
 }

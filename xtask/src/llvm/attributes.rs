@@ -51,6 +51,13 @@ impl Value {
         !ffi!(LLVMGetEnumAttributeAtIndex(self.0, place.index(), kind(name))).is_null()
     }
 
+    /// What a function's parameter points to, if that is passed `byval`.
+    pub fn by_value(self, parameter: usize) -> Option<Type> {
+        let place = Place::Parameter(parameter).index();
+        let attribute = ffi!(LLVMGetEnumAttributeAtIndex(self.0, place, kind("byval")));
+        (!attribute.is_null()).then(|| Type(ffi!(LLVMGetTypeAttributeValue(attribute))))
+    }
+
     /// Whether it is a function that touches no memory, and needs no other thread.
     pub fn has_no_effects(self) -> bool {
         self.is_function() && self.has("speculatable") && !self.has("convergent")

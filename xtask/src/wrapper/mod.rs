@@ -130,17 +130,16 @@ fn compile_library(call: &Invocation) -> Result<ExitCode, Errors> {
     // Cargo starts on dependants as soon as it hears of the host's metadata, so that waits for the twin.
     let mut host = call.command()?;
     let mut child = host.stderr(Stdio::piped()).spawn().with_context(|| cannot_run(&host))?;
-    match twin::compile(call) {
-        Ok(Ok(_)) => {
-            let mut messages = child.stderr.take().context("rustc has no messages")?;
-            std::io::copy(&mut messages, &mut std::io::stderr())?;
-            Ok(exit_code(child.wait()?))
-        }
-        failure => {
-            let output = child.wait_with_output()?;
-            explain_failure(&output, &failure?.err().unwrap_or_default())
-        }
+    let twin = twin::compile(call);
+    if let Ok(Ok(_)) = twin {
+        let passed_on =
+            child.stderr.take().map(|mut it| std::io::copy(&mut it, &mut std::io::stderr()));
+        let status = child.wait()?;
+        passed_on.transpose()?;
+        return Ok(exit_code(status));
     }
+    let output = child.wait_with_output()?;
+    explain_failure(&output, &twin?.err().unwrap_or_default())
 }
 
 /// Compiles a program or a library for C, with the PTX of its twin and of its `libraries`.

@@ -147,6 +147,27 @@ impl Graph {
         reach
     }
 
+    /// The most that a path from `root` costs, along the edges that have a `cost`. A path that meets itself ends.
+    pub fn longest_path(&self, root: Value, cost: impl Fn(&Edge) -> Option<u64>) -> u64 {
+        self.longest_from(root, &cost, &mut HashMap::new())
+    }
+
+    fn longest_from(
+        &self,
+        symbol: Value,
+        cost: &impl Fn(&Edge) -> Option<u64>,
+        known: &mut HashMap<Value, u64>,
+    ) -> u64 {
+        if let Some(&length) = known.get(&symbol) {
+            return length;
+        }
+        known.insert(symbol, 0);
+        let along = |edge: &Edge| Some(cost(edge)? + self.longest_from(edge.to, cost, known));
+        let length = self.edges(symbol).iter().filter_map(along).max().unwrap_or(0);
+        known.insert(symbol, length);
+        length
+    }
+
     /// Whether `symbol` leads back to itself, along the edges that `follow` accepts.
     pub fn is_on_cycle(&self, symbol: Value, follow: impl Fn(&Edge) -> bool) -> bool {
         let next = self.edges(symbol).iter().filter(|edge| follow(edge)).map(|edge| edge.to);

@@ -3,6 +3,7 @@
 pub mod arithmetic;
 pub mod constants;
 pub mod control_flow;
+mod formatting;
 mod frames;
 pub mod graph;
 pub mod hazard;

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use omp_device::abi::StackNeeds;
 use omp_device::abi::symbols::{FORMAT_PANIC, USE_FRAMES};
 
+use super::formatting::Formatting;
 use super::graph::{Edge, Graph, pointer_calls};
 use super::{frames, names};
 use crate::llvm::{Module, Value};
@@ -17,10 +18,6 @@ const LEAST_BYTES: u64 = 4096;
 /// two of their frames are larger than this.
 const SORT_LEVELS: u64 = 24;
 const SORT_FRAME_BYTES: u64 = 128;
-
-/// The room for formatting: once, and for each value that is formatted as a part of another.
-const FORMAT_BYTES: u64 = 256;
-const FORMAT_LEVEL_BYTES: u64 = 640;
 
 /// What is added once, in case a frame is larger than its estimate.
 const SPARE_BYTES: u64 = 1024;
@@ -66,31 +63,10 @@ fn room_for_loops(module: &Module) -> Option<[u64; 2]> {
         .reduce(|a, b| [a[0].max(b[0]), a[1] + b[1]])
 }
 
-/// How many formatters can run inside each other below `symbol`, unless one does so inside itself. The
-/// formatter of a type mentions those of its parts.
-fn format_levels(mentions: &Graph, symbol: Value, known: &mut HashMap<Value, u64>) -> u64 {
-    if let Some(&levels) = known.get(&symbol) {
-        return levels;
-    }
-    known.insert(symbol, 0);
-    let below =
-        |it: &Edge| u64::from(it.names_a_formatter()) + format_levels(mentions, it.to, known);
-    let levels = mentions.edges(symbol).iter().map(below).max().unwrap_or(0);
-    known.insert(symbol, levels);
-    levels
-}
-
-/// The room for all that `entry` formats.
-fn room_for_formatting(module: &Module, entry: Value) -> u64 {
-    let (mentions, mut known) = (Graph::of(module), HashMap::new());
-    let room = FORMAT_BYTES + FORMAT_LEVEL_BYTES * format_levels(&mentions, entry, &mut known);
-    let mut edges = known.keys().flat_map(|&symbol| mentions.edges(symbol));
-    let recurses = edges.any(|it| it.names_a_formatter() && mentions.is_on_cycle(it.to, |_| true));
-    if recurses { room.max(LEAST_BYTES) } else { room }
-}
-
-fn starts_a_message(edge: &Edge) -> bool {
+/// Whether a call leads only to a panic. Even slicing a `str` fails in a function that calls itself.
+fn starts_a_panic(edge: &Edge) -> bool {
     edge.to.name().contains(FORMAT_PANIC)
+        || edge.to.has("noreturn") && names::is_of_std(&names::path_of(edge.to))
 }
 
 /// All formatters have one signature, so each seems to call every other.
@@ -124,35 +100,35 @@ impl Calls<'_> {
 
     /// The frames on the way from the entry to the checks, which count against their limit.
     fn lead_bytes(&self) -> u64 {
-        let called = self.graph.reach([self.entry], |edge| !only_formats(edge)).symbols;
         let leads_to_a_check = |&function: &Value| {
-            self.graph
-                .reach([function], |_| true)
-                .symbols
-                .iter()
-                .any(|it| self.nesting.contains(it))
+            let reached = self.graph.reach([function], |_| true);
+            self.nesting.iter().any(|&it| reached.contains(it))
         };
-        let lead = called.into_iter().skip(1).filter(leads_to_a_check);
-        lead.map(|it| frames::usual_bytes(self.module, it)).sum()
+        let lead = self.module.definitions().into_iter().filter(leads_to_a_check);
+        let lead =
+            HashMap::<_, _>::from_iter(lead.map(|it| (it, frames::usual_bytes(self.module, it))));
+        self.graph
+            .longest_path(self.entry, |it| lead.get(&it.to).copied().filter(|_| !only_formats(it)))
     }
 
     /// The least room that the recursion among `functions` may get, and what it wants.
     fn room_for_recursion(&self, functions: &[Value]) -> [u64; 2] {
-        let is_real = |edge: &Edge| !starts_a_message(edge) && !only_formats(edge);
+        let is_real = |edge: &Edge| !starts_a_panic(edge) && !only_formats(edge);
         let recursive = functions.iter().filter(|&&it| self.graph.is_on_cycle(it, is_real));
         let level = |&it: &Value| match names::is_of_std(&names::path_of(it)) {
-            // Slicing a `str` fails in a function that slices it again, but cannot fail again.
-            true => (!it.has("noreturn")).then_some(0),
-            false => Some(frames::usual_bytes(self.module, it)),
+            true => 0,
+            false => frames::usual_bytes(self.module, it),
         };
-        recursive.filter_map(level).max().map_or([0; 2], |level| [LEAST_BYTES, LEVELS * level])
+        recursive.map(level).max().map_or([0; 2], |level| [LEAST_BYTES, LEVELS * level])
     }
 
     /// The least room that the checks may allow, and what they want; and whether only a panic gets to them.
     fn room(&self) -> ([u64; 2], bool) {
-        let mut usual = self.graph.reach([self.entry], |edge| !starts_a_message(edge)).symbols;
+        let mut usual = self.graph.reach([self.entry], |edge| !starts_a_panic(edge)).symbols;
         usual.retain(|it| self.nesting.contains(it));
-        let (lead, formatting) = (self.lead_bytes(), room_for_formatting(self.module, self.entry));
+        let (lead, Formatting { bytes, is_open }) =
+            (self.lead_bytes(), Formatting::of(self.module, self.entry));
+        let formatting = if is_open && !usual.is_empty() { bytes.max(LEAST_BYTES) } else { bytes };
         (self.room_for_recursion(&usual).map(|it| lead + it.max(formatting)), usual.is_empty())
     }
 }

@@ -53,9 +53,7 @@ pub fn widen(&mut Unit { module, machine, .. }: &mut Unit) -> Result<()> {
         let builder = Builder::before(call);
         let generic = |it: Value| if it.ty().is_pointer() { builder.generic(it) } else { it };
         let arguments = [0, 1, 2].map(|at| generic(call.operand(at)));
-        let signature = module.context().void().function(&arguments.map(Value::ty));
-        builder
-            .call(module.declare(&format!("by_words.{operation}.{word}"), signature), &arguments);
+        module.call(&builder, &format!("by_words.{operation}.{word}"), None, &arguments);
         call.erase();
         looped.insert(word);
     }

@@ -171,17 +171,16 @@ fn add_loop(
     let context = module.context();
     let (word, long, pointer) = (context.int(32), context.int(64), context.pointer());
     let [first, resuming, unwound, again, done] = [(); 5].map(|()| Block::append(function));
-    let use_frames = module.declare(USE_FRAMES, context.void().function(&[pointer, long]));
     let builder = Builder::at_end(first);
-    let free_frames = module.declare(FREE_FRAMES, pointer.function(&[long, long]));
-    let [free, top] = [[0, 1], [STEP_BYTES, frame.alignment]]
-        .map(|it| builder.call(free_frames, &it.map(|it| long.constant(it))));
+    let [free, top] = [[0, 1], [STEP_BYTES, frame.alignment]].map(|it| {
+        module.call(&builder, FREE_FRAMES, Some(pointer), &it.map(|it| long.constant(it)))
+    });
     builder.store(top, cells.top);
     cells.go_on(&builder, word.zero(), &function.parameters(), None);
     for block in [first, again] {
         let builder = Builder::at_end(block);
         let bottom = cells.below_top(&builder, frame.bytes() as i64);
-        builder.call(use_frames, &[bottom, long.constant(frame.bytes())]);
+        module.call(&builder, USE_FRAMES, None, &[bottom, long.constant(frame.bytes())]);
         if block == first {
             builder.store(word.constant(DONE), top);
         }
@@ -195,7 +194,7 @@ fn add_loop(
     let builder = Builder::at_end(unwound);
     builder.branch(builder.compare(Predicate::LLVMIntEQ, step, word.zero()), again, done);
     let builder = Builder::at_end(done);
-    builder.call(use_frames, &[free, long.zero()]);
+    module.call(&builder, USE_FRAMES, None, &[free, long.zero()]);
     builder.leave(cells.result.map(|cell| builder.load(cell.allocated_type(), cell)));
     first
 }
