@@ -142,7 +142,7 @@ impl Identity {
 
 /// Names a kernel in both compilations. Closures are numbered, so a type alone could mean a
 /// different loop in each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct Key {
     type_id: [u8; 16],

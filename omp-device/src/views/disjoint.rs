@@ -311,7 +311,8 @@ impl Reach {
         let Affine { base, strides, extents } = self.start;
         let mut low = base as isize as i128;
         let mut high = low + self.width.min(FAR as usize) as i128;
-        for (dimension, (stride, extent)) in strides.into_iter().zip(extents).enumerate() {
+        let dimensions = strides.into_iter().zip(extents).enumerate();
+        for (dimension, (stride, extent)) in dimensions.filter(|(_, (stride, _))| *stride != 0) {
             let positions = part.clone().filter(|_| dimension == 0).unwrap_or(0..extent);
             let [first, last] = [positions.start, positions.end.saturating_sub(1)]
                 .map(|position| stride as isize as i128 * i128::from(position));

@@ -197,7 +197,9 @@ impl Storage {
         let (index, own) = (state.allocate(gpu, window)?, bit(gpu));
         let mut is_blank = false;
         // In a time loop, all of it is here and nowhere else.
-        if !state.parts(need.used.clone(), |set| set != own).is_empty() {
+        if !need.used.is_empty()
+            && state.holders.overlapping(&need.used).any(|(_, &set)| set != own)
+        {
             match need.overwritten {
                 true => is_blank = !state.parts(need.used.clone(), |set| set & own == 0).is_empty(),
                 false => state.bring_to_gpu(index, need.used.clone())?,

@@ -56,7 +56,7 @@ pub(super) struct Mapping {
     blocks: Blocks,
     /// Whether some of what it overwrites is garbage until it has.
     is_blank: bool,
-    lent: Option<Lent>,
+    lent: Option<Box<Lent>>,
 }
 
 impl<'a> GpuLaunch<'a> {
@@ -204,8 +204,8 @@ impl<'a> GpuLaunch<'a> {
         if let Some(plan) = self.plan {
             let kernel = (launch.kernel, launch.uses);
             // SAFETY: the launch borrows its kernel and what that reaches, and the copies are filled.
-            mapping.lent =
-                Some(unsafe { Lent::new(self.gpu, plan, kernel, waits, &mut mapping.blocks)? });
+            let lent = unsafe { Lent::new(self.gpu, plan, kernel, waits, &mut mapping.blocks)? };
+            mapping.lent = Some(lent.into());
         }
         for (slot, usage, array) in self.flat_arrays() {
             if array.element.align() > ARRAY_ALIGN {
@@ -220,7 +220,7 @@ impl<'a> GpuLaunch<'a> {
                 let placed = array.storage().on_gpu(self.gpu, &need, waits)?;
                 // SAFETY: the kernel has this slot, and has not started.
                 unsafe { (*launch.kernel.slot(slot)).base = placed.address as *mut u8 };
-                mapping.blocks.extend(placed.block);
+                placed.block.into_iter().for_each(|block| mapping.blocks.push(block));
                 mapping.is_blank |= placed.is_blank;
             }
         }

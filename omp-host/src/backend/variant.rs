@@ -75,9 +75,11 @@ pub(super) fn choose(gpu: &Gpu, code: &KernelCode, launch: &Launch<'_>) -> Resul
     let is_aligned = is_aligned(launch);
 
     // Too few tiles would leave the GPU idle, and those of a narrow nest would be all edge.
+    let least = gpu.context.info.multiprocessors * THREADS;
     if let Some([rows, columns]) = outline.tile.filter(|_| code.has_tiles && is_free && is_aligned)
+        && launch.trips >= least
         && let Some(Grid { end, right, height, .. }) = grid(Cut::Tiles)
-        && u64::from(end) >= gpu.context.info.multiprocessors * THREADS
+        && u64::from(end) >= least
         && u64::from(right) >= 32 * columns
         && (rows == 1 || u64::from(height) >= 4 * rows)
         && prove(columns - 1).is_whole
@@ -90,7 +92,9 @@ pub(super) fn choose(gpu: &Gpu, code: &KernelCode, launch: &Launch<'_>) -> Resul
     let cut = if is_free { Cut::Patches } else { Cut::Rows };
     let cut = Some(cut).filter(|_| !site.has(Site::TEAMS | Site::SCHEDULED));
     let proof = prove(0);
-    Ok(match proof.is_whole && is_aligned && cut.is_none_or(|cut| grid(cut).is_some()) {
+    // Patches add only a few units, so most launches need not work their grid out twice.
+    let fits = |cut| has_threads && launch.trips < Grid::LIMIT / 2 || grid(cut).is_some();
+    Ok(match proof.is_whole && is_aligned && cut.is_none_or(fits) {
         true => Choice { function: load(Flavour::of(Variant::Proved))?, cut, remark: ", proved" },
         false => {
             let function = load(Flavour { proved: proof.checks, ..Flavour::CHECKED })?;

@@ -1,6 +1,6 @@
 //! The kernels' code. Each flavour is compiled at its first launch, which delays only those who need it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use omp_device::abi::Key;
 use omp_device::abi::copy_plan::CopyPlan;
@@ -64,7 +64,7 @@ impl KernelCode {
 }
 
 #[derive(Default)]
-pub(super) struct FunctionTable(RwLock<HashMap<Key, &'static KernelCode>>);
+pub(super) struct FunctionTable(RwLock<BTreeMap<Key, &'static KernelCode>>);
 
 impl FunctionTable {
     /// The kernel with this `key`. If it is new, it has these `variants`.

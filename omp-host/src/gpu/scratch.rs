@@ -1,6 +1,5 @@
 //! A launch's scratch: a control block on the device, and a report in pinned memory.
 
-use std::collections::BinaryHeap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -26,9 +25,9 @@ struct Pinned {
 
 pub(super) struct ScratchPool {
     context: &'static Context,
-    /// The addresses of both halves, and whether the control block needs a reset. They are taken in
-    /// a fixed order, so that launches which repeat get the same ones, and their graph stays as it is.
-    idle: Mutex<BinaryHeap<(usize, usize, bool)>>,
+    /// The addresses of both halves, and whether the control block needs a reset. They are kept
+    /// sorted, so that launches which repeat get the same ones, and their graph stays as it is.
+    idle: Mutex<Vec<(usize, usize, bool)>>,
     logs: Mutex<Vec<usize>>,
 }
 
@@ -82,6 +81,12 @@ impl ScratchPool {
         Ok(scratch)
     }
 
+    fn put(&self, entry: (usize, usize, bool)) {
+        let mut idle = self.idle.lock();
+        let at = idle.iter().rposition(|other| *other < entry).map_or(0, |before| before + 1);
+        idle.insert(at, entry);
+    }
+
     fn zeroed_pinned(&self, bytes: usize) -> Result<usize> {
         let start = self.context.check(self.context.driver.allocate(bytes, true))?;
         // SAFETY: the memory is new.
@@ -100,7 +105,7 @@ impl ScratchPool {
             unsafe { (*(pinned as *mut Pinned)).pristine = pristine };
             (device + index * DEVICE_BYTES, pinned, true)
         };
-        self.idle.lock().extend((1..BATCH).map(entry));
+        (1..BATCH).map(entry).for_each(|entry| self.put(entry));
         Ok(entry(0))
     }
 }
@@ -177,6 +182,6 @@ impl Drop for Scratch {
         if log != 0 {
             self.pool.logs.lock().push(log);
         }
-        self.pool.idle.lock().push((self.control, self.pinned, *self.dirty.get_mut()));
+        self.pool.put((self.control, self.pinned, *self.dirty.get_mut()));
     }
 }

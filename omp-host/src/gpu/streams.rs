@@ -52,7 +52,8 @@ impl StreamPool {
     /// The stream that the fewest regions have.
     pub fn lease(&'static self) -> Result<PooledStream> {
         let mut streams = self.streams.lock();
-        let mut number = (0..streams.len()).min_by_key(|&number| streams[number].1).unwrap_or(0);
+        let least_used = || (0..streams.len()).min_by_key(|&number| streams[number].1);
+        let mut number = streams.iter().position(|it| it.1 == 0).or_else(least_used).unwrap_or(0);
         if streams[number].1 > 0 && streams.len() < MOST_STREAMS {
             number = streams.len();
             streams.push((self.context.check(self.context.driver.new_stream())?, 0));

@@ -64,8 +64,9 @@ impl Prover {
     /// The proof for a launch with this `tile_mask`. `read` gives a number in the kernel's value, from
     /// its offset and its size.
     pub fn prove(&self, tile_mask: u64, read: impl Fn(usize, usize) -> u64) -> Proof {
-        let mut inputs = Inputs::from_elem(tile_mask, 1);
-        inputs.extend(self.parameters.iter().map(|&(offset, size)| read(offset, size)));
+        let mut inputs = Inputs::new();
+        inputs.push(tile_mask);
+        self.parameters.iter().for_each(|&(offset, size)| inputs.push(read(offset, size)));
         if let Some((_, proof)) = self.recent.lock().iter().find(|(known, _)| *known == inputs) {
             return *proof;
         }
