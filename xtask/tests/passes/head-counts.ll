@@ -3,6 +3,7 @@
 ; check: define void @kernel
 ; not: exit
 ; check: store i32 1
+; nextln: call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
 ; not: exit
 ; check: }
 define void @kernel(ptr %value) {
@@ -14,5 +15,10 @@ out:
   unreachable
 on:
   store i32 1, ptr %value
+  %living = call i32 asm sideeffect "bar.red.popc.u32 $0, 0, 1;", "=r,~{memory}"()
+  %threads = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()
+  %is_short = icmp ne i32 %threads, %living
+  br i1 %is_short, label %out, label %end
+end:
   ret void
 }

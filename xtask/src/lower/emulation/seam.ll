@@ -105,6 +105,11 @@ define linkonce_odr i32 @emulated.bar.red.popc.u32() {
   ret i32 %result
 }
 
+define linkonce_odr void @emulated.barrier.cta.sync.aligned.all(i32 %number) {
+  call i32 @ask32(i32 <Barrier>, i32 0, i32 0, i32 0)
+  ret void
+}
+
 define linkonce_odr void @emulated.yield() {
   call i32 @ask32(i32 <Yield>, i32 0, i32 0, i32 0)
   ret void

@@ -1,10 +1,12 @@
-//! Stops counting a warp's lanes before each exchange, in a kernel that cannot panic. None can be missing.
+//! Stops counting threads where they meet, in a kernel that cannot panic. None can be missing.
 
 use anyhow::Result;
 
-use crate::llvm::{Block, Opcode, Value};
+use crate::llvm::{Block, Builder, Module, Opcode, Value};
 use crate::lower::link::panics;
 use crate::lower::passes::Unit;
+
+const BARRIER: &str = "llvm.nvvm.barrier.cta.sync.aligned.all";
 
 /// Whether `block` only ends the thread.
 fn exits(block: Block) -> bool {
@@ -22,6 +24,22 @@ fn counts_heads(condition: Value) -> bool {
         && condition.operand(1).is_constant()
 }
 
+/// Makes a plain barrier of `call`, if it is one whose count is only compared with the size of the block.
+fn stop_counting(module: &Module, call: Value) -> bool {
+    let is_barrier = |it: Value| it.is_assembly() && it.assembly().starts_with("bar.red.popc");
+    let is_test = |it: &Value| it.opcode() == Some(Opcode::LLVMICmp);
+    if !call.callee().is_some_and(is_barrier) || !call.users().iter().all(is_test) {
+        return false;
+    }
+    for test in call.users() {
+        let at = usize::from(test.operand(1) == call);
+        test.set_operand(at, test.operand(1 - at));
+    }
+    module.call(&Builder::before(call), BARRIER, None, &[call.ty().zero()]);
+    call.erase();
+    true
+}
+
 /// Removes the branches that would end the other lanes.
 pub fn remove(&mut Unit { module, machine, .. }: &mut Unit) -> Result<()> {
     if panics::can_fail(module) {
@@ -37,5 +55,8 @@ pub fn remove(&mut Unit { module, machine, .. }: &mut Unit) -> Result<()> {
             is_changed = true;
         }
     }
-    if is_changed { machine.run(module, "function(simplifycfg,adce)") } else { Ok(()) }
+    for instruction in Vec::from_iter(module.instructions()) {
+        is_changed |= stop_counting(module, instruction);
+    }
+    if is_changed { machine.run(module, "function(instsimplify,simplifycfg,adce)") } else { Ok(()) }
 }
