@@ -20,10 +20,12 @@ fn caller(project: &Project, library: &str, options: &str) -> Command {
     project.command(project.path("caller"), "")
 }
 
+/// What the library exports, but for the bounds of its sections, which the linker adds.
 fn exports() -> Vec<String> {
     let library = std::fs::read(target().join("omp/debug/libfor_c.so")).unwrap();
     let exports = object::File::parse(&library[..]).unwrap().exports().unwrap();
-    exports.iter().map(|export| String::from_utf8_lossy(export.name()).into()).collect()
+    let names = exports.iter().map(|export| String::from_utf8_lossy(export.name()).into_owned());
+    names.filter(|name| !name.starts_with("__start_") && !name.starts_with("__stop_")).collect()
 }
 
 #[test]
