@@ -21,13 +21,15 @@ fn scratch_of_every_kind() {
 #[derive(Debug)]
 #[expect(dead_code, reason = "the fields are only formatted")]
 struct Order {
-    number: Option<Box<(u64, Result<f64, String>)>>,
-    parts: BTreeMap<char, Vec<[Option<(f32, &'static str)>; 1]>>,
+    number: Option<Box<(u64, Result<i8, String>)>>,
+    parts: BTreeMap<char, Vec<[Part; 1]>>,
 }
+
+type Part = Option<(f32, &'static str)>;
 
 fn order(i: u64) -> Order {
     let parts = BTreeMap::from([('é', vec![[Some((i as f32 / 7.0, "a\n"))]])]);
-    Order { number: Some(Box::new((i, Ok(1e-9 * i as f64)))), parts }
+    Order { number: Some(Box::new((i, Ok(-(i as i8))))), parts }
 }
 
 #[test]

@@ -8,13 +8,14 @@ use std::process::{ExitCode, Stdio};
 
 use anyhow::{Context, Result};
 use omp_device::abi::Variant;
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::cargo;
 use crate::arch::Arch;
 use crate::diagnostic::Diagnostic;
 use crate::ptxas::Ptxas;
-use crate::section;
+use crate::section::{self, Image};
 
 /// Cargo's message about a file that it has built.
 #[derive(Deserialize)]
@@ -93,12 +94,17 @@ pub fn run(folder: Option<PathBuf>, arguments: Vec<OsString>, arch: Arch) -> Res
             }
         }
         writeln!(stdout(), "{}", program.display())?;
-        for image in images {
+        let write_and_measure = |image: &Image| {
             let folder = if image.header.variant == Variant::Checked { &checked } else { &fast };
             let path = folder.join(format!("{}.ptx", image.name.replace('$', "-")));
             fs::write(&path, &image.ptx)
                 .with_context(|| format!("cannot write {}", path.display()))?;
-            let usage = match ptxas.as_ref().map(|ptxas| ptxas.measure(&path, arch)) {
+            Ok((ptxas.as_ref().map(|ptxas| ptxas.measure(&path, arch)), path))
+        };
+        let measured: Vec<_> =
+            images.par_iter().with_max_len(1).map(write_and_measure).collect::<Result<_>>()?;
+        for (image, (usage, path)) in images.iter().zip(measured) {
+            let usage = match usage {
                 Some(Ok(usage)) => format!("  {usage}"),
                 Some(Err(error)) => {
                     Diagnostic::from(error).emit(false);
