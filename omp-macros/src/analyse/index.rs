@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Ident, Lit, RangeLimits, Type, UnOp};
 
 use super::formula::{Formula, Leaf, SerialRange};
@@ -12,6 +11,7 @@ use crate::syntax::expr::is_compound;
 use crate::syntax::expr::{bare, is_integer, name_of, text};
 use crate::syntax::macros;
 use crate::syntax::scope::{Declaration, Role, Scope, simple};
+use crate::syntax::search::expressions;
 
 /// An index, or one subscript of a list.
 #[derive(Clone)]
@@ -350,26 +350,13 @@ impl IndexParser<'_> {
 
 /// Whether all that `body` does to a variable called `name` is to add to it and take from it.
 fn only_steps(name: &Ident, body: &syn::Block) -> bool {
-    struct Changes<'a>(&'a Ident, bool);
-    impl Visit<'_> for Changes<'_> {
-        fn visit_expr(&mut self, expr: &Expr) {
-            let changed = match expr {
-                Expr::Binary(step)
-                    if matches!(step.op, BinOp::AddAssign(_) | BinOp::SubAssign(_)) =>
-                {
-                    None
-                }
-                Expr::Binary(update) => is_compound(&update.op).then_some(&update.left),
-                Expr::Assign(assign) => Some(&assign.left),
-                _ => None,
-            };
-            self.1 &= changed.and_then(|place| name_of(place)) != Some(self.0);
-            visit::visit_expr(self, expr);
-        }
-    }
-    let mut changes = Changes(name, true);
-    changes.visit_block(body);
-    changes.1
+    let changed = expressions(body).filter_map(|expr| match expr {
+        Expr::Binary(step) if matches!(step.op, BinOp::AddAssign(_) | BinOp::SubAssign(_)) => None,
+        Expr::Binary(update) => is_compound(&update.op).then_some(&update.left),
+        Expr::Assign(assign) => Some(&assign.left),
+        _ => None,
+    });
+    changed.filter_map(|place| name_of(place)).all(|other| other != name)
 }
 
 /// The cast that a call such as `usize::from(i)` amounts to.

@@ -3,7 +3,6 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
 use syn::{Block, Expr, Ident, Member, parse_quote_spanned};
 
 use super::binding::Binding;
@@ -13,6 +12,7 @@ use crate::syntax::expr::is_compound;
 use crate::syntax::expr::{bare, is_pure, text};
 use crate::syntax::names::{located, numbered, own};
 use crate::syntax::scope::Scope;
+use crate::syntax::search::expressions;
 use crate::syntax::walk::mentions;
 
 /// `steps`, with the first `rank` indices as one.
@@ -100,16 +100,7 @@ pub fn arguments(expr: &Expr) -> Vec<(usize, Chain)> {
 
 /// The places that `body` has among such arguments.
 pub fn passed(body: &Block) -> Vec<Place> {
-    struct Passed(Vec<Place>);
-    impl Visit<'_> for Passed {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0.extend(arguments(expr).into_iter().map(|(_, chain)| chain.place));
-            visit::visit_expr(self, expr);
-        }
-    }
-    let mut passed = Passed(Vec::new());
-    passed.visit_block(body);
-    passed.0
+    expressions(body).flat_map(arguments).map(|(_, chain)| chain.place).collect()
 }
 
 /// Makes argument `number` of `call` go through `owner`.

@@ -3,13 +3,13 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Result, parse_quote_spanned};
 
 use crate::syntax::chain::Chain;
 use crate::syntax::expr::is_compound;
 use crate::syntax::expr::{bare, text};
 use crate::syntax::names::{located, own};
+use crate::syntax::search::{Node, search};
 
 /// What happens to the place.
 enum Action {
@@ -93,19 +93,14 @@ fn spelt_out(place: &Expr, value: &Expr) -> Option<(Action, Expr)> {
 
 /// The first part of `expr` that is spelt like `place`.
 fn find<'a>(place: &Expr, expr: &'a Expr) -> Option<&'a Expr> {
-    struct Finder<'a>(String, Option<&'a Expr>);
-    impl<'a> Visit<'a> for Finder<'a> {
-        fn visit_expr(&mut self, expr: &'a Expr) {
-            match text(expr) == self.0 {
-                true => _ = self.1.get_or_insert(expr),
-                false if matches!(expr, Expr::Closure(_) | Expr::Block(_)) => {}
-                false => visit::visit_expr(self, expr),
-            }
+    let (wanted, mut found) = (text(bare(place)), None);
+    search(expr, |node| {
+        if let Node::Expr(part) = node {
+            found = found.or_else(|| (text(part) == wanted).then_some(part));
         }
-    }
-    let mut finder = Finder(text(bare(place)), None);
-    finder.visit_expr(expr);
-    finder.1
+        !matches!(node, Node::Expr(Expr::Closure(_) | Expr::Block(_)))
+    });
+    found
 }
 
 /// What `#[atomic] statement` means.

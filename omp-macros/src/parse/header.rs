@@ -3,7 +3,6 @@
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::visit::Visit;
 use syn::{Attribute, Block, Expr, ExprForLoop, Ident, Lifetime, Meta, Pat, Result};
 
 use super::clauses::LoopClauses;
@@ -13,6 +12,7 @@ use crate::syntax::chain::Chain;
 use crate::syntax::expr::{bare, name_of, text};
 use crate::syntax::macros;
 use crate::syntax::scope::{Role, Scope, simple};
+use crate::syntax::search::expressions;
 use crate::syntax::walk::{Access, Mention, mentions};
 
 /// The methods that cut an `ndarray` array into views.
@@ -164,8 +164,7 @@ impl Loop {
         if self.sources.iter().any(|source| matches!(source.kind, SourceKind::Either)) {
             self.declare(&mut scope);
             let body = syn::ExprBlock { attrs: Vec::new(), label: None, block: body.clone() };
-            let mut arguments = Arguments::default();
-            arguments.visit_block(&body.block);
+            let mut arguments = Arguments::of(&body.block);
             let words = macros::names_in(body.to_token_stream());
             let mut plain_reads = Vec::new();
             for Mention { chain, variable, access } in mentions(&body.into(), &scope) {
@@ -360,23 +359,20 @@ impl Loop {
 }
 
 /// The names that are passed as they are to a function or a method.
-#[derive(Default)]
 struct Arguments(Vec<Ident>);
 
 impl Arguments {
+    fn of(body: &syn::Block) -> Self {
+        let lists = expressions(body).filter_map(|expr| match expr {
+            Expr::Call(call) => Some(&call.args),
+            Expr::MethodCall(call) => Some(&call.args),
+            _ => None,
+        });
+        Self(lists.flatten().filter_map(name_of).cloned().collect())
+    }
+
     fn take(&mut self, name: &Ident) -> bool {
         self.0.iter().position(|other| other == name).map(|at| self.0.swap_remove(at)).is_some()
-    }
-}
-
-impl Visit<'_> for Arguments {
-    fn visit_expr(&mut self, expr: &Expr) {
-        match expr {
-            Expr::Call(call) => self.0.extend(call.args.iter().filter_map(name_of).cloned()),
-            Expr::MethodCall(call) => self.0.extend(call.args.iter().filter_map(name_of).cloned()),
-            _ => {}
-        }
-        syn::visit::visit_expr(self, expr);
     }
 }
 

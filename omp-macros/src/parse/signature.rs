@@ -2,13 +2,13 @@
 
 use proc_macro2::Span;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, FnArg, Ident, Lifetime, ReturnType, Signature, Type, parse_quote};
 
 use super::clauses::FunctionClauses;
 use crate::syntax::expr::{is_integer, name_of, text};
 use crate::syntax::scope::{Role, Scope, Variable, simple};
+use crate::syntax::search::expressions;
 
 /// A slice parameter, which the function holds for the whole call.
 pub struct Held {
@@ -62,18 +62,17 @@ fn is_data(ty: &Type) -> bool {
     })
 }
 
-/// The names that the body assigns to.
-#[derive(Default)]
-struct Assigned(Vec<Ident>);
-
-impl Visit<'_> for Assigned {
-    fn visit_expr_assign(&mut self, assign: &syn::ExprAssign) {
+/// The names that `body` assigns to.
+fn assigned_in(body: &Block) -> Vec<&Ident> {
+    let mut names = Vec::new();
+    for expr in expressions(body) {
+        let Expr::Assign(assign) = expr else { continue };
         match &*assign.left {
-            Expr::Tuple(tuple) => self.0.extend(tuple.elems.iter().filter_map(name_of).cloned()),
-            left => self.0.extend(name_of(left).cloned()),
+            Expr::Tuple(tuple) => names.extend(tuple.elems.iter().filter_map(name_of)),
+            left => names.extend(name_of(left)),
         }
-        syn::visit::visit_expr_assign(self, assign);
     }
+    names
 }
 
 /// Names the lifetimes that a type leaves out, as it must once it stands in a bound.
@@ -112,8 +111,7 @@ pub fn rewrite(signature: &mut Signature, body: &Block, clauses: &FunctionClause
     // A slice that is returned or replaced has to stay what it is.
     let may_borrow =
         text(&result).replace("& 'static", "").replace("&'static", "").contains(['&', '\'']);
-    let mut assigned = Assigned::default();
-    assigned.visit_block(body);
+    let assigned = assigned_in(body);
 
     let (mut scope, mut held, mut loans) = (Scope::default(), Vec::new(), quote!(()));
     for input in &mut signature.inputs {
@@ -153,7 +151,7 @@ pub fn rewrite(signature: &mut Signature, body: &Block, clauses: &FunctionClause
             });
         };
         let element = match unwrapped(&reference.elem) {
-            Type::Slice(slice) if !may_borrow && !assigned.0.contains(&name.ident) => {
+            Type::Slice(slice) if !may_borrow && !assigned.contains(&&name.ident) => {
                 let mut element = slice.elem.clone();
                 if !clauses.slices {
                     Lifetimes(&mut signature.generics).visit_type_mut(&mut element);

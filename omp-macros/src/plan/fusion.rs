@@ -5,7 +5,6 @@
 //! takes it only if the ranges are equal and it cannot panic, and else runs the loops as written.
 
 use quote::quote;
-use syn::visit::{self, Visit};
 use syn::{Expr, ExprForLoop, ExprRange, Ident};
 
 use super::captures;
@@ -21,6 +20,7 @@ use crate::syntax::expr::{bare, is_integer, text};
 use crate::syntax::macros;
 use crate::syntax::names::numbered;
 use crate::syntax::scope::{Role, Scope, simple};
+use crate::syntax::search::expressions;
 
 /// A larger kernel would lose more by its registers than it saves.
 const MOST_EXPRESSIONS: usize = 400;
@@ -89,22 +89,14 @@ impl<'a> Part<'a> {
 /// Whether `body` may convert something to `usize`. If not, the counters in its indices are of that type,
 /// so the parts can share them.
 fn casts_to_index(body: &syn::Block) -> bool {
-    struct Found(bool);
-    impl Visit<'_> for Found {
-        fn visit_expr_cast(&mut self, cast: &syn::ExprCast) {
+    expressions(body).any(|expr| match expr {
+        Expr::Cast(cast) => {
             let ty = text(&cast.ty);
-            self.0 |= ty == "usize" || !(is_integer(&ty) || ty == "f32" || ty == "f64");
-            visit::visit_expr_cast(self, cast);
+            ty == "usize" || !(is_integer(&ty) || ty == "f32" || ty == "f64")
         }
-
-        fn visit_expr_call(&mut self, call: &syn::ExprCall) {
-            self.0 |= text(&call.func).contains("usize");
-            visit::visit_expr_call(self, call);
-        }
-    }
-    let mut found = Found(false);
-    found.visit_block(body);
-    found.0
+        Expr::Call(call) => text(&call.func).contains("usize"),
+        _ => false,
+    })
 }
 
 /// Whether `variable` surely borrows nothing from another. If it did, that borrow might have ended

@@ -19,7 +19,6 @@ pub mod tiles;
 mod waits;
 
 use quote::{ToTokens, quote};
-use syn::visit::Visit;
 use syn::{Block, ItemFn, Result, Stmt};
 
 use self::planner::count_kernels;
@@ -29,6 +28,7 @@ use crate::parse::clauses::FunctionClauses;
 use crate::syntax::errors::Errors;
 use crate::syntax::macros;
 use crate::syntax::scope::Scope;
+use crate::syntax::search::{Node, nodes};
 
 /// What a function does.
 pub struct Plan {
@@ -99,15 +99,11 @@ fn check_function(
 }
 
 fn early_sections(body: &Block, clauses: &FunctionClauses, scope: &Scope) -> Vec<bool> {
-    struct Locals(Vec<syn::Ident>);
-    impl Visit<'_> for Locals {
-        fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-            self.0.push(pattern.ident.clone());
-        }
-    }
-    let mut locals = Locals(Vec::new());
-    locals.visit_block(body);
-    let is_early = |word: &syn::Ident| !locals.0.contains(word) || scope.find(word).is_some();
+    let locals = Vec::from_iter(nodes(body).filter_map(|node| match node {
+        Node::Pat(syn::Pat::Ident(pattern)) => Some(&pattern.ident),
+        _ => None,
+    }));
+    let is_early = |word: &syn::Ident| !locals.contains(&word) || scope.find(word).is_some();
     let sections = clauses.maps.iter().map(|map| macros::names_in(map.section.to_token_stream()));
     sections.map(|words| words.iter().all(is_early)).collect()
 }

@@ -5,8 +5,7 @@
 //! so the launch finds out, and runs the loop as it was written if they are not.
 
 use quote::ToTokens;
-use syn::visit::{self, Visit};
-use syn::{Expr, ExprForLoop, Lit, Type};
+use syn::{Expr, ExprForLoop, Lit};
 
 use super::kernel::Kernel;
 use crate::analyse::claim::Claim;
@@ -15,6 +14,7 @@ use crate::parse::clauses::{FunctionClauses, MOST_LOOPS};
 use crate::parse::collapse::inside;
 use crate::syntax::expr::{bare, is_compound, text};
 use crate::syntax::macros::names_in;
+use crate::syntax::search::expressions;
 
 /// An innermost loop that plainly has fewer iterations is better off unrolled.
 const FEWEST_ITERATIONS: u64 = 32;
@@ -61,20 +61,14 @@ fn integer(expr: &Expr) -> Option<u64> {
 
 /// The types that the counter of `for_loop` is cast to, alone or with other terms.
 fn casts_of_counter(for_loop: &ExprForLoop) -> Vec<String> {
-    struct Casts(Vec<syn::Ident>, Vec<Type>);
-    impl Visit<'_> for Casts {
-        fn visit_expr_cast(&mut self, cast: &syn::ExprCast) {
-            let words = names_in(cast.expr.to_token_stream());
-            let is_read = text(&cast.expr).contains('[');
-            if !is_read && self.0.iter().any(|name| words.contains(name)) {
-                self.1.push((*cast.ty).clone());
-            }
-            visit::visit_expr_cast(self, cast);
-        }
-    }
-    let mut casts = Casts(names_in(for_loop.pat.to_token_stream()), Vec::new());
-    casts.visit_block(&for_loop.body);
-    casts.1.iter().map(text).collect()
+    let counters = names_in(for_loop.pat.to_token_stream());
+    let cast_type = |expr: &Expr| {
+        let Expr::Cast(cast) = expr else { return None };
+        let words = names_in(cast.expr.to_token_stream());
+        let is_read = text(&cast.expr).contains('[');
+        (!is_read && counters.iter().any(|name| words.contains(name))).then(|| text(&cast.ty))
+    };
+    expressions(&for_loop.body).filter_map(cast_type).collect()
 }
 
 /// Whether a parallel loop can stand for the inner loop `for_loop`: it runs over integers, and no cast

@@ -3,7 +3,6 @@
 use std::mem::{replace, take};
 
 use quote::ToTokens;
-use syn::visit::Visit;
 use syn::{Block, Expr, ExprForLoop, Macro, Stmt};
 
 use super::kernel::Kernel;
@@ -16,6 +15,7 @@ use crate::syntax::attributes::find_attribute;
 use crate::syntax::chain::Place;
 use crate::syntax::errors::Errors;
 use crate::syntax::scope::{Role, Scope};
+use crate::syntax::search::{Node, search};
 use crate::syntax::walk::{
     Access, Mention, Walk, declare_items, scoped, walk_expr, walk_macro, walk_statement,
 };
@@ -43,21 +43,16 @@ pub fn steps(
 
 /// The number of kernels in a statement of host code.
 pub fn count_kernels(statement: &Stmt) -> usize {
-    struct Count(usize);
-    impl Visit<'_> for Count {
-        fn visit_expr(&mut self, expr: &Expr) {
-            match expr {
-                Expr::ForLoop(for_loop) if is_kernel(for_loop) => self.0 += 1,
-                Expr::Closure(_) | Expr::Async(_) | Expr::Const(_) => {}
-                _ => syn::visit::visit_expr(self, expr),
-            }
+    let mut count = 0;
+    search(statement, |node| match node {
+        Node::Expr(Expr::ForLoop(for_loop)) if is_kernel(for_loop) => {
+            count += 1;
+            false
         }
-
-        fn visit_item(&mut self, _: &syn::Item) {}
-    }
-    let mut count = Count(0);
-    count.visit_stmt(statement);
-    count.0
+        Node::Expr(Expr::Closure(_) | Expr::Async(_) | Expr::Const(_)) | Node::Item(_) => false,
+        _ => true,
+    });
+    count
 }
 
 /// Where host code stands. Only in the open is a loop a kernel.

@@ -1,7 +1,6 @@
 //! Puts in a wait wherever a kernel that is still running could make a difference: before host code
 //! that is not [inert](super::inert), before a destructor may run, and at the end.
 
-use syn::visit::Visit;
 use syn::{Block, Expr, Stmt, parse_quote};
 
 use super::inert::Inert;
@@ -10,6 +9,7 @@ use super::step::{Action, Step, block_number, kernels};
 use crate::analyse::modes::AccessMode;
 use crate::parse::clauses::FunctionClauses;
 use crate::syntax::names::own;
+use crate::syntax::search::{Node, nodes};
 
 /// Adds the waits to a function's `steps`.
 pub fn add(steps: &mut Vec<Step>, clauses: &FunctionClauses) {
@@ -191,16 +191,7 @@ impl Waits<'_> {
 
 /// How many blocks with kernels stand in `expr`.
 fn placeholders(expr: &Expr) -> usize {
-    struct Count(usize);
-    impl Visit<'_> for Count {
-        fn visit_block(&mut self, block: &Block) {
-            self.0 += usize::from(block_number(block).is_some());
-            syn::visit::visit_block(self, block);
-        }
-    }
-    let mut count = Count(0);
-    count.visit_expr(expr);
-    count.0
+    nodes(expr).filter(|node| matches!(node, Node::Block(it) if block_number(it).is_some())).count()
 }
 
 /// Whether waits can go inside `expr`: it only chooses or repeats blocks, and any kernels are in

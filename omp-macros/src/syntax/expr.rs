@@ -1,8 +1,9 @@
 //! Small questions about expressions.
 
 use quote::ToTokens;
-use syn::visit::{self, Visit};
 use syn::{BinOp, Expr};
+
+use super::search::expressions;
 
 /// `expr` without the parentheses around it, visible or not.
 pub fn bare(expr: &Expr) -> &Expr {
@@ -34,29 +35,20 @@ pub fn name_of(expr: &Expr) -> Option<&syn::Ident> {
 
 /// Whether `expr` only reads and computes, so that it may be evaluated a little earlier or later.
 pub fn is_pure(expr: &Expr) -> bool {
-    struct Purity(bool);
-    impl Visit<'_> for Purity {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 &= match expr {
-                Expr::Binary(binary) => !is_compound(&binary.op),
-                Expr::Cast(_)
-                | Expr::Field(_)
-                | Expr::Group(_)
-                | Expr::Index(_)
-                | Expr::Lit(_)
-                | Expr::Paren(_)
-                | Expr::Path(_)
-                | Expr::Range(_)
-                | Expr::Unary(_)
-                | Expr::Array(_) => true,
-                _ => false,
-            };
-            visit::visit_expr(self, expr);
-        }
-    }
-    let mut purity = Purity(true);
-    purity.visit_expr(expr);
-    purity.0
+    expressions(expr).all(|expr| match expr {
+        Expr::Binary(binary) => !is_compound(&binary.op),
+        Expr::Cast(_)
+        | Expr::Field(_)
+        | Expr::Group(_)
+        | Expr::Index(_)
+        | Expr::Lit(_)
+        | Expr::Paren(_)
+        | Expr::Path(_)
+        | Expr::Range(_)
+        | Expr::Unary(_)
+        | Expr::Array(_) => true,
+        _ => false,
+    })
 }
 
 /// Whether it is `+=` or one of its kin.

@@ -3,8 +3,9 @@
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
-use syn::visit::Visit;
 use syn::{Expr, Ident, LitStr, Macro, Pat, Token};
+
+use super::search::{Node, nodes};
 
 /// The standard macros that a kernel may call, whose arguments are expressions.
 pub const CHECKS: [&str; 10] = [
@@ -60,15 +61,7 @@ fn has_two_spellings(name: &Ident) -> bool {
 
 /// Whether there is a macro in `pattern`. That may bind any name, whatever it is called.
 pub fn is_in_pattern(pattern: &Pat) -> bool {
-    struct Found(bool);
-    impl Visit<'_> for Found {
-        fn visit_macro(&mut self, _: &Macro) {
-            self.0 = true;
-        }
-    }
-    let mut found = Found(false);
-    found.visit_pat(pattern);
-    found.0
+    nodes(pattern).any(|node| matches!(node, Node::Macro(_)))
 }
 
 /// Whether `tokens` may mean more than they show: a macro may bind or use any name, `r#i` may hide

@@ -8,4 +8,5 @@ pub mod groups;
 pub mod macros;
 pub mod names;
 pub mod scope;
+pub mod search;
 pub mod walk;

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use syn::visit::Visit;
 use syn::{Expr, Ident, Pat};
+
+use super::search::{Node, search};
 
 /// What the syntax tells of a variable.
 #[derive(Clone, Default)]
@@ -109,19 +110,15 @@ impl Scope {
     /// Adds the variables of `pattern`. If it can fail to match, a capital marks a constant, unless
     /// a variable has that name.
     pub fn declare(&mut self, pattern: &Pat, refutable: bool) {
-        struct Names<'a>(&'a mut Scope, bool);
-        impl Visit<'_> for Names<'_> {
-            fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+        search(pattern, |node| {
+            if let Node::Pat(Pat::Ident(pattern)) = node {
                 let is_capital = pattern.ident.to_string().starts_with(char::is_uppercase);
-                if !(self.1 && is_capital) || self.0.find(&pattern.ident).is_some() {
-                    self.0.push(&pattern.ident, Role::Plain, pattern.mutability.is_some());
+                if !(refutable && is_capital) || self.find(&pattern.ident).is_some() {
+                    self.push(&pattern.ident, Role::Plain, pattern.mutability.is_some());
                 }
-                syn::visit::visit_pat_ident(self, pattern);
             }
-
-            fn visit_type(&mut self, _: &syn::Type) {}
-        }
-        Names(self, refutable).visit_pat(pattern);
+            !matches!(node, Node::Type(_))
+        });
     }
 }
 

@@ -340,8 +340,8 @@ pub fn walk_expr<W: Walk>(walk: &mut W, expr: &mut Expr, is_statement: bool) {
             });
             branch.else_branch.iter_mut().for_each(|(_, otherwise)| walk.expr(otherwise));
         }
-        Expr::While(_) => scoped(walk, |walk| visit_mut::visit_expr_mut(&mut Parts(walk), expr)),
-        _ => visit_mut::visit_expr_mut(&mut Parts(walk), expr),
+        Expr::While(_) => scoped(walk, |walk| walk_parts(walk, expr)),
+        _ => walk_parts(walk, expr),
     }
 }
 
@@ -389,24 +389,39 @@ fn walk_words(walk: &mut impl Walk, words: Vec<Ident>) {
     }
 }
 
-/// Hands the parts of an expression back to a walk.
-struct Parts<'a, W>(&'a mut W);
-
-impl<W: Walk> VisitMut for Parts<'_, W> {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        self.0.expr(expr);
-    }
-
-    fn visit_block_mut(&mut self, block: &mut Block) {
-        self.0.block(block);
-    }
-
-    fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
-        scoped(self.0, |walk| {
+fn walk_parts(walk: &mut impl Walk, expr: &mut Expr) {
+    let mut hand_back = |part: Part<'_>| match part {
+        Part::Expr(expr) => walk.expr(expr),
+        Part::Block(block) => walk.block(block),
+        Part::Arm(arm) => scoped(walk, |walk| {
             walk.declare(&arm.pat, true);
             arm.guard.iter_mut().for_each(|(_, guard)| walk.expr(guard));
             walk.expr(&mut arm.body);
-        });
+        }),
+    };
+    visit_mut::visit_expr_mut(&mut Parts(&mut hand_back), expr);
+}
+
+enum Part<'a> {
+    Expr(&'a mut Expr),
+    Block(&'a mut Block),
+    Arm(&'a mut syn::Arm),
+}
+
+/// Finds the parts of an expression. It is not generic, so that all walks share one copy of syn's code.
+struct Parts<'a>(&'a mut dyn FnMut(Part<'_>));
+
+impl VisitMut for Parts<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        self.0(Part::Expr(expr));
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        self.0(Part::Block(block));
+    }
+
+    fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
+        self.0(Part::Arm(arm));
     }
 
     fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}

@@ -10,7 +10,6 @@ mod tasks;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Expr;
-use syn::visit::Visit;
 
 use self::captures::Captures;
 use self::links::{Setting, Writer};
@@ -21,6 +20,7 @@ use crate::syntax::chain::Chain as Path;
 use crate::syntax::expr::{bare, text};
 use crate::syntax::names::own;
 use crate::syntax::scope::{Role, Scope};
+use crate::syntax::search::expressions;
 use crate::syntax::walk::{Walk, scoped};
 
 /// The end of a chain has the slots before this.
@@ -87,23 +87,16 @@ impl Setting for InHost<'_, '_> {
 
 /// Whether the chain's `functions` are short and have no loops.
 fn are_short(functions: &[&mut Expr]) -> bool {
-    struct Size(usize);
-    impl Visit<'_> for Size {
-        fn visit_expr(&mut self, expr: &Expr) {
-            let iterates = |call: &syn::ExprMethodCall| {
-                ["iter", "fold", "sum"].iter().any(|it| call.method.to_string().contains(it))
-            };
-            self.0 += match expr {
-                Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => MOST_EXPRESSIONS,
-                Expr::MethodCall(call) if iterates(call) => MOST_EXPRESSIONS,
-                _ => 1,
-            };
-            syn::visit::visit_expr(self, expr);
-        }
-    }
-    let mut size = Size(0);
-    functions.iter().for_each(|function| size.visit_expr(function));
-    size.0 <= MOST_EXPRESSIONS
+    let iterates = |call: &syn::ExprMethodCall| {
+        ["iter", "fold", "sum"].iter().any(|it| call.method.to_string().contains(it))
+    };
+    let size = |expr: &Expr| match expr {
+        Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => MOST_EXPRESSIONS,
+        Expr::MethodCall(call) if iterates(call) => MOST_EXPRESSIONS,
+        _ => 1,
+    };
+    let parts = functions.iter().flat_map(|function| expressions(&**function));
+    parts.map(size).sum::<usize>() <= MOST_EXPRESSIONS
 }
 
 impl Host<'_> {

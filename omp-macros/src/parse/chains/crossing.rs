@@ -4,7 +4,6 @@
 //! needs no heap.
 
 use quote::ToTokens;
-use syn::visit::Visit;
 use syn::{Expr, Stmt, parse_quote};
 
 use super::links::{Argument, Chain, Link, Taking, calls, on_pairs};
@@ -12,6 +11,7 @@ use super::methods::is_among;
 use crate::syntax::expr::{bare, is_pure};
 use crate::syntax::macros::names_in;
 use crate::syntax::scope::Scope;
+use crate::syntax::search::{Node, search};
 use crate::syntax::walk::{Access, mentions};
 
 /// The expression that `body` is, within any braces.
@@ -26,24 +26,22 @@ fn unwrapped(body: &Expr) -> &Expr {
 
 /// Whether evaluating `range` once does as well as for each item.
 fn is_fixed(range: &Expr) -> bool {
-    struct Sizes(bool);
-    impl Visit<'_> for Sizes {
-        fn visit_expr(&mut self, expr: &Expr) {
-            match expr {
-                Expr::MethodCall(call) => {
-                    self.0 &= is_among(&call.method.to_string(), "len width height nrows ncols")
-                        && is_pure(&call.receiver);
-                }
-                Expr::Binary(_) | Expr::Cast(_) | Expr::Paren(_) | Expr::Range(_) => {
-                    syn::visit::visit_expr(self, expr)
-                }
-                _ => self.0 &= is_pure(expr),
+    let mut is_fixed = matches!(range, Expr::Range(_));
+    search(range, |node| {
+        is_fixed &= match node {
+            Node::Expr(Expr::MethodCall(call)) => {
+                is_among(&call.method.to_string(), "len width height nrows ncols")
+                    && is_pure(&call.receiver)
             }
-        }
-    }
-    let mut sizes = Sizes(matches!(range, Expr::Range(_)));
-    sizes.visit_expr(range);
-    sizes.0
+            Node::Expr(Expr::Binary(_) | Expr::Cast(_) | Expr::Paren(_) | Expr::Range(_)) => {
+                return true;
+            }
+            Node::Expr(expr) => is_pure(expr),
+            _ => return true,
+        };
+        false
+    });
+    is_fixed
 }
 
 /// The range in the closure of a `flat_map`, and the closure for each pair.
