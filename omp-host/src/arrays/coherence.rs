@@ -197,11 +197,9 @@ impl Storage {
         let (index, own) = (state.allocate(gpu, window)?, bit(gpu));
         let mut is_blank = false;
         // In a time loop, all of it is here and nowhere else.
-        if !need.used.is_empty()
-            && state.holders.overlapping(&need.used).any(|(_, &set)| set != own)
-        {
+        if state.has_part(&need.used, |set| set != own) {
             match need.overwritten {
-                true => is_blank = !state.parts(need.used.clone(), |set| set & own == 0).is_empty(),
+                true => is_blank = state.has_part(&need.used, |set| set & own == 0),
                 false => state.bring_to_gpu(index, need.used.clone())?,
             }
             if need.written {
@@ -243,7 +241,12 @@ impl Storage {
 }
 
 impl State {
-    /// The parts of `range` whose holders `wanted` accepts.
+    /// Whether `wanted` accepts the holders of some part of `range`.
+    fn has_part(&self, range: &Range<usize>, wanted: impl Fn(Holders) -> bool) -> bool {
+        !range.is_empty() && self.holders.overlapping(range).any(|(_, &set)| wanted(set))
+    }
+
+    /// All such parts. They are collected, since callers change the holders as they go.
     fn parts(
         &self,
         range: Range<usize>,

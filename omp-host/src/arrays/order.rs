@@ -7,7 +7,6 @@
 
 use std::ops::Range;
 
-use rangemap::RangeSet;
 use smallvec::SmallVec;
 
 use crate::base::error::{Error, Result};
@@ -102,11 +101,13 @@ impl Order {
 
     /// The parts of `bytes` that are not poisoned.
     pub fn sound_parts(&self, bytes: Range<usize>) -> SmallVec<[Range<usize>; 1]> {
-        if self.poisoned.is_empty() {
-            return SmallVec::from_buf([bytes]);
+        let mut parts = SmallVec::from_buf([bytes]);
+        for (Range { start, end }, _) in &self.poisoned {
+            let around =
+                |it: Range<usize>| [it.start..it.end.min(*start), it.start.max(*end)..it.end];
+            parts = parts.into_iter().flat_map(around).filter(|part| !part.is_empty()).collect();
         }
-        let parts = self.poisoned.iter().map(|(part, _)| part.clone());
-        RangeSet::from_iter(parts.filter(|part| !part.is_empty())).gaps(&bytes).collect()
+        parts
     }
 
     /// Notes that what was to write `bytes` has failed.

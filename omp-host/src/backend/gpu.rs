@@ -220,6 +220,7 @@ impl<'a> GpuLaunch<'a> {
                 let placed = array.storage().on_gpu(self.gpu, &need, waits)?;
                 // SAFETY: the kernel has this slot, and has not started.
                 unsafe { (*launch.kernel.slot(slot)).base = placed.address as *mut u8 };
+                // `SmallVec::extend` costs several times a `push`, and this runs in each launch.
                 placed.block.into_iter().for_each(|block| mapping.blocks.push(block));
                 mapping.is_blank |= placed.is_blank;
             }

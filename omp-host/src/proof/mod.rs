@@ -64,6 +64,7 @@ impl Prover {
     /// The proof for a launch with this `tile_mask`. `read` gives a number in the kernel's value, from
     /// its offset and its size.
     pub fn prove(&self, tile_mask: u64, read: impl Fn(usize, usize) -> u64) -> Proof {
+        // Collecting a `SmallVec` is slower than pushing, and this runs in each launch.
         let mut inputs = Inputs::new();
         inputs.push(tile_mask);
         self.parameters.iter().for_each(|&(offset, size)| inputs.push(read(offset, size)));

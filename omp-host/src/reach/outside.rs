@@ -1,7 +1,8 @@
 //! Finds the host's counterpart of memory on a GPU that is not in a launch's arena.
 
 use std::alloc::{self, Layout};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use omp_device::abi::copy_plan::Holding;
 use omp_device::abi::{ARRAY_ALIGN, Heap};
@@ -16,7 +17,7 @@ use crate::gpu::Gpu;
 
 /// Copies of the constants that kernels have given references to, each with its alignment. They last
 /// as long as the program, as the constants would.
-static CONSTANTS: Mutex<BTreeSet<(usize, &'static [u8])>> = Mutex::new(BTreeSet::new());
+static CONSTANTS: LazyLock<Mutex<HashSet<(usize, &'static [u8])>>> = LazyLock::new(Mutex::default);
 
 /// The rest of what a launch has on its GPU.
 pub(super) struct Outside<'a> {
@@ -153,7 +154,7 @@ impl<'a> Outside<'a> {
         // SAFETY: a reference that outlives its kernel leads to memory that does.
         unsafe { self.gpu.transfers.download(bytes.as_mut_ptr(), to.start, to.bytes, self.label)? };
         let mut all = CONSTANTS.lock();
-        let known = (&*all as &BTreeSet<(usize, &[u8])>)
+        let known = (&*all as &HashSet<(usize, &[u8])>)
             .get(&(to.align, &bytes[..]))
             .map(|it| it.1.as_ptr());
         let host = known.unwrap_or_else(|| {

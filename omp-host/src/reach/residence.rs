@@ -5,7 +5,7 @@
 //! entries go before the value is borrowed mutably or dropped.
 
 use std::alloc::Layout;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -44,7 +44,7 @@ struct Owned {
     /// For each flat piece that has been used by itself, or is large, where that is current.
     storages: Mutex<BTreeMap<usize, Arc<Storage>>>,
     /// The arena's image on each GPU, by number; or `None`, once the value may have changed.
-    images: Mutex<Option<BTreeMap<usize, Arc<Block>>>>,
+    images: Mutex<Option<HashMap<usize, Arc<Block>>>>,
 }
 
 /// The state of one `Resident`.
@@ -142,7 +142,7 @@ impl Residence {
         // SAFETY: the same; the survey follows nothing that the value only borrows.
         let walked = unsafe { walk.values(Place::KERNEL, value.start() as usize, ty, 1) };
         let Ok(arena) = walked.and_then(|()| Arena::new(walk.visitor.found)) else { return };
-        let (storages, images) = (Mutex::default(), Mutex::new(Some(BTreeMap::new())));
+        let (storages, images) = (Mutex::default(), Mutex::new(Some(HashMap::new())));
         let owned = state.owned.insert(Arc::new(Owned { arena, _value: value, storages, images }));
         for (number, piece) in owned.arena.pieces.iter().enumerate() {
             if !piece.is_open && piece.bytes > 0 {
@@ -206,8 +206,7 @@ impl Owned {
         if let Some(block) = images.get(&gpu.context.number) {
             return Ok(Some(block.clone()));
         }
-        let (mut block, mut large) =
-            (gpu.allocate(self.arena.image_bytes, label)?, BTreeMap::new());
+        let (mut block, mut large) = (gpu.allocate(self.arena.image_bytes, label)?, HashMap::new());
         for (number, piece) in self.arena.pieces.iter().enumerate().filter(|it| it.1.is_direct()) {
             let need = Need::to_read(piece.lead()..piece.lead() + piece.bytes, label);
             // A kernel writes a piece only if it is the value's only one, so none is running.

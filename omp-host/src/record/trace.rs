@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use miniserde::json;
+use nanoserde::SerJson;
 
 use crate::base::log::Label;
 
@@ -41,7 +41,7 @@ pub(crate) struct Trace {
 
 /// The event that names a process or a thread of the trace.
 fn naming(what: &str, pid: usize, tid: usize, name: &str) -> String {
-    let name = json::to_string(name);
+    let name = name.serialize_json();
     format!(r#"{{"ph":"M","name":"{what}_name","pid":{pid},"tid":{tid},"args":{{"name":{name}}}}}"#)
 }
 
@@ -92,7 +92,7 @@ impl Trace {
             (_, variable) => format!("{category} {variable}"),
         };
         let source = format!("{}:{}", label.file, label.line);
-        let [name, function, source] = [&name, label.function, &source].map(json::to_string);
+        let [name, function, source] = [&name, label.function, &source].map(str::serialize_json);
         emit(format!(
             r#"{{"ph":"X","name":{name},"cat":"{category}","pid":{pid},"tid":{tid},"ts":{start},"dur":{duration},"args":{{"function":{function},"source":{source}}}}}"#
         ));

@@ -20,6 +20,15 @@ pub(super) static LIBRARY: LazyLock<Result<Library, libloading::Error>> =
     // SAFETY: the driver's initialisers have no conditions.
     LazyLock::new(|| unsafe { Library::new("libcuda.so.1") });
 
+/// A function of the driver, of whatever signature.
+type Address = unsafe extern "C" fn();
+
+/// The driver's function `name`, if it has one. All share this, since a copy for each takes long to compile.
+fn find(name: &str, found: &OnceLock<Option<Address>>) -> Option<Address> {
+    // SAFETY: the caller gives the function its signature before it calls it.
+    *found.get_or_init(|| unsafe { LIBRARY.as_ref().ok()?.get(name.as_bytes()).ok().map(|it| *it) })
+}
+
 /// Each line is checked against `cust_raw`'s declaration, unless it ends in `unchecked`: that is
 /// for a function that takes a result, or is newer than `cust_raw`.
 macro_rules! table {
@@ -35,13 +44,10 @@ macro_rules! table {
         pub(super) unsafe fn $name($($argument: $type),*) -> u32 {
             table!(@check $name($($type),*) $($unchecked)?);
             type Function = unsafe extern "C" fn($($type),*) -> u32;
-            static FUNCTION: OnceLock<Option<Function>> = OnceLock::new();
+            static FOUND: OnceLock<Option<Address>> = OnceLock::new();
+            let Some(address) = find(stringify!($name), &FOUND) else { return Failure::NOT_FOUND };
             // SAFETY: this is the function's signature, and the caller keeps its contract.
-            unsafe {
-                let name = stringify!($name).as_bytes();
-                let find = || LIBRARY.as_ref().ok()?.get(name).ok().map(|found| *found);
-                FUNCTION.get_or_init(find).map_or(Failure::NOT_FOUND, |function| function($($argument),*))
-            }
+            unsafe { std::mem::transmute::<Address, Function>(address)($($argument),*) }
         }
     )*};
 }
