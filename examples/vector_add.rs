@@ -18,7 +18,7 @@ fn add(a: &[f64], b: &[f64], c: &mut [f64], n: usize, offload: bool) {
 #[derive(Parser)]
 struct Args {
     /// The number of elements; each takes 24 bytes
-    #[arg(default_value_t = 1 << 27, value_parser = common::count())]
+    #[arg(default_value_t = 1 << 24, value_parser = common::count())]
     size: usize,
 }
 
