@@ -177,12 +177,13 @@ fn formatting_and_calls_through_pointers_reserve_what_they_need() {
             assert!(divisors.len() > 2, "{word} is a prime");
             divisors[1]
         });
-        reserves(1000, |word| format!("{word}!").len() as u32);
+        reserves(850, |word| format!("{word}!").len() as u32);
         reserves(1100, |word| {
             let mut all = Vec::from_iter((0..word).map(|it| it * 7919 % 307));
             all.sort();
             all[5]
         });
-        reserves(2000, |word| format!("{}", word as f32 / 3.0).len() as u32);
+        reserves(1450, |word| format!("{}", word as f32 / 3.0).len() as u32);
+        reserves(1450, |word| format!("{:#?}", vec![(Some(word), vec!["a"])]).len() as u32);
     });
 }

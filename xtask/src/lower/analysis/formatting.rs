@@ -1,8 +1,9 @@
 //! How much stack a kernel's formatting takes. All formatters have one signature, so their calls do not
 //! tell; but the formatter of a type mentions those of its parts.
 
+use super::frames::Frames;
 use super::graph::{Edge, Graph};
-use super::{frames, names};
+use super::names;
 use crate::llvm::{Module, Value};
 
 /// The room that is needed once, and for each value that is formatted as a part of another.
@@ -17,28 +18,21 @@ pub struct Formatting {
     pub is_open: bool,
 }
 
-/// Whether the code of the function at `path` is the standard library's, whatever traits it implements.
-fn is_std(path: &str) -> bool {
-    let owner = path.trim_start_matches(['<', '&']).split(' ').next().unwrap_or_default();
-    !owner.contains("::") || names::is_of_std(owner)
-}
-
 impl Formatting {
     /// That of the kernel that starts at `entry`.
-    pub fn of(module: &Module, entry: Value) -> Self {
+    pub fn of(module: &Module, frames: &Frames, entry: Value) -> Self {
         let mentions = Graph::of(module);
         // The large frames in `core` are those of floats, below which little runs. The margin has room for it.
         let held = |it: Value| {
-            let counts =
-                it.is_function() && it != entry && !names::path_of(it).starts_with("core::");
-            if counts { frames::variable_bytes(module, it) } else { 0 }
+            let counts = it != entry && !names::path_of(it).starts_with("core::");
+            frames.get(&it).filter(|_| counts).map_or(0, |frame| frame.variables)
         };
         let cost =
             |it: &Edge| Some(if it.names_a_formatter() { LEVEL_BYTES + held(it.from) } else { 0 });
         let is_open = |edge: &Edge| {
             let [from, to] = [edge.from, edge.to].map(names::path_of);
             let forwards = to.starts_with("<core::fmt::Arguments") && !from.starts_with("core::");
-            forwards || !is_std(&to) || mentions.is_on_cycle(edge.to, |_| true)
+            forwards || !names::is_written_in_std(&to) || mentions.is_on_cycle(edge.to, |_| true)
         };
         let reached = mentions.reach([entry], |_| true).symbols;
         let edges = reached.iter().flat_map(|&symbol| mentions.edges(symbol));

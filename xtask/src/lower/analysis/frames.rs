@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::control_flow::Flow;
-use crate::llvm::{Module, Opcode, Value};
+use super::{names, variables};
+use crate::llvm::{Module, Value};
 
 /// The registers that a function usually saves, at most.
 const SAVED_BYTES: u64 = 192;
@@ -13,15 +14,6 @@ const REGISTER_BYTES: [u64; 2] = [64, 512];
 
 /// At least a byte of spills is allowed for so many instructions.
 const INSTRUCTIONS_PER_SPILLED_BYTE: u64 = 4;
-
-/// The size of the variables of `function`. A parameter that is passed whole has a copy on each side.
-pub fn variable_bytes(module: &Module, function: Value) -> u64 {
-    let variables =
-        function.instructions().into_iter().filter(|it| it.opcode() == Some(Opcode::LLVMAlloca));
-    let passed = (0..function.parameters().len()).filter_map(|at| function.by_value(at));
-    let own = variables.map(|it| module.size_of(it.allocated_type()) + u64::from(it.alignment()));
-    own.chain(passed.map(|ty| 2 * module.size_of(ty))).sum()
-}
 
 /// The most that the values of `function` take at once, if each lives from its first mention to its last.
 fn live_bytes(module: &Module, function: Value) -> u64 {
@@ -45,17 +37,38 @@ fn live_bytes(module: &Module, function: Value) -> u64 {
     live.max().unwrap_or(0)
 }
 
-/// What the frame of `function` is likely to take.
-pub fn usual_bytes(module: &Module, function: Value) -> u64 {
-    variable_bytes(module, function) + live_bytes(module, function).max(SAVED_BYTES)
+/// Whether the function at `path` is one of the standard library's that format. ptxas spills little there.
+fn is_light(path: &str) -> bool {
+    names::is_written_in_std(path) && (names::formats(path) || path.starts_with("core::num::"))
 }
 
-/// What it is very unlikely to exceed.
-pub fn generous_bytes(module: &Module, function: Value) -> u64 {
-    let ([least, most], length) = (REGISTER_BYTES, function.instructions().len() as u64);
-    // A function that never returns has nothing to restore.
-    let saved = if function.has("noreturn") { least } else { (least + length).min(most) };
-    let spilled =
-        (length / INSTRUCTIONS_PER_SPILLED_BYTE).max(live_bytes(module, function) * 5 / 4);
-    variable_bytes(module, function) + saved + spilled
+/// The estimates for one function, in bytes.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    /// What its variables take.
+    pub variables: u64,
+    /// What all of it is likely to take.
+    pub usual: u64,
+    /// What it is very unlikely to exceed.
+    pub generous: u64,
+}
+
+/// The frame of each function in a module.
+pub type Frames = HashMap<Value, Frame>;
+
+impl Frame {
+    /// That of `function`.
+    pub fn of(module: &Module, function: Value) -> Self {
+        let (variables, live) = (variables::bytes(module, function), live_bytes(module, function));
+        let ([least, most], length) = (REGISTER_BYTES, function.instructions().len() as u64);
+        // A function that never returns has nothing to restore.
+        let saved = if function.has("noreturn") { least } else { (least + length).min(most) };
+        let spilled = (length / INSTRUCTIONS_PER_SPILLED_BYTE).max(live * 5 / 4);
+        let usual = variables + live.max(SAVED_BYTES);
+        let mut generous = variables + saved + spilled;
+        if is_light(&names::path_of(function)) {
+            generous = generous.min(usual);
+        }
+        Self { variables, usual, generous }
+    }
 }

@@ -65,20 +65,21 @@ pub fn has_address_taken(function: Value) -> bool {
     mentions(function).iter().any(|edge| !edge.is_call() || is_passed(edge))
 }
 
-/// Whether `instruction` is a call through a pointer.
-fn calls_pointer(instruction: Value) -> bool {
-    instruction.callee().is_some_and(|callee| !callee.is_function() && !callee.is_assembly())
+/// The calls through a pointer in `module`.
+pub fn pointer_calls(module: &Module) -> Vec<Value> {
+    let is_pointer = |callee: Value| !callee.is_function() && !callee.is_assembly();
+    Vec::from_iter(module.instructions().filter(|it| it.callee().is_some_and(is_pointer)))
 }
 
-/// Each call through a pointer in `module`, with the functions that could answer it.
-pub fn pointer_calls(module: &Module) -> Vec<(Value, Vec<Value>)> {
-    let mut pointed_at = module.functions();
-    pointed_at.retain(|&function| has_address_taken(function));
+/// Each of those, with the functions that could answer it.
+pub fn pointer_calls_with_answers(module: &Module) -> Vec<(Value, Vec<Value>)> {
+    let (calls, mut pointed_at) = (pointer_calls(module), module.functions());
+    pointed_at.retain(|&function| !calls.is_empty() && has_address_taken(function));
     let answers = |call: Value| {
         let fits = |function: &&Value| function.content_type() == call.called_type();
         (call, Vec::from_iter(pointed_at.iter().filter(fits).copied()))
     };
-    Vec::from_iter(module.instructions().filter(|&it| calls_pointer(it)).map(answers))
+    Vec::from_iter(calls.into_iter().map(answers))
 }
 
 /// `roots`, and all that any number of steps to the `next` ones lead to.
@@ -109,10 +110,11 @@ impl Graph {
     /// The calls alone. One through a pointer leads to each function that could answer it.
     pub fn of_calls(module: &Module) -> Self {
         let direct = module.definitions().into_iter().flat_map(mentions).filter(Edge::is_call);
-        let indirect = pointer_calls(module).into_iter().flat_map(|(call, answers)| {
-            let edge = move |to| Edge { from: call.function(), to, instruction: Some(call) };
-            answers.into_iter().map(edge)
-        });
+        let indirect =
+            pointer_calls_with_answers(module).into_iter().flat_map(|(call, answers)| {
+                let edge = move |to| Edge { from: call.function(), to, instruction: Some(call) };
+                answers.into_iter().map(edge)
+            });
         Self::with(direct.chain(indirect))
     }
 
@@ -145,6 +147,13 @@ impl Graph {
             visited += 1;
         }
         reach
+    }
+
+    /// The symbols that lead to one of `goals`, and those themselves.
+    pub fn leading_to(&self, goals: &[Value]) -> HashSet<Value> {
+        let reversed = |it: &Edge| Edge { from: it.to, to: it.from, ..*it };
+        let back = Self::with(self.0.values().flatten().map(reversed));
+        closure(goals.iter().copied(), |symbol| back.edges(symbol).iter().map(|it| it.to))
     }
 
     /// The most that a path from `root` costs, along the edges that have a `cost`. A path that meets itself ends.

@@ -11,3 +11,4 @@ pub mod kernel;
 pub mod names;
 pub mod origin;
 pub mod stack;
+pub mod variables;

@@ -24,10 +24,21 @@ pub fn formats(path: &str) -> bool {
     path.contains("core::fmt::")
 }
 
-/// Whether the function at `path` is one of the standard library's, or only formats.
-pub fn is_of_std(path: &str) -> bool {
+fn starts_in_std(path: &str) -> bool {
     let owner = path.trim_start_matches(['<', '&']);
-    ["core::", "alloc::", "std::"].iter().any(|it| owner.starts_with(it)) || formats(path)
+    ["core::", "alloc::", "std::"].iter().any(|it| owner.starts_with(it))
+}
+
+/// Whether the function at `path` is one of the standard library's, or only formats.
+pub fn is_std_or_formats(path: &str) -> bool {
+    starts_in_std(path) || formats(path)
+}
+
+/// Whether its code is the standard library's, whatever trait it implements: it belongs to a module of
+/// that, to a primitive type or to a type parameter.
+pub fn is_written_in_std(path: &str) -> bool {
+    let owner = path.split(' ').next().unwrap_or_default();
+    starts_in_std(owner) || owner.starts_with('<') && !owner.contains("::")
 }
 
 /// `name` as a PTX identifier.

@@ -6,8 +6,9 @@ use omp_device::abi::StackNeeds;
 use omp_device::abi::symbols::{FORMAT_PANIC, USE_FRAMES};
 
 use super::formatting::Formatting;
+use super::frames::{Frame, Frames};
 use super::graph::{Edge, Graph, pointer_calls};
-use super::{frames, names};
+use super::names;
 use crate::llvm::{Module, Value};
 
 /// How deep each recursion can go unless the user asks for more, and the least room that all of them get.
@@ -66,7 +67,7 @@ fn room_for_loops(module: &Module) -> Option<[u64; 2]> {
 /// Whether a call leads only to a panic. Even slicing a `str` fails in a function that calls itself.
 fn starts_a_panic(edge: &Edge) -> bool {
     edge.to.name().contains(FORMAT_PANIC)
-        || edge.to.has("noreturn") && names::is_of_std(&names::path_of(edge.to))
+        || edge.to.has("noreturn") && names::is_std_or_formats(&names::path_of(edge.to))
 }
 
 /// All formatters have one signature, so each seems to call every other.
@@ -78,6 +79,7 @@ fn only_formats(edge: &Edge) -> bool {
 struct Calls<'a> {
     module: &'a Module,
     graph: Graph,
+    frames: Frames,
     entry: Value,
     nesting: Vec<Value>,
 }
@@ -92,7 +94,7 @@ impl Calls<'_> {
         let with_callees = |callee| {
             let below =
                 (!self.nesting.contains(&callee)).then(|| self.unchecked_bytes(callee, known));
-            frames::generous_bytes(self.module, callee) + below.unwrap_or(0)
+            self.frames.get(&callee).map_or(0, |it| it.generous) + below.unwrap_or(0)
         };
         let bytes = callees.into_iter().map(with_callees).max().unwrap_or(0);
         *known.entry(function).or_insert(bytes)
@@ -100,24 +102,18 @@ impl Calls<'_> {
 
     /// The frames on the way from the entry to the checks, which count against their limit.
     fn lead_bytes(&self) -> u64 {
-        let leads_to_a_check = |&function: &Value| {
-            let reached = self.graph.reach([function], |_| true);
-            self.nesting.iter().any(|&it| reached.contains(it))
-        };
-        let lead = self.module.definitions().into_iter().filter(leads_to_a_check);
-        let lead =
-            HashMap::<_, _>::from_iter(lead.map(|it| (it, frames::usual_bytes(self.module, it))));
-        self.graph
-            .longest_path(self.entry, |it| lead.get(&it.to).copied().filter(|_| !only_formats(it)))
+        let lead = self.graph.leading_to(&self.nesting);
+        let counts = |it: &Edge| lead.contains(&it.to) && !only_formats(it);
+        self.graph.longest_path(self.entry, |it| counts(it).then(|| self.frames[&it.to].usual))
     }
 
     /// The least room that the recursion among `functions` may get, and what it wants.
     fn room_for_recursion(&self, functions: &[Value]) -> [u64; 2] {
         let is_real = |edge: &Edge| !starts_a_panic(edge) && !only_formats(edge);
         let recursive = functions.iter().filter(|&&it| self.graph.is_on_cycle(it, is_real));
-        let level = |&it: &Value| match names::is_of_std(&names::path_of(it)) {
+        let level = |&it: &Value| match names::is_std_or_formats(&names::path_of(it)) {
             true => 0,
-            false => frames::usual_bytes(self.module, it),
+            false => self.frames[&it].usual,
         };
         recursive.map(level).max().map_or([0; 2], |level| [LEAST_BYTES, LEVELS * level])
     }
@@ -127,7 +123,7 @@ impl Calls<'_> {
         let mut usual = self.graph.reach([self.entry], |edge| !starts_a_panic(edge)).symbols;
         usual.retain(|it| self.nesting.contains(it));
         let (lead, Formatting { bytes, is_open }) =
-            (self.lead_bytes(), Formatting::of(self.module, self.entry));
+            (self.lead_bytes(), Formatting::of(self.module, &self.frames, self.entry));
         let formatting = if is_open && !usual.is_empty() { bytes.max(LEAST_BYTES) } else { bytes };
         (self.room_for_recursion(&usual).map(|it| lead + it.max(formatting)), usual.is_empty())
     }
@@ -144,7 +140,8 @@ impl Growth {
         if !is_estimated && loops.is_none() {
             return None;
         }
-        let calls = Calls { module, graph, entry, nesting };
+        let frames = module.definitions().into_iter().map(|it| (it, Frame::of(module, it)));
+        let calls = Calls { module, graph, frames: frames.collect(), entry, nesting };
         let (nested, only_for_messages) = match (!calls.nesting.is_empty()).then(|| calls.room()) {
             Some(([least, _], true)) => (None, Some(least)),
             room => (room.map(|it| it.0), None),

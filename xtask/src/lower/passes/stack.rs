@@ -37,9 +37,9 @@ fn guard_loops(module: &Module, builder: &Builder, bytes: Value) -> Value {
         .filter(|it| it.is_call())
         .for_each(Value::clear_tail);
     let steps = module.calls_of(USE_FRAMES);
-    let pointing = graph::pointer_calls(module).into_iter().map(|(call, _)| call);
     let nested = steps.iter().flat_map(|it| it.function().calls());
-    let outer = graph::with_callers(nested.chain(pointing).map(Value::function));
+    let outer =
+        graph::with_callers(nested.chain(graph::pointer_calls(module)).map(Value::function));
     for step in steps {
         if step.operand(1).as_int() != Some(0) {
             let [name, len] = name_of(module, step.function());

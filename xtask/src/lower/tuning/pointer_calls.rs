@@ -4,12 +4,12 @@
 //! Most kernels make none, and the call would hide from the optimiser what the method can touch.
 
 use crate::llvm::{Builder, Module};
-use crate::lower::analysis::graph::pointer_calls;
+use crate::lower::analysis::graph::pointer_calls_with_answers;
 
 /// Marks the place of each such call as one that is never reached.
 pub fn prune(module: &Module) {
     let never = module.context().int(1).zero();
-    for (call, _) in pointer_calls(module).into_iter().filter(|(_, answers)| answers.is_empty()) {
+    for (call, _) in pointer_calls_with_answers(module).into_iter().filter(|it| it.1.is_empty()) {
         module.call(&Builder::before(call), "llvm.assume", None, &[never]);
         call.discard();
     }

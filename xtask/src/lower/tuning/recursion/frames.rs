@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use crate::llvm::{Block, Module, Opcode, Value};
 use crate::lower::analysis::control_flow::Flow;
 use crate::lower::analysis::graph::closure;
+use crate::lower::analysis::variables::life;
 
 /// The size of the number that says where the caller goes on. It lies lowest in the caller's frame.
 pub const STEP_BYTES: u64 = 4;
@@ -28,36 +29,6 @@ pub struct Frame {
     pub calls: Vec<Kept>,
     /// The alignment of its top.
     pub alignment: u64,
-}
-
-/// The calls that start or end the life of `variable`.
-pub fn markers(variable: Value, which: &str) -> Vec<Value> {
-    let is_marker = |it: Value| {
-        it.name().strip_prefix("llvm.lifetime.").is_some_and(|it| it.starts_with(which))
-    };
-    Vec::from_iter(variable.users().into_iter().filter(|it| it.callee().is_some_and(is_marker)))
-}
-
-/// The blocks of `function` at whose start `variable` may be alive, and those in which it ever is.
-fn life(function: Value, variable: Value) -> [HashSet<Block>; 2] {
-    let (starts, all) = (markers(variable, "start"), markers(variable, ""));
-    if starts.is_empty() {
-        return [(); 2].map(|()| HashSet::from_iter(function.blocks()));
-    }
-    let marked = HashSet::<Block>::from_iter(all.iter().map(|it| it.block()));
-    let onwards = |block: Block| {
-        let last = marked
-            .contains(&block)
-            .then(|| block.instructions().into_iter().rfind(|it| all.contains(it)));
-        if last.flatten().is_none_or(|it| starts.contains(&it)) {
-            block.successors()
-        } else {
-            Vec::new()
-        }
-    };
-    let entered = closure(starts.iter().flat_map(|it| onwards(it.block())), onwards);
-    let touched = &entered | &marked;
-    [entered, touched]
 }
 
 /// The blocks at whose start `cell`, which is only loaded and stored, holds a value that is yet to be used.

@@ -25,7 +25,7 @@ pub fn into_one(module: &Module, members: &[Value]) -> Value {
     let parameters = members.iter().flat_map(|member| member.parameters()).map(Value::ty);
     let parameters = Vec::from_iter([context.int(32)].into_iter().chain(parameters));
     let results = context.structure(&Vec::from_iter(members.iter().map(|&it| result_of(it))));
-    let namesake = members.iter().min_by_key(|&&it| names::is_of_std(&names::path_of(it)));
+    let namesake = members.iter().min_by_key(|&&it| names::is_std_or_formats(&names::path_of(it)));
     let name =
         namesake.map(|it| (it.name(), it.set_name("member")).0).expect("a cycle has members");
     let merged = add(module, &name, results.function(&parameters));

@@ -12,7 +12,7 @@ use anyhow::Result;
 use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 
-use crate::llvm::{Module, Opcode, Place, Value};
+use crate::llvm::{Module, Opcode, Value};
 use crate::lower::analysis::graph::has_address_taken;
 use crate::lower::passes::Unit;
 
@@ -52,7 +52,7 @@ fn needs_calls(function: Value) -> bool {
         }
         None => false,
     };
-    (0..function.parameters().len()).any(|at| function.has_at(Place::Parameter(at), "byval"))
+    (0..function.parameters().len()).any(|at| function.by_value(at).is_some())
         || function.instructions().into_iter().any(hinders)
 }
 

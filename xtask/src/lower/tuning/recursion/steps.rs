@@ -12,9 +12,10 @@ use std::collections::HashSet;
 use anyhow::Result;
 use omp_device::abi::symbols::{FREE_FRAMES, USE_FRAMES};
 
-use super::frames::{Frame, Kept, STEP_BYTES, markers};
+use super::frames::{Frame, Kept, STEP_BYTES};
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Place, Predicate, Value};
 use crate::lower::analysis::control_flow::Flow;
+use crate::lower::analysis::variables::markers;
 
 /// The step that the outermost call returns to. It is negative.
 const DONE: u64 = u32::MAX as u64;
