@@ -3,6 +3,7 @@
 
 mod atomics;
 mod crates;
+mod errors;
 mod heap;
 mod objects;
 mod random_numbers;

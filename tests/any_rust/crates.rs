@@ -142,3 +142,18 @@ fn libm_functions() {
     };
     agree_by(&samples(), tuned, within(1e-13));
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn the_sums_of_lanes_that_checksums_use() {
+    use std::arch::x86_64::{__m128i, _mm_madd_epi16, _mm_sad_epu8};
+    use std::mem::transmute;
+    let mut pairs =
+        Vec::from_iter(words(2000, 5).chunks(4).map(|it| [[it[0], it[1]], [it[2], it[3]]]));
+    pairs.extend([[[0x8000_8000_8000_8000; 2]; 2], [[0; 2], [u64::MAX; 2]]]);
+    // SAFETY: every x86-64 has SSE2, and these types are plain bytes.
+    agree(&pairs, |pair| unsafe {
+        let [a, b] = transmute::<[[u64; 2]; 2], [__m128i; 2]>(pair);
+        transmute::<[__m128i; 2], [u64; 4]>([_mm_sad_epu8(a, b), _mm_madd_epi16(a, b)])
+    });
+}

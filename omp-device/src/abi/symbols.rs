@@ -165,6 +165,12 @@ symbols! {
     FREE = "__omp_free";
     /// Stands in for the making of a hash map's random keys.
     HASH_KEYS = "__omp_hash_keys";
+    /// Stands in for the capture of a backtrace.
+    BACKTRACE = "__omp_backtrace";
+    /// Its `Debug::fmt`.
+    DEBUG_BACKTRACE = "__omp_debug_backtrace";
+    /// Its `Display::fmt`.
+    DISPLAY_BACKTRACE = "__omp_display_backtrace";
     /// Records a panic whose message has values.
     FORMAT_PANIC = "__omp_format_panic";
     /// Where every stub of a panic ends.

@@ -1,6 +1,8 @@
 //! The GPU's threads, and what they can do together. Nothing here knows of loops or arrays.
 
 pub(crate) mod collective;
+#[cfg(omp_device)]
+mod error_stubs;
 pub(crate) mod fail;
 #[cfg(omp_device)]
 mod heap;

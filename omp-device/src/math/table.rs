@@ -129,3 +129,9 @@ unsafe extern "C" fn memcmp(a: *const u8, b: *const u8, len: usize) -> i32 {
     }
     0
 }
+
+#[unsafe(export_name = concat!(symbol!(MATH), "strlen"))]
+unsafe extern "C" fn strlen(text: *const u8) -> usize {
+    // SAFETY: C's contract for `strlen`.
+    (0..).take_while(|&index| unsafe { *text.add(index) } != 0).count()
+}

@@ -51,7 +51,7 @@ const PATHS: [(Hazard, &[&str]); 6] = [
             "std::time::",
             "std::os::",
             "std::sys::",
-            "std::backtrace",
+            "std::backtrace_rs::",
         ],
     ),
     (Hazard::Assembly, &[ASSEMBLY]),
@@ -67,6 +67,9 @@ const PATHS: [(Hazard, &[&str]); 6] = [
         ],
     ),
 ];
+
+/// What starts the paths in those modules that only compute. They lie there since systems differ in them.
+const HARMLESS: [&str; 3] = ["std::sys::io::error::", "std::sys::os_str::", "std::sys::path::"];
 
 impl Hazard {
     /// The hazard that `symbol` is by its name or its kind.
@@ -84,6 +87,7 @@ impl Hazard {
         }
         let path = path.trim_start_matches(['<', '&']);
         let matches = |starts: &[&str]| starts.iter().any(|start| path.starts_with(start));
-        PATHS.iter().find(|(_, starts)| matches(starts)).map(|(hazard, _)| *hazard)
+        let found = PATHS.iter().find(|(_, starts)| matches(starts) && !matches(&HARMLESS));
+        found.map(|(hazard, _)| *hazard)
     }
 }

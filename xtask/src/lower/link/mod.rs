@@ -2,6 +2,7 @@
 
 mod assembly;
 mod atomics;
+mod backtraces;
 mod blake3;
 pub mod cpu_features;
 mod dispatch;

@@ -2,7 +2,8 @@
 
 use super::math::{self, Exists};
 use super::{
-    assembly, atomics, blake3, cpu_features, formulas, neon, panics, profiling, sort_scratch,
+    assembly, atomics, backtraces, blake3, cpu_features, formulas, neon, panics, profiling,
+    sort_scratch,
 };
 use crate::lower::analysis::names;
 use anyhow::Result;
@@ -57,7 +58,9 @@ pub fn translate(module: &Module, machine: &Machine, exists: Exists) -> Result<(
     }
     for function in module.functions() {
         let path = names::path_of(function);
-        if let Some(stub) = panics::stub_for(names::without_arguments(&path)) {
+        if let Some(stub) =
+            panics::stub_for(names::without_arguments(&path)).or(backtraces::stub_for(&path))
+        {
             module.redirect(function, stub);
         } else if IGNORED_INTRINSICS.contains(&path.as_str()) {
             function.calls().into_iter().for_each(Value::erase);

@@ -109,6 +109,35 @@ define linkonce_odr <4 x i32> @__omp_x86.sse2.cvtps2dq(<4 x float> %x) #0 {
   ret <4 x i32> %result
 }
 
+; The sums of neighbouring lanes, which checksums use.
+
+define linkonce_odr <2 x i64> @__omp_x86.sse2.psad.bw(<16 x i8> %a, <16 x i8> %b) #0 {
+  %larger = call <16 x i8> @llvm.umax.v16i8(<16 x i8> %a, <16 x i8> %b)
+  %smaller = call <16 x i8> @llvm.umin.v16i8(<16 x i8> %a, <16 x i8> %b)
+  %distances = sub <16 x i8> %larger, %smaller
+  %wide = zext <16 x i8> %distances to <16 x i32>
+  %low = shufflevector <16 x i32> %wide, <16 x i32> poison,
+    <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %high = shufflevector <16 x i32> %wide, <16 x i32> poison,
+    <8 x i32> <i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  %first = call i32 @llvm.vector.reduce.add.v8i32(<8 x i32> %low)
+  %second = call i32 @llvm.vector.reduce.add.v8i32(<8 x i32> %high)
+  %half = insertelement <2 x i32> poison, i32 %first, i32 0
+  %sums = insertelement <2 x i32> %half, i32 %second, i32 1
+  %result = zext <2 x i32> %sums to <2 x i64>
+  ret <2 x i64> %result
+}
+
+define linkonce_odr <4 x i32> @__omp_x86.sse2.pmadd.wd(<8 x i16> %a, <8 x i16> %b) #0 {
+  %wide_a = sext <8 x i16> %a to <8 x i32>
+  %wide_b = sext <8 x i16> %b to <8 x i32>
+  %products = mul <8 x i32> %wide_a, %wide_b
+  %even = shufflevector <8 x i32> %products, <8 x i32> poison, <4 x i32> <i32 0, i32 2, i32 4, i32 6>
+  %odd = shufflevector <8 x i32> %products, <8 x i32> poison, <4 x i32> <i32 1, i32 3, i32 5, i32 7>
+  %result = add <4 x i32> %even, %odd
+  ret <4 x i32> %result
+}
+
 ; The additions and subtractions of big numbers.
 
 define private { i8, i64 } @with_carry({ i64, i1 } %first, { i64, i1 } %second) #0 {
