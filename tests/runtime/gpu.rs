@@ -183,6 +183,11 @@ fn formatting_and_calls_through_pointers_reserve_what_they_need() {
             all.sort();
             all[5]
         });
+        reserves(1500, |word| {
+            let mut digits = word.to_string().into_bytes().repeat(word as usize);
+            digits.sort_unstable();
+            format!("{}!", digits[5]).len() as u32
+        });
         reserves(1450, |word| format!("{}", word as f32 / 3.0).len() as u32);
         reserves(1450, |word| format!("{:#?}", vec![(Some(word), vec!["a"])]).len() as u32);
     });

@@ -40,8 +40,9 @@ pub const VECTOR_ALIGN: usize = 16;
 pub struct Header {
     /// The launch's scratch. The PTX step relies on this being first.
     pub control: *mut Control,
-    /// The bytes of stack that recursion may use. The PTX step relies on this being second.
-    pub stack_bytes: u64,
+    /// The bytes that each [part](super::StackNeeds::rooms) of the stack may use. The PTX step relies on this
+    /// being second.
+    pub stack_bytes: [u32; 2],
     /// The first iteration of this launch.
     pub first: u64,
     /// One past its last iteration.
@@ -68,7 +69,7 @@ impl Header {
     /// A header that the runtime has yet to fill.
     pub const BLANK: Self = Self {
         control: std::ptr::null_mut(),
-        stack_bytes: 0,
+        stack_bytes: [0; 2],
         first: 0,
         end: 0,
         schedule: self::Schedule::Auto,

@@ -25,19 +25,41 @@ pub struct SectionHeader {
     pub images: u32,
 }
 
+/// The bytes that a part of a kernel's stack may grow by, unless the user says otherwise. Both are 0 if the
+/// kernel has no such part.
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct StackRoom {
+    /// However little memory is free.
+    pub least: u32,
+    /// Where there is enough.
+    pub wanted: u32,
+}
+
 /// The bytes of stack that each thread of a kernel needs. All are 0 if the driver can tell by itself.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct StackNeeds {
-    /// How far the stack can grow past its last check.
+    /// How far real calls can go past the last check of their depth.
     pub margin: u32,
-    /// What it may grow by, unless the user says otherwise, however little memory is free.
-    pub least: u32,
-    /// The same, where there is enough.
-    pub wanted: u32,
-    /// How many parts of the stack get that much each: one for real calls, and one for the loops that were
-    /// recursion.
-    pub parts: u32,
+    /// How far they can go before the first.
+    pub unchecked: u32,
+    /// The two parts: [`Self::LOOPS`] and [`Self::CALLS`].
+    pub rooms: [StackRoom; 2],
+}
+
+impl StackNeeds {
+    /// The part for the frames of the loops that were recursion.
+    pub const LOOPS: usize = 0;
+    /// The part for real calls that may nest without a bound.
+    pub const CALLS: usize = 1;
+
+    /// All that lies below the entry's own frame, if the parts get so many `bytes`.
+    pub fn total(&self, bytes: [u32; 2]) -> usize {
+        let calls =
+            (self.margin as usize + bytes[Self::CALLS] as usize).max(self.unchecked as usize);
+        bytes[Self::LOOPS] as usize + calls
+    }
 }
 
 /// What the runtime needs to know of a kernel, apart from its PTX.

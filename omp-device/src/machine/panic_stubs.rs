@@ -273,11 +273,12 @@ fn abort() -> ! {
 }
 
 #[unsafe(export_name = symbol!(STACK_OVERFLOW))]
-fn stack_overflow(function: &str) -> ! {
+fn stack_overflow(function: &str, part: usize) -> ! {
     const PATTERN: &str = "the kernel overflowed its stack; OMP_STACKSIZE or the clause `stack(bytes)` sets a \
                            larger one. Each thread had $0 bytes, which ran out in `$n`";
     // SAFETY: the launch's header outlives its threads.
-    let bytes = unsafe { (*intrinsics::header()).stack_bytes };
+    let [loops, calls] = unsafe { (*intrinsics::header()).stack_bytes };
+    let bytes = if part == abi::StackNeeds::LOOPS { loops } else { calls };
     record(
         FaultRecord::PATTERN,
         None,

@@ -259,8 +259,8 @@ impl<'a> GpuLaunch<'a> {
         }
     }
 
-    /// The stack that each thread's recursion gets.
-    fn stack_bytes(&self) -> Result<u64> {
+    /// The stack that the parts of each thread's recursion get.
+    fn stack_bytes(&self) -> Result<[u32; 2]> {
         let Self { gpu, launch, choice: Choice { ref function, .. }, .. } = *self;
         if let Some(asked) = launch.stack_bytes.filter(|&asked| asked > MOST_BYTES) {
             let excess = format_args!(

@@ -173,10 +173,9 @@ impl Function {
         }
     }
 
-    /// The stack that it needs if each part of its recursion gets `bytes`, unless the driver can tell by itself.
-    pub fn whole_stack(&self, bytes: u64) -> Option<usize> {
-        let StackNeeds { margin, parts, .. } = self.stack;
-        (margin > 0).then_some(self.local_bytes + margin as usize + parts as usize * bytes as usize)
+    /// The stack that it needs if the parts of its recursion get `bytes`, unless the driver can tell by itself.
+    pub fn whole_stack(&self, bytes: [u32; 2]) -> Option<usize> {
+        (self.stack.margin > 0).then(|| self.local_bytes + self.stack.total(bytes))
     }
 }
 

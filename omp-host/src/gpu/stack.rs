@@ -4,7 +4,6 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use omp_device::abi::StackNeeds;
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::driver::interface::{Driver, Function, GpuInfo, Outcome};
@@ -45,30 +44,30 @@ impl Reservation {
         self.needed.fetch_max(function.local_bytes, Relaxed);
     }
 
-    /// The stack that the recursion of `function` gets: the larger of what a `clause` and the `variable` ask
-    /// for, or else what its frames want, as far as a quarter of the free memory allows.
+    /// The stack that each part of the recursion of `function` gets: the larger of what a `clause` and the
+    /// `variable` ask for, or else what its frames want, as far as a quarter of the free memory allows.
     pub fn for_recursion(
         &self,
         function: &Function,
         [clause, variable]: [Option<u64>; 2],
         info: &GpuInfo,
-    ) -> Outcome<u64> {
-        let StackNeeds { least, wanted, parts: parts @ 1.., .. } = function.stack else {
-            return Ok(0);
-        };
-        let (parts, beside) = (u64::from(parts), function.whole_stack(0).unwrap_or(0));
-        let most = MOST_BYTES / parts;
+    ) -> Outcome<[u32; 2]> {
+        let rooms = function.stack.rooms;
+        let parts = rooms.iter().filter(|room| room.least > 0).count() as u64;
+        let Some(most) = MOST_BYTES.checked_div(parts) else { return Ok([0; 2]) };
         if let Some(asked) = clause.max(variable.map(|asked| within_reason(asked, info))) {
-            return Ok(asked.min(most));
+            return Ok(rooms.map(|room| if room.least > 0 { asked.min(most) as u32 } else { 0 }));
         }
-        let [least, wanted] = [least, wanted].map(|it| most.min(it.into()));
-        let reserved = self.reserved.read().saturating_sub(beside) as u64 / parts;
-        if wanted <= reserved.max(least) {
+        let up_to = |limit: u64| {
+            rooms.map(|room| limit.min(room.wanted.into()).max(room.least.into()).min(most) as u32)
+        };
+        let (wanted, reserved) = (up_to(most), *self.reserved.read());
+        if wanted == up_to(0) || function.whole_stack(wanted) <= Some(reserved) {
             return Ok(wanted);
         }
-        let affordable =
-            (self.driver.memory()?.0 as u64 / 4 / parts / info.resident_threads()) & !1023;
-        Ok(wanted.min(affordable.max(reserved)).max(least))
+        let left = reserved.saturating_sub(function.whole_stack([0; 2]).unwrap_or(0)) as u64;
+        let affordable = self.driver.memory()?.0 as u64 / 4 / info.resident_threads();
+        Ok(up_to(((affordable / parts) & !1023).max(left / parts)))
     }
 
     /// Gives every thread at least `bytes`, for as long as the guard lives.

@@ -12,7 +12,7 @@ define void @kernel(ptr %value) {
 
 ; check: define void @recursive
 ; check: load i64, ptr addrspace(3) @lowest_stack_address
-; check: call void @__omp_stack_overflow(ptr @function_name, i64 9)
+; check: call void @__omp_stack_overflow(ptr @function_name, i64 9, i64 1)
 define void @recursive() {
   call void @recursive()
   call void @leaf(i32 0)
@@ -66,6 +66,6 @@ next:
   ret void
 }
 
-define void @__omp_stack_overflow(ptr %name, i64 %len) {
+define void @__omp_stack_overflow(ptr %name, i64 %len, i64 %part) {
   unreachable
 }

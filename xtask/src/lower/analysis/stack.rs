@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use omp_device::abi::StackNeeds;
 use omp_device::abi::symbols::{FORMAT_PANIC, USE_FRAMES};
+use omp_device::abi::{StackNeeds, StackRoom};
 
 use super::formatting::Formatting;
 use super::frames::{Frame, Frames};
@@ -129,6 +129,10 @@ impl Calls<'_> {
     }
 }
 
+fn narrow(bytes: u64) -> u32 {
+    bytes.try_into().unwrap_or(u32::MAX)
+}
+
 impl Growth {
     /// That of the kernel that starts at `entry`, if it has such a stack.
     pub fn of(module: &Module, entry: Value) -> Option<Self> {
@@ -152,17 +156,15 @@ impl Growth {
         let most = calls.nesting.iter().map(|&it| unchecked(it)).max().unwrap_or(0);
         let check = |&function| Check { function, grace: most - unchecked(function) };
         let checks = Vec::from_iter(calls.nesting.iter().map(check));
-        let mut margin = 2 * BLOCK_HEADER_BYTES;
-        if is_estimated {
-            margin += SPARE_BYTES + unchecked(entry).max(most + only_for_messages.unwrap_or(0));
-        }
-
-        let rooms = Vec::from_iter(loops.into_iter().chain(nested));
-        let least = rooms.iter().map(|room| room[0]).max().unwrap_or(0);
-        let wanted = rooms.iter().map(|room| room[1]).fold(least, u64::max);
-        let [margin, least, wanted] =
-            [margin, least, wanted].map(|it| it.try_into().unwrap_or(u32::MAX));
-        let needs = StackNeeds { margin, least, wanted, parts: rooms.len() as u32 };
+        let depths = [most + only_for_messages.unwrap_or(0), unchecked(entry)];
+        let [margin, unchecked] = depths.map(|depth| {
+            narrow(2 * BLOCK_HEADER_BYTES + if is_estimated { SPARE_BYTES + depth } else { 0 })
+        });
+        let rooms = [loops, nested].map(|room| {
+            let [least, wanted] = room.unwrap_or_default().map(narrow);
+            StackRoom { least, wanted: wanted.max(least) }
+        });
+        let needs = StackNeeds { margin, unchecked, rooms };
         Some(Self { checks, only_for_messages, has_loops: loops.is_some(), needs })
     }
 }

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 
 use omp_device::abi::{self, Header};
 
-use crate::llvm::{Block, Builder, Convention, Module, Place, Type, Value};
+use crate::llvm::{Block, Builder, Convention, Module, Opcode, Place, Type, Value};
 
 /// A kernel's entry. Its one parameter is the kernel's value, or a pointer to a large one.
 #[derive(Clone, Copy)]
@@ -64,8 +64,10 @@ impl Entry {
         self.header_field(builder, self.function.context().pointer(), offset_of!(Header, control))
     }
 
-    /// Reads [`Header::stack_bytes`].
-    pub fn stack_bytes(&self, builder: &Builder) -> Value {
-        self.header_field(builder, self.function.context().int(64), offset_of!(Header, stack_bytes))
+    /// Reads one `part` of [`Header::stack_bytes`], as 64 bits.
+    pub fn stack_bytes(&self, builder: &Builder, part: usize) -> Value {
+        let (context, offset) = (self.function.context(), offset_of!(Header, stack_bytes));
+        let bytes = self.header_field(builder, context.int(32), offset + part * size_of::<u32>());
+        builder.cast(Opcode::LLVMZExt, bytes, context.int(64))
     }
 }

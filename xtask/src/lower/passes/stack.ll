@@ -5,7 +5,8 @@
 ; The start of the block of frames. Its first word says where the free part ends.
 @block_of_frames = private addrspace(3) global i64 undef
 
-declare void @__omp_stack_overflow(ptr, i64)
+; Its last parameter is the part of the stack: 0 for the block of frames, and 1 for real calls.
+declare void @__omp_stack_overflow(ptr, i64, i64)
 
 define private i64 @stack_address(ptr %place) #0 {
   %local = addrspacecast ptr %place to ptr addrspace(5)
@@ -13,14 +14,14 @@ define private i64 @stack_address(ptr %place) #0 {
   ret i64 %address
 }
 
-define private void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len) #0 {
+define private void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len, i64 %part) #0 {
   %here = call i64 @stack_address(ptr %place)
   %distance = sub i64 %here, %lowest
   %narrow = trunc i64 %distance to i32
   %too_deep = icmp slt i32 %narrow, 0
   br i1 %too_deep, label %overflow, label %fine
 overflow:
-  call void @__omp_stack_overflow(ptr %name, i64 %len)
+  call void @__omp_stack_overflow(ptr %name, i64 %len, i64 %part)
   unreachable
 fine:
   ret void
@@ -36,7 +37,7 @@ define linkonce_odr void @__omp_limit_stack(ptr %end, i64 %bytes) #0 {
 define linkonce_odr void @__omp_check_stack(ptr %place, i64 %grace, ptr %name, i64 %len) #0 {
   %limit = load i64, ptr addrspace(3) @lowest_stack_address
   %lowest = sub i64 %limit, %grace
-  call void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len)
+  call void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len, i64 1)
   ret void
 }
 
@@ -71,7 +72,7 @@ define linkonce_odr void @__omp_use_frames(ptr %place, i64 %bytes) #0 {
 define linkonce_odr void @__omp_check_frames(ptr %place, ptr %name, i64 %len) #0 {
   %start = load i64, ptr addrspace(3) @block_of_frames
   %lowest = add i64 %start, 8
-  call void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len)
+  call void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len, i64 0)
   ret void
 }
 

@@ -2,6 +2,7 @@
 //! how much stack the kernel is to have.
 
 use anyhow::Result;
+use omp_device::abi::StackNeeds;
 use omp_device::abi::symbols::{
     CHECK_FRAMES, CHECK_STACK, LIMIT_STACK, RESERVE_FRAMES, STACK_OVERFLOW, USE_FRAMES,
 };
@@ -56,8 +57,9 @@ fn guard_loops(module: &Module, builder: &Builder, bytes: Value) -> Value {
 /// Checks the stack wherever it may grow without a bound.
 fn add_checks(&Unit { module, machine, entry, .. }: &Unit, growth: &Growth) -> Result<()> {
     let (context, builder) = (module.context(), Builder::at_start(entry.function));
-    let bytes = entry.stack_bytes(&builder);
-    let block = growth.has_loops.then(|| guard_loops(module, &builder, bytes));
+    let [loops, bytes] =
+        [StackNeeds::LOOPS, StackNeeds::CALLS].map(|part| entry.stack_bytes(&builder, part));
+    let block = growth.has_loops.then(|| guard_loops(module, &builder, loops));
     let stack_end =
         |at: &Builder| module.call(at, "llvm.stacksave.p0", Some(context.pointer()), &[]);
     if !growth.checks.is_empty() {
