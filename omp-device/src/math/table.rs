@@ -1,4 +1,4 @@
-//! The one list of library functions that a kernel can call. The PTX step finds them by name.
+//! The list of library functions that a kernel can call. The PTX step finds them by name.
 
 /// Exports each function under C's two names. The second is also that of its own version for `f32`,
 /// unless a `=` says that one function is generic.

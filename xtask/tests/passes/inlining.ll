@@ -42,3 +42,23 @@ define internal void @large(ptr %out) {
   store volatile ptr %scratch, ptr %out
   ret void
 }
+
+; So does code for vectors of bytes.
+; check: define void @searches
+; nextln: @search(
+define void @searches(ptr %bytes) {
+  call void @search(ptr %bytes)
+  ret void
+}
+
+define internal void @search(ptr %bytes) {
+  %v0 = load volatile <16 x i8>, ptr %bytes
+  %v1 = load volatile <16 x i8>, ptr %bytes
+  %v2 = load volatile <16 x i8>, ptr %bytes
+  %v3 = load volatile <16 x i8>, ptr %bytes
+  %v4 = load volatile <16 x i8>, ptr %bytes
+  %v5 = load volatile <16 x i8>, ptr %bytes
+  %v6 = load volatile <16 x i8>, ptr %bytes
+  %v7 = load volatile <16 x i8>, ptr %bytes
+  ret void
+}
