@@ -15,9 +15,12 @@ use crate::base::error::Result;
 use crate::base::log::Label;
 use crate::gpu::Gpu;
 
-/// Copies of the constants that kernels have given references to, each with its alignment. They last
-/// as long as the program, as the constants would.
-static CONSTANTS: LazyLock<Mutex<HashSet<(usize, &'static [u8])>>> = LazyLock::new(Mutex::default);
+/// The alignment and the bytes of some constants.
+type Constants<'a> = HashSet<(usize, &'a [u8])>;
+
+/// Copies of the constants that kernels have given references to. They last as long as the program, as the
+/// constants would.
+static CONSTANTS: LazyLock<Mutex<Constants<'static>>> = LazyLock::new(Mutex::default);
 
 /// The rest of what a launch has on its GPU.
 pub(super) struct Outside<'a> {
@@ -154,9 +157,7 @@ impl<'a> Outside<'a> {
         // SAFETY: a reference that outlives its kernel leads to memory that does.
         unsafe { self.gpu.transfers.download(bytes.as_mut_ptr(), to.start, to.bytes, self.label)? };
         let mut all = CONSTANTS.lock();
-        let known = (&*all as &HashSet<(usize, &[u8])>)
-            .get(&(to.align, &bytes[..]))
-            .map(|it| it.1.as_ptr());
+        let known = (&*all as &Constants<'_>).get(&(to.align, &bytes[..])).map(|it| it.1.as_ptr());
         let host = known.unwrap_or_else(|| {
             let host = allocate(to.allocation());
             // SAFETY: the memory is new, has room for the bytes, and is never freed.
