@@ -155,6 +155,24 @@ fn large_frames_get_a_larger_stack_unasked() {
 }
 
 #[test]
+fn recursions_inside_each_other_all_get_their_levels() {
+    fn bounce(word: u64, depth: u64, at_bottom: impl Fn(u64) -> u64 + Copy) -> u64 {
+        let mut kept = black_box([word; 12]);
+        kept[word as usize % 12] = match depth {
+            0 => at_bottom(word),
+            _ => bounce(mix(word, depth), depth - 1, at_bottom),
+        };
+        black_box(kept).into_iter().fold(0, mix)
+    }
+    agree_on_words(|word| {
+        let first = bounce(word, black_box(60), |word| !word);
+        bounce(first, black_box(60), |word| {
+            bounce(word, black_box(60), |word| bounce(word, black_box(60), |word| word / 3))
+        })
+    });
+}
+
+#[test]
 fn the_standard_sort_needs_no_setting() {
     agree(&[0u64, 1, 2, 3], |kind| {
         let key = |at: u64| [mix(at, kind), at % 7, at.min(400 - at), !at ^ 1][kind as usize];

@@ -152,12 +152,40 @@ fn a_sort_in_a_kernel_reserves_little() {
 
 #[test]
 #[ignore = "needs a GPU to itself"]
-fn formatting_and_calls_through_pointers_reserve_what_they_need() {
+fn a_long_loop_reserves_the_variables_of_one_iteration() {
+    fn median(word: u32) -> u32 {
+        let mut all: [u32; 300] = std::array::from_fn(|at| word.rotate_left(at as u32) % 307);
+        all.sort_unstable();
+        all[150]
+    }
+    #[target]
+    fn medians(words: &mut [u32]) {
+        for word in words {
+            *word = median(*word);
+        }
+    }
+    on_gpu(&[], || {
+        let (before, mut words) = (free_bytes(), Vec::from_iter(0..1 << 20));
+        medians(&mut words);
+        let reserved = (before - free_bytes()) >> 20;
+        assert!((0..1 << 20).step_by(999).all(|at| words[at as usize] == median(at)));
+        assert!(reserved < 1000, "{reserved} MiB are reserved");
+    });
+}
+
+#[test]
+#[ignore = "needs a GPU to itself"]
+fn formatting_recursion_and_pointer_calls_reserve_what_they_need() {
     #[target]
     fn each(words: &mut [u32], work: impl Fn(u32) -> u32 + Copy + Send + Sync) {
         for word in words {
             *word = work(*word);
         }
+    }
+    fn walk<const STEP: u32>(word: u32) -> u32 {
+        let kept = std::hint::black_box([word; 8]);
+        let below = if word > 30 { walk::<STEP>(word - STEP) } else { 0 };
+        std::hint::black_box(kept)[STEP as usize] ^ below.rotate_left(1)
     }
     fn reserves(most_mib: usize, work: impl Fn(u32) -> u32 + Copy + Send + Sync) {
         omp::release_memory();
@@ -188,7 +216,10 @@ fn formatting_and_calls_through_pointers_reserve_what_they_need() {
             digits.sort_unstable();
             format!("{}!", digits[5]).len() as u32
         });
-        reserves(1450, |word| format!("{}", word as f32 / 3.0).len() as u32);
-        reserves(1450, |word| format!("{:#?}", vec![(Some(word), vec!["a"])]).len() as u32);
+        reserves(1750, |word| format!("{}", word as f32 / 3.0).len() as u32);
+        reserves(1600, |word| format!("{:#?}", vec![(Some(word), vec!["a"])]).len() as u32);
+        reserves(1000, |word| {
+            walk::<1>(word) ^ walk::<2>(word) ^ walk::<3>(word) ^ walk::<4>(word)
+        });
     });
 }

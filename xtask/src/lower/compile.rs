@@ -4,9 +4,9 @@ use super::analysis::kernel::KernelInfo;
 use super::analysis::names;
 use super::emulation;
 use super::link::{gather, panics};
-use super::passes::Unit;
 use super::passes::entry::Entry;
 use super::passes::ptxas_workarounds::{conversions, instructions};
+use super::passes::{Unit, variants};
 use super::pipeline::{self, Pass};
 use anyhow::{Result, bail};
 use omp_device::abi::{ImageHeader, Node, Variant, symbols};
@@ -126,7 +126,7 @@ fn compile_in(
     let Some((checked, conditions)) = unit.checked.take() else {
         return Ok(vec![finish(unit, own, &[], options)?]);
     };
-    let tiled = (unit.iteration.tile_size > 1).then(|| module.clone());
+    let tiled = variants::has_tiles(&unit).then(|| module.clone());
     let variants = [
         (Variant::Checked, Some(&checked), &conditions[..]),
         (Variant::Proved, Some(module), &[]),

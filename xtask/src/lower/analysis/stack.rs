@@ -47,8 +47,9 @@ pub struct Growth {
     pub needs: StackNeeds,
 }
 
-/// The least room that the loops that were recursion may get, and what they want.
-fn room_for_loops(module: &Module) -> Option<[u64; 2]> {
+/// The least room that the loops that were recursion may get, and what they want. Those that run one after
+/// another use the same room.
+fn room_for_loops(module: &Module, graph: &Graph) -> Option<[u64; 2]> {
     let steps = module.calls_of(USE_FRAMES).into_iter();
     let frames =
         steps.filter_map(|it| Some((it.function(), it.operand(1).as_int().filter(|&it| it > 0)?)));
@@ -58,10 +59,12 @@ fn room_for_loops(module: &Module) -> Option<[u64; 2]> {
         true => [SORT_LEVELS * bytes.min(SORT_FRAME_BYTES) + 2 * bytes, 0],
         false => [LEAST_BYTES, (LEVELS + 1) * bytes],
     };
-    HashMap::<_, _>::from_iter(frames)
-        .into_iter()
-        .map(room)
-        .reduce(|a, b| [a[0].max(b[0]), a[1] + b[1]])
+    let rooms = HashMap::<_, _>::from_iter(frames.map(|it| (it.0, room(it))));
+    let with_inner = |&function: &Value| {
+        let inner = graph.reach([function], |_| true).symbols;
+        inner.iter().filter_map(|it| rooms.get(it)).map(|room| room[1]).sum()
+    };
+    Some([rooms.values().map(|room| room[0]).max()?, rooms.keys().map(with_inner).max()?])
 }
 
 /// Whether a call leads only to a panic. Even slicing a `str` fails in a function that calls itself.
@@ -140,7 +143,7 @@ impl Growth {
         nesting.retain(|&it| graph.is_on_cycle(it, |_| true));
         // Otherwise the assembler adds up the frames itself.
         let is_estimated = !nesting.is_empty() || !pointer_calls(module).is_empty();
-        let loops = room_for_loops(module);
+        let loops = room_for_loops(module, &graph);
         if !is_estimated && loops.is_none() {
             return None;
         }

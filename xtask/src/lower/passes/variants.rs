@@ -5,9 +5,14 @@ use omp_device::abi::{Variant, symbols};
 
 use super::Unit;
 use crate::llvm::{Linkage, Value};
+use crate::lower::analysis::variables;
 
 /// The name of that function.
 pub const ITERATION: &str = "iteration";
+
+/// An iteration whose variables take more than this gets no tiles. A thread would hold those of a whole tile
+/// on its stack, which the driver reserves for every thread that could run.
+const MOST_TILED_BYTES: u64 = 512;
 
 /// What its marker says.
 #[derive(Clone, Copy, Default)]
@@ -30,6 +35,12 @@ pub fn find_iteration(unit: &mut Unit) -> Result<()> {
     marker.function().set_linkage(Linkage::LLVMExternalLinkage);
     marker.erase();
     Ok(())
+}
+
+/// Whether the kernel of `unit`, whose variants have yet to part, is to have a tiled one.
+pub fn has_tiles(&Unit { module, iteration, .. }: &Unit) -> bool {
+    let is_small = |function| variables::bytes(module, function) <= MOST_TILED_BYTES;
+    iteration.tile_size > 1 && module.function(ITERATION).is_some_and(is_small)
 }
 
 /// Tells the code which variant it is, and inlines the iteration wherever that one runs it.
