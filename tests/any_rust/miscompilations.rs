@@ -39,6 +39,34 @@ fn negating_the_least_i16_wraps() {
 }
 
 #[test]
+fn the_absolute_value_of_the_least_number_stays_negative() {
+    macro_rules! check {
+        ($($ty:ident)*) => {$(
+            let edges = [$ty::MIN, $ty::MIN + 1, -59, -1, 0, 1, 77, $ty::MAX];
+            let pairs = Vec::from_iter(edges.into_iter().flat_map(|x| edges.map(|y| (x, y))));
+            let sum = |(x, y): ($ty, $ty)| x.checked_add(y.wrapping_abs());
+            assert_eq!(in_kernel(&[(-59, $ty::MIN), (1, $ty::MIN)], sum), [None, Some($ty::MIN + 1)]);
+            agree(&pairs, sum);
+            agree(&pairs, |(x, y)| x.wrapping_abs().checked_rem_euclid(y));
+            agree(&pairs, |(x, y)| (x.unsigned_abs() >> ($ty::BITS - 1), y.wrapping_abs() as f64));
+        )*};
+    }
+    check!(i32 i64 i128);
+}
+
+#[test]
+fn a_narrow_minimum_or_maximum_is_compared_with_its_constant() {
+    // To count zeros, the code first asks whether the number is 0.
+    let zeros = |x: i8| x.min(0).trailing_zeros();
+    assert_eq!(in_kernel(&[-4, 0, 4], zeros), [2, 8, 8]);
+    agree(&Vec::from_iter(i8::MIN..=i8::MAX), zeros);
+    let all = Vec::from_iter(i16::MIN..=i16::MAX);
+    agree(&all, |x| (x.min(0).trailing_zeros(), x.max(0).trailing_zeros()));
+    agree(&all, |x| (x.max(0).leading_zeros(), (x as i8).max(0).trailing_zeros()));
+    agree(&all, |x| (x.clamp(-300, 5), (x as u16).clamp(7, 65_000), (x as u8).min(200)));
+}
+
+#[test]
 fn a_flag_as_a_float_has_the_bits_of_one() {
     // The assembler goes wrong only in a kernel with a call, which `%` gives it.
     let bits = |(x, y): (i32, i32)| {

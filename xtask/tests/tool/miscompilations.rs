@@ -60,8 +60,16 @@ fn nothing_negates_a_signed_16_bit_number() {
         assert!(KERNELS.keys().all(|function| !has(function, operation)), "{operation}");
     }
     // LLVM 23 writes an absolute value as the larger of a number and its negation.
-    let has_size = has("negations", "abs.s32") || has("negations", "max.s16");
+    let has_size = has("negations", "abs.s32") || has("negations", "max.s32");
     assert!(has("negations", "sub.u16") && has_size, "{}", KERNELS["negations"].ptx);
+}
+
+#[test]
+fn no_absolute_value_can_wrap_and_no_extreme_has_16_bits() {
+    for operation in ["abs.s32", "abs.s64", "min.s16", "max.s16", "min.u16", "max.u16"] {
+        assert!(!has("extremes", operation), "{}", KERNELS["extremes"].ptx);
+    }
+    assert!(has("extremes", "min.s32"), "{}", KERNELS["extremes"].ptx);
 }
 
 #[test]

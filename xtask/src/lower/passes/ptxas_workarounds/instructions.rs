@@ -1,12 +1,14 @@
 //! Rewrites the PTX instructions that NVIDIA's assembler, up to CUDA 13.0 at least, gets wrong. The
-//! driver holds the same assembler, and none of these changes survives into its machine code, save
-//! the extension that was missing.
+//! driver holds the same assembler. Each change costs at most an instruction or two in its machine code.
 //!
 //! - A store may take the low bits of a wider register. LLVM's registers have no type, and if a
 //!   float operation wrote this one, the assembler converts its *value* to an integer instead.
 //! - It keeps a 16-bit number extended to 32 bits, and takes a signed negation or absolute value to
 //!   be extended already, which is false for -32768. A subtraction counts as a negation whenever
 //!   the assembler can work out that its first operand is zero.
+//! - It takes an absolute value to be positive or zero, which is false for a type's least number.
+//! - From sm_90 on, a 16-bit minimum or maximum can also tell whether it chose its first operand. The
+//!   assembler uses that answer where the result is compared with a constant second operand.
 
 use std::fmt::Write;
 
@@ -39,6 +41,35 @@ fn narrow_store(operation: &str, operands: &str) -> Option<String> {
     (!moves.is_empty()).then(|| format!("{{ {moves}\n\t{operation} \t{address}], {value}; }}"))
 }
 
+/// The minimum or maximum (`which`) of two 16-bit numbers with this `sign`, worked out in 32 bits.
+fn wide_extreme(which: &str, sign: &str, [to, left, right]: [&str; 3]) -> String {
+    format!(
+        "{{ .reg .b32 %left, %right; cvt.{sign}32.{sign}16 %left, {left}; \
+         cvt.{sign}32.{sign}16 %right, {right};\n\t\
+         {which}.{sign}32 \t%left, %left, %right; cvt.u16.u32 {to}, %left; }}"
+    )
+}
+
+/// What replaces a minimum or a maximum, if it is one of 16-bit numbers or of pairs of them.
+fn extreme(operation: &str, operands: &str) -> Option<String> {
+    let (which, ty) = operation.split_once('.')?;
+    let [to, left, right] = Vec::from_iter(operands.split(',').map(str::trim)).try_into().ok()?;
+    match ty.split_at_checked(1)? {
+        (sign @ ("s" | "u"), "16") => Some(wide_extreme(which, sign, [to, left, right])),
+        (sign @ ("s" | "u"), "16x2") => {
+            let [low, high] = [["%half0", "%half0", "%half2"], ["%half1", "%half1", "%half3"]]
+                .map(|halves| wide_extreme(which, sign, halves));
+            Some(format!(
+                "{{ .reg .b16 %half<4>; .reg .b32 %pair;\n\t\
+                 mov.b32 %pair, {left}; mov.b32 {{%half0, %half1}}, %pair;\n\t\
+                 mov.b32 %pair, {right}; mov.b32 {{%half2, %half3}}, %pair;\n\t\
+                 {low}\n\t{high}\n\tmov.b32 \t{to}, {{%half0, %half1}}; }}"
+            ))
+        }
+        _ => None,
+    }
+}
+
 /// What replaces `line`, if it holds such an instruction.
 fn replacement(line: &str) -> Option<String> {
     let (operation, operands) = line.trim().strip_suffix(';')?.split_once(char::is_whitespace)?;
@@ -53,6 +84,16 @@ fn replacement(line: &str) -> Option<String> {
                  abs.s32 \t%wide, %wide; cvt.u16.u32 {to}, %wide; }}"
             )
         }),
+        "abs.s32" | "abs.s64" => pair().map(|(to, from)| {
+            let bits = operation.trim_start_matches("abs.s");
+            format!(
+                "{{ .reg .b{bits} %negated; sub.u{bits} %negated, 0, {from};\n\t\
+                 min.u{bits} \t{to}, {from}, %negated; }}"
+            )
+        }),
+        _ if operation.starts_with("min.") || operation.starts_with("max.") => {
+            extreme(operation, operands)
+        }
         _ if operation.starts_with("st.") => narrow_store(operation, operands),
         _ => None,
     }
@@ -84,8 +125,16 @@ mod tests {
     }
 
     #[test]
+    fn each_half_of_a_pair_gets_its_own_maximum() {
+        let ptx = avoid("\tmax.u16x2 \t%r1, %r2, 327685;");
+        assert_eq!((ptx.matches("max.u32").count(), ptx.matches("max.").count()), (2, 2), "{ptx}");
+        assert!(ptx.ends_with("mov.b32 \t%r1, {%half0, %half1}; }\n"), "{ptx}");
+    }
+
+    #[test]
     fn other_instructions_stay() {
-        let ptx = "\tst.global.b32 \t[%rd1], %r2;\n\tst.b8 \t[%rd1], 0;\n\tneg.s32 \t%r1, %r2;\n";
+        let ptx = "\tst.global.b32 \t[%rd1], %r2;\n\tst.b8 \t[%rd1], 0;\n\tneg.s32 \t%r1, %r2;\n\
+                   \tmin.s32 \t%r1, %r2, 0;\n\tmax.f16 \t%rs1, %rs2, %rs3;\n";
         assert_eq!(avoid(ptx), ptx);
     }
 }
