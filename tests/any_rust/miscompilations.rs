@@ -67,6 +67,17 @@ fn a_narrow_minimum_or_maximum_is_compared_with_its_constant() {
 }
 
 #[test]
+fn a_signed_field_that_is_cast_to_unsigned_becomes_a_large_float() {
+    // The field must be cut from a register, and not loaded by itself.
+    let byte = |word: u32| (word.wrapping_mul(word) >> 8) as i8 as u32 as f32;
+    assert_eq!(in_kernel(&[0x80, 0xff], byte), [64.0, 4_294_967_296.0]);
+    let all = words(1000, 5);
+    agree(&all, |word| f64::from(((word as u32).wrapping_mul(77) >> 16) as i8 as u32));
+    agree(&all, |word| f64::from((word.wrapping_mul(word) >> 8) as i16 as u32));
+    agree(&all, |word| (word.wrapping_mul(word) >> 21) as i32 as u64 as f32);
+}
+
+#[test]
 fn a_flag_as_a_float_has_the_bits_of_one() {
     // The assembler goes wrong only in a kernel with a call, which `%` gives it.
     let bits = |(x, y): (i32, i32)| {

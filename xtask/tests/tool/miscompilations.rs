@@ -73,6 +73,12 @@ fn no_absolute_value_can_wrap_and_no_extreme_has_16_bits() {
 }
 
 #[test]
+fn a_signed_field_is_extracted_by_shifts() {
+    assert!(KERNELS.keys().all(|function| !has(function, "bfe.s32")));
+    assert!(has("signed_fields", "shr.s32"), "{}", KERNELS["signed_fields"].ptx);
+}
+
+#[test]
 fn no_integer_conversion_reads_a_converted_float() {
     let all = statements("bits_of_a_flag");
     let conversions =

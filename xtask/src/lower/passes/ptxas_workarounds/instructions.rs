@@ -9,6 +9,8 @@
 //! - It takes an absolute value to be positive or zero, which is false for a type's least number.
 //! - From sm_90 on, a 16-bit minimum or maximum can also tell whether it chose its first operand. The
 //!   assembler uses that answer where the result is compared with a constant second operand.
+//! - It merges the extraction of a signed byte or half with a conversion to a float, and converts the
+//!   signed number even where the conversion is of an unsigned one.
 
 use std::fmt::Write;
 
@@ -20,6 +22,11 @@ fn register_bits(operand: &str) -> Option<u32> {
         "%rd" => Some(64),
         _ => None,
     }
+}
+
+/// The `operands` of an instruction that has `N` plain ones.
+fn listed<const N: usize>(operands: &str) -> Option<[&str; N]> {
+    Vec::from_iter(operands.split(',').map(str::trim)).try_into().ok()
 }
 
 /// The store, with each source that is wider than it first moved to a register of integer type.
@@ -53,7 +60,7 @@ fn wide_extreme(which: &str, sign: &str, [to, left, right]: [&str; 3]) -> String
 /// What replaces a minimum or a maximum, if it is one of 16-bit numbers or of pairs of them.
 fn extreme(operation: &str, operands: &str) -> Option<String> {
     let (which, ty) = operation.split_once('.')?;
-    let [to, left, right] = Vec::from_iter(operands.split(',').map(str::trim)).try_into().ok()?;
+    let [to, left, right] = listed(operands)?;
     match ty.split_at_checked(1)? {
         (sign @ ("s" | "u"), "16") => Some(wide_extreme(which, sign, [to, left, right])),
         (sign @ ("s" | "u"), "16x2") => {
@@ -70,27 +77,39 @@ fn extreme(operation: &str, operands: &str) -> Option<String> {
     }
 }
 
+/// The absolute value of a number of so many `bits`. One of 16 is worked out in 32, where it cannot wrap.
+fn absolute(bits: &str, operands: &str) -> Option<String> {
+    let [to, from] = listed(operands)?;
+    Some(match bits {
+        "16" => format!(
+            "{{ .reg .s32 %wide; cvt.s32.s16 %wide, {from};\n\t\
+             abs.s32 \t%wide, %wide; cvt.u16.u32 {to}, %wide; }}"
+        ),
+        _ => format!(
+            "{{ .reg .b{bits} %negated; sub.u{bits} %negated, 0, {from};\n\t\
+             min.u{bits} \t{to}, {from}, %negated; }}"
+        ),
+    })
+}
+
+/// Two shifts that extract a signed field from a number of so many `bits`, if its place is constant.
+fn signed_field(bits: &str, operands: &str) -> Option<String> {
+    let [to, from, start, len] = listed(operands)?;
+    let [all, start, len] = [bits, start, len].map(|it| it.parse::<u32>().ok());
+    let above = all?.saturating_sub(start? + len?);
+    let below = above + start?;
+    Some(format!("shl.b{bits} \t{to}, {from}, {above};\n\tshr.s{bits} \t{to}, {to}, {below};"))
+}
+
 /// What replaces `line`, if it holds such an instruction.
 fn replacement(line: &str) -> Option<String> {
     let (operation, operands) = line.trim().strip_suffix(';')?.split_once(char::is_whitespace)?;
     let operands = operands.trim();
-    let pair = || operands.split_once(',').map(|(to, from)| (to, from.trim()));
     match operation {
         "sub.s16" => Some(format!("sub.u16 \t{operands};")),
-        "neg.s16" => pair().map(|(to, from)| format!("sub.u16 \t{to}, 0, {from};")),
-        "abs.s16" => pair().map(|(to, from)| {
-            format!(
-                "{{ .reg .s32 %wide; cvt.s32.s16 %wide, {from};\n\t\
-                 abs.s32 \t%wide, %wide; cvt.u16.u32 {to}, %wide; }}"
-            )
-        }),
-        "abs.s32" | "abs.s64" => pair().map(|(to, from)| {
-            let bits = operation.trim_start_matches("abs.s");
-            format!(
-                "{{ .reg .b{bits} %negated; sub.u{bits} %negated, 0, {from};\n\t\
-                 min.u{bits} \t{to}, {from}, %negated; }}"
-            )
-        }),
+        "neg.s16" => listed(operands).map(|[to, from]| format!("sub.u16 \t{to}, 0, {from};")),
+        "abs.s16" | "abs.s32" | "abs.s64" => absolute(operation.strip_prefix("abs.s")?, operands),
+        "bfe.s32" | "bfe.s64" => signed_field(operation.strip_prefix("bfe.s")?, operands),
         _ if operation.starts_with("min.") || operation.starts_with("max.") => {
             extreme(operation, operands)
         }
@@ -129,6 +148,15 @@ mod tests {
         let ptx = avoid("\tmax.u16x2 \t%r1, %r2, 327685;");
         assert_eq!((ptx.matches("max.u32").count(), ptx.matches("max.").count()), (2, 2), "{ptx}");
         assert!(ptx.ends_with("mov.b32 \t%r1, {%half0, %half1}; }\n"), "{ptx}");
+    }
+
+    #[test]
+    fn a_signed_field_moves_to_the_top_and_back() {
+        assert_eq!(
+            avoid("\tbfe.s32 \t%r1, %r2, 8, 8;\n\tbfe.s64 \t%rd1, %rd2, 60, 8;"),
+            "\tshl.b32 \t%r1, %r2, 16;\n\tshr.s32 \t%r1, %r1, 24;\n\
+             \tshl.b64 \t%rd1, %rd2, 0;\n\tshr.s64 \t%rd1, %rd1, 60;\n"
+        );
     }
 
     #[test]
