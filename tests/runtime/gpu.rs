@@ -133,6 +133,16 @@ fn release_memory_returns_the_stack() {
     });
 }
 
+/// Checks how much of the device's memory is still in use after `work`.
+fn reserves_at_most(most_mib: usize, work: impl FnOnce()) {
+    omp::release_memory();
+    let before = free_bytes();
+    work();
+    let reserved = (before - free_bytes()) >> 20;
+    println!("{reserved} MiB of {most_mib}");
+    assert!(reserved <= most_mib, "{reserved} MiB are reserved");
+}
+
 #[test]
 #[ignore = "needs a GPU to itself"]
 fn a_sort_in_a_kernel_reserves_little() {
@@ -143,10 +153,9 @@ fn a_sort_in_a_kernel_reserves_little() {
         }
     }
     on_gpu(&[], || {
-        let (before, mut rows) = (free_bytes(), [std::array::from_fn(|at| at as u32 * 7919 % 307)]);
-        sort_each(&mut rows);
-        let reserved = before - free_bytes();
-        assert!(rows[0].is_sorted() && reserved < 600 << 20, "{reserved} bytes are reserved");
+        let mut rows = [std::array::from_fn(|at| at as u32 * 7919 % 307)];
+        reserves_at_most(600, || sort_each(&mut rows));
+        assert!(rows[0].is_sorted());
     });
 }
 
@@ -165,11 +174,9 @@ fn a_long_loop_reserves_the_variables_of_one_iteration() {
         }
     }
     on_gpu(&[], || {
-        let (before, mut words) = (free_bytes(), Vec::from_iter(0..1 << 20));
-        medians(&mut words);
-        let reserved = (before - free_bytes()) >> 20;
+        let mut words = Vec::from_iter(0..1 << 20);
+        reserves_at_most(1000, || medians(&mut words));
         assert!((0..1 << 20).step_by(999).all(|at| words[at as usize] == median(at)));
-        assert!(reserved < 1000, "{reserved} MiB are reserved");
     });
 }
 
@@ -188,12 +195,9 @@ fn formatting_recursion_and_pointer_calls_reserve_what_they_need() {
         std::hint::black_box(kept)[STEP as usize] ^ below.rotate_left(1)
     }
     fn reserves(most_mib: usize, work: impl Fn(u32) -> u32 + Copy + Send + Sync) {
-        omp::release_memory();
-        let (before, mut words) = (free_bytes(), [77]);
-        each(&mut words, work);
-        let reserved = (before - free_bytes()) >> 20;
-        println!("{reserved} MiB of {most_mib}");
-        assert!(words == [work(77)] && reserved <= most_mib, "{reserved} MiB are reserved");
+        let mut words = [77];
+        reserves_at_most(most_mib, || each(&mut words, work));
+        assert_eq!(words, [work(77)]);
     }
     on_gpu(&[("OMP_HEAPSIZE", "16M")], || {
         reserves(300, |word| {

@@ -43,7 +43,7 @@ define internal void @large(ptr %out) {
   ret void
 }
 
-; So does code for vectors of bytes.
+; So does code for long vectors.
 ; check: define void @searches
 ; nextln: @search(
 define void @searches(ptr %bytes) {

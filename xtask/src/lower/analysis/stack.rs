@@ -47,24 +47,31 @@ pub struct Growth {
     pub needs: StackNeeds,
 }
 
-/// The least room that the loops that were recursion may get, and what they want. Those that run one after
-/// another use the same room.
-fn room_for_loops(module: &Module, graph: &Graph) -> Option<[u64; 2]> {
+/// A [`StackRoom`] whose sizes may not fit in that yet.
+#[derive(Clone, Copy, Default)]
+struct Room {
+    least: u64,
+    wanted: u64,
+}
+
+/// The room for the loops that were recursion. Those that run one after another use the same.
+fn room_for_loops(module: &Module, graph: &Graph) -> Option<Room> {
     let steps = module.calls_of(USE_FRAMES).into_iter();
     let frames =
         steps.filter_map(|it| Some((it.function(), it.operand(1).as_int().filter(|&it| it > 0)?)));
     let room = |(function, bytes): (Value, u64)| match names::path_of(function)
         .starts_with("core::slice::sort::")
     {
-        true => [SORT_LEVELS * bytes.min(SORT_FRAME_BYTES) + 2 * bytes, 0],
-        false => [LEAST_BYTES, (LEVELS + 1) * bytes],
+        true => Room { least: SORT_LEVELS * bytes.min(SORT_FRAME_BYTES) + 2 * bytes, wanted: 0 },
+        false => Room { least: LEAST_BYTES, wanted: (LEVELS + 1) * bytes },
     };
     let rooms = HashMap::<_, _>::from_iter(frames.map(|it| (it.0, room(it))));
     let with_inner = |&function: &Value| {
         let inner = graph.reach([function], |_| true).symbols;
-        inner.iter().filter_map(|it| rooms.get(it)).map(|room| room[1]).sum()
+        inner.iter().filter_map(|it| rooms.get(it)).map(|room| room.wanted).sum()
     };
-    Some([rooms.values().map(|room| room[0]).max()?, rooms.keys().map(with_inner).max()?])
+    let least = rooms.values().map(|room| room.least).max()?;
+    Some(Room { least, wanted: rooms.keys().map(with_inner).max()? })
 }
 
 /// Whether a call leads only to a panic. Even slicing a `str` fails in a function that calls itself.
@@ -110,25 +117,28 @@ impl Calls<'_> {
         self.graph.longest_path(self.entry, |it| counts(it).then(|| self.frames[&it.to].usual))
     }
 
-    /// The least room that the recursion among `functions` may get, and what it wants.
-    fn room_for_recursion(&self, functions: &[Value]) -> [u64; 2] {
+    /// The room for the recursion among `functions`.
+    fn room_for_recursion(&self, functions: &[Value]) -> Room {
         let is_real = |edge: &Edge| !starts_a_panic(edge) && !only_formats(edge);
         let recursive = functions.iter().filter(|&&it| self.graph.is_on_cycle(it, is_real));
         let level = |&it: &Value| match names::is_std_or_formats(&names::path_of(it)) {
             true => 0,
             false => self.frames[&it].usual,
         };
-        recursive.map(level).max().map_or([0; 2], |level| [LEAST_BYTES, LEVELS * level])
+        let room = |level| Room { least: LEAST_BYTES, wanted: LEVELS * level };
+        recursive.map(level).max().map(room).unwrap_or_default()
     }
 
-    /// The least room that the checks may allow, and what they want; and whether only a panic gets to them.
-    fn room(&self) -> ([u64; 2], bool) {
+    /// The room that the checks allow, and whether only a panic gets to them.
+    fn room(&self) -> (Room, bool) {
         let mut usual = self.graph.reach([self.entry], |edge| !starts_a_panic(edge)).symbols;
         usual.retain(|it| self.nesting.contains(it));
         let (lead, Formatting { bytes, is_open }) =
             (self.lead_bytes(), Formatting::of(self.module, &self.frames, self.entry));
         let formatting = if is_open && !usual.is_empty() { bytes.max(LEAST_BYTES) } else { bytes };
-        (self.room_for_recursion(&usual).map(|it| lead + it.max(formatting)), usual.is_empty())
+        let Room { least, wanted } = self.room_for_recursion(&usual);
+        let [least, wanted] = [least, wanted].map(|it| lead + it.max(formatting));
+        (Room { least, wanted }, usual.is_empty())
     }
 }
 
@@ -136,21 +146,37 @@ fn narrow(bytes: u64) -> u32 {
     bytes.try_into().unwrap_or(u32::MAX)
 }
 
+/// The sizes for the runtime, from the `depths` past the last check and before the first, and the `rooms`.
+fn needs(depths: [u64; 2], rooms: [Option<Room>; 2]) -> StackNeeds {
+    let [margin, unchecked] = depths.map(|depth| narrow(2 * BLOCK_HEADER_BYTES + depth));
+    let rooms = rooms.map(|room| {
+        let Room { least, wanted } = room.unwrap_or_default();
+        StackRoom { least: narrow(least), wanted: narrow(wanted.max(least)) }
+    });
+    StackNeeds { margin, unchecked, rooms }
+}
+
 impl Growth {
     /// That of the kernel that starts at `entry`, if it has such a stack.
     pub fn of(module: &Module, entry: Value) -> Option<Self> {
         let (graph, mut nesting) = (Graph::of_calls(module), module.definitions());
         nesting.retain(|&it| graph.is_on_cycle(it, |_| true));
-        // Otherwise the assembler adds up the frames itself.
-        let is_estimated = !nesting.is_empty() || !pointer_calls(module).is_empty();
         let loops = room_for_loops(module, &graph);
-        if !is_estimated && loops.is_none() {
-            return None;
+        let has_loops = loops.is_some();
+        if nesting.is_empty() && pointer_calls(module).is_empty() {
+            // The assembler adds up such frames itself.
+            let needs = needs([0; 2], [loops, None]);
+            return loops.map(|_| Self {
+                checks: vec![],
+                only_for_messages: None,
+                has_loops,
+                needs,
+            });
         }
         let frames = module.definitions().into_iter().map(|it| (it, Frame::of(module, it)));
         let calls = Calls { module, graph, frames: frames.collect(), entry, nesting };
         let (nested, only_for_messages) = match (!calls.nesting.is_empty()).then(|| calls.room()) {
-            Some(([least, _], true)) => (None, Some(least)),
+            Some((room, true)) => (None, Some(room.least)),
             room => (room.map(|it| it.0), None),
         };
 
@@ -160,14 +186,7 @@ impl Growth {
         let check = |&function| Check { function, grace: most - unchecked(function) };
         let checks = Vec::from_iter(calls.nesting.iter().map(check));
         let depths = [most + only_for_messages.unwrap_or(0), unchecked(entry)];
-        let [margin, unchecked] = depths.map(|depth| {
-            narrow(2 * BLOCK_HEADER_BYTES + if is_estimated { SPARE_BYTES + depth } else { 0 })
-        });
-        let rooms = [loops, nested].map(|room| {
-            let [least, wanted] = room.unwrap_or_default().map(narrow);
-            StackRoom { least, wanted: wanted.max(least) }
-        });
-        let needs = StackNeeds { margin, unchecked, rooms };
-        Some(Self { checks, only_for_messages, has_loops: loops.is_some(), needs })
+        let needs = needs(depths.map(|depth| SPARE_BYTES + depth), [loops, nested]);
+        Some(Self { checks, only_for_messages, has_loops, needs })
     }
 }

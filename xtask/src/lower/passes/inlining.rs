@@ -16,9 +16,10 @@ const SMALL_INSTRUCTIONS: usize = 100;
 /// A variable of this size is kept out of a recursive function, whose every level would hold it.
 const LARGE_BYTES: u64 = 256;
 
-/// A function that handles so many vectors of bytes stays a call. A GPU takes them lane by lane, so each is
-/// far more code than LLVM reckons.
-const MANY_BYTE_VECTORS: usize = 8;
+/// A function that handles so many vectors of so many lanes stays a call. A GPU takes them lane by lane, so
+/// each is far more code than LLVM reckons.
+const MANY_VECTORS: usize = 8;
+const MANY_LANES: u32 = 16;
 
 /// Bottom-up, so that each function is tidied before it is copied.
 const PIPELINE: &str = "cgscc(devirt<2>(inline,function(sroa,early-cse,simplifycfg,\
@@ -56,10 +57,10 @@ fn large_under_recursion(module: &Module, graph: &Graph) -> Vec<Value> {
     large
 }
 
-fn has_many_byte_vectors(function: &Value) -> bool {
-    let is_wide = |it: &&Value| it.ty().lanes().is_some_and(|lanes| lanes >= 16);
+fn has_many_long_vectors(function: &Value) -> bool {
+    let is_long = |it: &&Value| it.ty().lanes().is_some_and(|lanes| lanes >= MANY_LANES);
     !function.has("alwaysinline")
-        && function.instructions().iter().filter(is_wide).count() >= MANY_BYTE_VECTORS
+        && function.instructions().iter().filter(is_long).count() >= MANY_VECTORS
 }
 
 /// Marks what has to be inlined, what must not be, and what no pass may duplicate.
@@ -81,7 +82,7 @@ fn plan(module: &Module) {
     let reporters = panics::reporters(module);
     let recording = graph.reach(record, |edge| edge.is_call() && !reporters.contains(&edge.to));
     large_under_recursion(module, &graph).into_iter().for_each(Value::forbid_inlining);
-    module.definitions().into_iter().filter(has_many_byte_vectors).for_each(Value::forbid_inlining);
+    module.definitions().into_iter().filter(has_many_long_vectors).for_each(Value::forbid_inlining);
     for function in module.definitions() {
         let is_failure =
             function.has("noreturn") && function.instructions().len() <= SMALL_INSTRUCTIONS;

@@ -5,7 +5,7 @@
 ; The start of the block of frames. Its first word says where the free part ends.
 @block_of_frames = private addrspace(3) global i64 undef
 
-; Its last parameter is the part of the stack: 0 for the block of frames, and 1 for real calls.
+; Its last parameter is the part of the stack, as `StackNeeds` numbers them.
 declare void @__omp_stack_overflow(ptr, i64, i64)
 
 define private i64 @stack_address(ptr %place) #0 {
@@ -34,10 +34,10 @@ define linkonce_odr void @__omp_limit_stack(ptr %end, i64 %bytes) #0 {
   ret void
 }
 
-define linkonce_odr void @__omp_check_stack(ptr %place, i64 %grace, ptr %name, i64 %len) #0 {
+define linkonce_odr void @__omp_check_stack(ptr %place, i64 %grace, ptr %name, i64 %len, i64 %part) #0 {
   %limit = load i64, ptr addrspace(3) @lowest_stack_address
   %lowest = sub i64 %limit, %grace
-  call void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len, i64 1)
+  call void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len, i64 %part)
   ret void
 }
 
@@ -69,10 +69,10 @@ define linkonce_odr void @__omp_use_frames(ptr %place, i64 %bytes) #0 {
   ret void
 }
 
-define linkonce_odr void @__omp_check_frames(ptr %place, ptr %name, i64 %len) #0 {
+define linkonce_odr void @__omp_check_frames(ptr %place, ptr %name, i64 %len, i64 %part) #0 {
   %start = load i64, ptr addrspace(3) @block_of_frames
   %lowest = add i64 %start, 8
-  call void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len, i64 0)
+  call void @stay_above(ptr %place, i64 %lowest, ptr %name, i64 %len, i64 %part)
   ret void
 }
 

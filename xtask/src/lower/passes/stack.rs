@@ -12,14 +12,16 @@ use crate::llvm::{Builder, Module, Opcode, Value};
 use crate::lower::analysis::stack::{BLOCK_HEADER_BYTES, Check, Growth};
 use crate::lower::analysis::{graph, names};
 
-/// The address and the length of the name of `function`, for a message.
-fn name_of(module: &Module, function: Value) -> [Value; 2] {
+/// What a message says of an overflow: the address and the length of the name of `function`, and the `part`
+/// of the stack.
+fn culprit(module: &Module, function: Value, part: usize) -> [Value; 3] {
     let (context, path) = (module.context(), names::path_of(function));
     let path = names::without_arguments(&path);
     let text = context.bytes(path.as_bytes());
     let variable = module.add_variable("function_name", text.ty(), 0, Some(text));
     variable.make_immutable();
-    [variable, context.int(64).constant(path.len() as u64)]
+    let [len, part] = [path.len(), part].map(|it| context.int(64).constant(it as u64));
+    [variable, len, part]
 }
 
 /// Gives the loops that were recursion their block, and checks each of their steps. Gives its address.
@@ -43,8 +45,9 @@ fn guard_loops(module: &Module, builder: &Builder, bytes: Value) -> Value {
         graph::with_callers(nested.chain(graph::pointer_calls(module)).map(Value::function));
     for step in steps {
         if step.operand(1).as_int() != Some(0) {
-            let [name, len] = name_of(module, step.function());
-            module.call(&Builder::before(step), CHECK_FRAMES, None, &[step.operand(0), name, len]);
+            let [name, len, part] = culprit(module, step.function(), StackNeeds::LOOPS);
+            let arguments = [step.operand(0), name, len, part];
+            module.call(&Builder::before(step), CHECK_FRAMES, None, &arguments);
         }
         // Only another loop inside this one would ask how much is in use.
         if !outer.contains(&step.function()) {
@@ -68,8 +71,9 @@ fn add_checks(&Unit { module, machine, entry, .. }: &Unit, growth: &Growth) -> R
         module.call(&builder, LIMIT_STACK, None, &[end, bytes]);
     }
     for &Check { function, grace } in &growth.checks {
-        let ([name, len], builder) = (name_of(module, function), Builder::at_start(function));
-        let arguments = [stack_end(&builder), context.int(64).constant(grace), name, len];
+        let [name, len, part] = culprit(module, function, StackNeeds::CALLS);
+        let builder = Builder::at_start(function);
+        let arguments = [stack_end(&builder), context.int(64).constant(grace), name, len, part];
         module.call(&builder, CHECK_STACK, None, &arguments);
     }
     let checks = [CHECK_STACK, CHECK_FRAMES].into_iter().filter_map(|name| module.function(name));
