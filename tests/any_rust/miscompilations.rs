@@ -78,6 +78,73 @@ fn a_signed_field_that_is_cast_to_unsigned_becomes_a_large_float() {
 }
 
 #[test]
+fn the_largest_of_three_numbers_keeps_a_negation() {
+    let largest = |[x, y, z]: [i32; 3]| x.max(y.wrapping_neg()).max(z);
+    assert_eq!(in_kernel(&[[1, -9, 2], [1, 9, 2]], largest), [9, 2]);
+    let all = Vec::from_iter(
+        words(1000, 6).into_iter().map(|it| [it, it >> 16, it >> 32].map(|it| it as i32)),
+    );
+    agree(&all, |[x, y, z]| x.wrapping_neg().min(y.wrapping_neg()).min(z));
+    agree(&all, |[x, y, _]| x.unsigned_abs().min(y as u32));
+    agree(&all, |[x, y, _]| x.wrapping_abs().max(y));
+    agree(&all, |[x, y, z]| (x as i16).max(-i16::from(y as u8)).max(z as i16));
+    let limit = all[0][0] >> 1;
+    agree(&all, move |[x, _, z]| x.max(-limit).max(z));
+    // The subtraction is a negation only in the first round.
+    agree(&all, |[x, y, z]| {
+        (0..x & 3 | 1).fold(x, |most, from| most.max(from.wrapping_sub(y)).max(z ^ from))
+    });
+}
+
+#[test]
+fn subtracting_zero_from_a_quotient_borrows_nothing() {
+    // A division by 641 is the high half of a product, with no shift after it.
+    let less = |(x, y): (u32, u64)| u64::from(x / 641).wrapping_sub(y);
+    assert_eq!(in_kernel(&[(6410, 0), (6410, 3), (641, 1 << 32)], less), [10, 7, !0 << 32 | 1]);
+    let all = Vec::from_iter(words(1000, 7).into_iter().map(|it| (it as u32, it & 3 << 31)));
+    agree(&all, |(x, y)| u64::from((x >> 8) / 10).wrapping_sub(y));
+    agree(&all, |(x, y)| u128::from(x / 641).wrapping_sub(y.into()));
+}
+
+#[test]
+fn a_negated_flag_is_a_negative_zero() {
+    let negated = |(x, y): (f32, f32)| -f32::from(x < y);
+    let bits = in_kernel(&[(2.0, 1.0), (1.0, 2.0)], negated).into_iter().map(f32::to_bits);
+    assert_eq!(Vec::from_iter(bits), [0x8000_0000, 0xbf80_0000]);
+    agree(&[(2.0, 1.0), (1.0, 2.0)], |(x, y): (f32, f32)| x / if x < y { 1.0 } else { -0.0 });
+    agree(&[(2, 1), (1, 2)], |(x, y): (i32, i32)| x as f32 / if x < y { -1.0 } else { -0.0 });
+}
+
+#[test]
+fn the_absolute_value_of_nan_is_not_above_a_negative_number() {
+    let pivot = |row: [f32; 3]| {
+        let larger = |best: (usize, f32), at: usize| match row[at].abs() > best.1 {
+            true => (at, row[at].abs()),
+            false => best,
+        };
+        (0..3).fold((3, -1.0), larger).0
+    };
+    assert_eq!(in_kernel(&[[f32::NAN, 2.0, -1.0], [f32::NAN; 3]], pivot), [1, 3]);
+    agree(&[f32::NAN, -3.0, 0.0], |x| (x.abs() >= -2.0, -x.abs() < 1.0));
+}
+
+#[test]
+fn the_high_half_of_a_number_that_was_extended_is_its_extension() {
+    // Only the first round has such a number, which the assembler may peel off.
+    let mixed = |(first, rounds): (u16, u8)| {
+        let step = |(word, sum): (u32, f32), _| {
+            (word.wrapping_mul(40_503), sum + f32::from((word >> 16) as i16))
+        };
+        (0..=rounds & 3).fold((first.into(), 0.0), step).1
+    };
+    assert_eq!(in_kernel(&[(77, 0), (2, 1)], mixed), [0.0, 1.0]);
+    agree(
+        &Vec::from_iter(words(1000, 8).into_iter().map(|it| (it as u16, (it >> 16) as u8))),
+        mixed,
+    );
+}
+
+#[test]
 fn a_flag_as_a_float_has_the_bits_of_one() {
     // The assembler goes wrong only in a kernel with a call, which `%` gives it.
     let bits = |(x, y): (i32, i32)| {

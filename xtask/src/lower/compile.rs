@@ -5,7 +5,7 @@ use super::analysis::names;
 use super::emulation;
 use super::link::{gather, panics};
 use super::passes::entry::Entry;
-use super::passes::ptxas_workarounds::{conversions, instructions};
+use super::passes::ptxas_workarounds;
 use super::passes::{Unit, variants};
 use super::pipeline::{self, Pass};
 use anyhow::{Result, bail};
@@ -101,7 +101,7 @@ fn finish(
     };
     let emulate = |triple: &String| emulation::compile(module, &header, &name, triple);
     let emulation = options.emulated_on.as_ref().map(emulate).transpose()?.unwrap_or_default();
-    let ptx = instructions::avoid(&conversions::part(&machine.emit(module)?));
+    let ptx = ptxas_workarounds::rewrite(&machine.emit(module)?);
     let conditions = bytemuck::cast_slice(conditions).to_vec();
     let copy_plan =
         if variant == Variant::Checked { kernel.copy_plan.to_bytes() } else { Vec::new() };

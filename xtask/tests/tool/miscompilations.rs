@@ -73,9 +73,20 @@ fn no_absolute_value_can_wrap_and_no_extreme_has_16_bits() {
 }
 
 #[test]
-fn a_signed_field_is_extracted_by_shifts() {
-    assert!(KERNELS.keys().all(|function| !has(function, "bfe.s32")));
-    assert!(has("signed_fields", "shr.s32"), "{}", KERNELS["signed_fields"].ptx);
+fn a_signed_byte_is_picked_and_not_extracted() {
+    let is_picked = has("signed_fields", "prmt.b32") && !has("signed_fields", "bfe.s32");
+    assert!(is_picked, "{}", KERNELS["signed_fields"].ptx);
+}
+
+#[test]
+fn no_operation_has_a_form_that_is_merged_wrongly() {
+    let (function, ptx) = ("merged_operations", &KERNELS["merged_operations"].ptx);
+    for operation in ["mul.hi.u32", "selp.f32", "setp.gt.f32"] {
+        assert!(!has(function, operation), "{operation} is in {ptx}");
+    }
+    let hides_negation =
+        |words: &Vec<&str>| words[0] == "max.s32" && words.iter().any(|it| it.starts_with("%cut"));
+    assert!(statements(function).iter().any(hides_negation), "{ptx}");
 }
 
 #[test]

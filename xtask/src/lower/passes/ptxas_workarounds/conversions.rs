@@ -7,12 +7,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-/// An instruction's operation, and the registers that it names, in order.
-fn parse(line: &str) -> Option<(&str, Vec<&str>)> {
-    let mut words = line.split(|c: char| c.is_whitespace() || "[]{},;+".contains(c));
-    let operation = words.find(|word| !word.is_empty() && !word.starts_with('@'))?;
-    Some((operation, words.filter(|word| word.starts_with('%')).collect()))
-}
+use super::statements::{functions, parse};
 
 /// The registers of `function` that an instruction reads as integers, directly or through copies.
 fn integers(function: &str) -> HashSet<&str> {
@@ -44,7 +39,7 @@ fn converted(line: &str) -> Option<(&str, &str)> {
 /// `ptx`, as LLVM writes it, with an addition after each such conversion.
 pub fn part(ptx: &str) -> String {
     let mut result = String::with_capacity(ptx.len());
-    for function in ptx.split_inclusive("\n}\n") {
+    for function in functions(ptx) {
         let integers = std::cell::LazyCell::new(|| integers(function));
         for line in function.split_inclusive('\n') {
             result.push_str(line);

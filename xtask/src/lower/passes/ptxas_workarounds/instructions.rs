@@ -9,10 +9,18 @@
 //! - It takes an absolute value to be positive or zero, which is false for a type's least number.
 //! - From sm_90 on, a 16-bit minimum or maximum can also tell whether it chose its first operand. The
 //!   assembler uses that answer where the result is compared with a constant second operand.
-//! - It merges the extraction of a signed byte or half with a conversion to a float, and converts the
-//!   signed number even where the conversion is of an unsigned one.
+//! - It merges the extraction of a byte or a half with the conversions around it. That loses the sign's
+//!   extension before an unsigned conversion to a float, and reads the low half for the high one of a number
+//!   that was extended.
+//! - It drops the extension of a byte to 16 bits if that was extended to 64 before.
+//! - It merges the high half of a 32-bit product with a 64-bit subtraction, which then borrows for a zero.
+//! - It takes a choice between -0.0 and 1.0 or -1.0 for the conversion of a truth value, which gives 0.0.
 
 use std::fmt::Write;
+
+use super::statements::{listed, replace_lines, split};
+
+const NEGATIVE_ZERO: &str = "0f80000000";
 
 /// The width of one of LLVM's registers, such as `%rd7`.
 fn register_bits(operand: &str) -> Option<u32> {
@@ -22,11 +30,6 @@ fn register_bits(operand: &str) -> Option<u32> {
         "%rd" => Some(64),
         _ => None,
     }
-}
-
-/// The `operands` of an instruction that has `N` plain ones.
-fn listed<const N: usize>(operands: &str) -> Option<[&str; N]> {
-    Vec::from_iter(operands.split(',').map(str::trim)).try_into().ok()
 }
 
 /// The store, with each source that is wider than it first moved to a register of integer type.
@@ -53,7 +56,7 @@ fn wide_extreme(which: &str, sign: &str, [to, left, right]: [&str; 3]) -> String
     format!(
         "{{ .reg .b32 %left, %right; cvt.{sign}32.{sign}16 %left, {left}; \
          cvt.{sign}32.{sign}16 %right, {right};\n\t\
-         {which}.{sign}32 \t%left, %left, %right; cvt.u16.u32 {to}, %left; }}"
+         {which}.{sign}32 \t%left, %left, %right;\n\tcvt.u16.u32 {to}, %left; }}"
     )
 }
 
@@ -64,12 +67,13 @@ fn extreme(operation: &str, operands: &str) -> Option<String> {
     match ty.split_at_checked(1)? {
         (sign @ ("s" | "u"), "16") => Some(wide_extreme(which, sign, [to, left, right])),
         (sign @ ("s" | "u"), "16x2") => {
+            let left = halves(&format!("{{%half0, %half1}}, {left}"))?;
+            let right = halves(&format!("{{%half2, %half3}}, {right}"))?;
             let [low, high] = [["%half0", "%half0", "%half2"], ["%half1", "%half1", "%half3"]]
                 .map(|halves| wide_extreme(which, sign, halves));
             Some(format!(
-                "{{ .reg .b16 %half<4>; .reg .b32 %pair;\n\t\
-                 mov.b32 %pair, {left}; mov.b32 {{%half0, %half1}}, %pair;\n\t\
-                 mov.b32 %pair, {right}; mov.b32 {{%half2, %half3}}, %pair;\n\t\
+                "{{ .reg .b16 %half<4>;\n\t\
+                 {left}\n\t{right}\n\t\
                  {low}\n\t{high}\n\tmov.b32 \t{to}, {{%half0, %half1}}; }}"
             ))
         }
@@ -87,29 +91,67 @@ fn absolute(bits: &str, operands: &str) -> Option<String> {
         ),
         _ => format!(
             "{{ .reg .b{bits} %negated; sub.u{bits} %negated, 0, {from};\n\t\
-             min.u{bits} \t{to}, {from}, %negated; }}"
+             min.u{bits} \t{to}, {from}, %negated;\n\t}}"
         ),
     })
 }
 
-/// Two shifts that extract a signed field from a number of so many `bits`, if its place is constant.
-fn signed_field(bits: &str, operands: &str) -> Option<String> {
+/// The extraction of a whole byte or half as a choice of bytes, if it is one.
+fn field(is_signed: bool, operands: &str) -> Option<String> {
     let [to, from, start, len] = listed(operands)?;
-    let [all, start, len] = [bits, start, len].map(|it| it.parse::<u32>().ok());
-    let above = all?.saturating_sub(start? + len?);
-    let below = above + start?;
-    Some(format!("shl.b{bits} \t{to}, {from}, {above};\n\tshr.s{bits} \t{to}, {to}, {below};"))
+    let [start, len]: [u32; 2] = [start.parse().ok()?, len.parse().ok()?];
+    if !matches!((start, len), (0 | 8 | 16 | 24, 8) | (0 | 16, 16)) {
+        return None;
+    }
+    // Each digit picks a byte. A 4 picks a zero, and adding 8 gives a byte's sign in all bits.
+    let (first, last) = (start / 8, (start + len) / 8 - 1);
+    let filler = if is_signed { 8 + last } else { 4 };
+    let digit = |at: u32| (if first + at <= last { first + at } else { filler }) << (4 * at);
+    Some(format!("prmt.b32 \t{to}, {from}, 0, {:#x};", (0..4).map(digit).sum::<u32>()))
+}
+
+/// The `operands` of a move that splits a number into halves, with a shift for the high one.
+fn halves(operands: &str) -> Option<String> {
+    let [low, high, from] = listed(operands.strip_prefix('{')?)?;
+    let low = if low == "_" { String::new() } else { format!("cvt.u16.u32 {low}, %whole; ") };
+    (high != "_").then(|| {
+        format!(
+            "{{ .reg .b32 %whole; mov.b32 %whole, {from}; {low}\n\t\
+             shr.u32 \t%whole, %whole, 16; cvt.u16.u32 {high}, %whole; }}"
+        )
+    })
+}
+
+/// The extension of a byte's sign to 16 bits, by way of 32.
+fn signed_byte(operands: &str) -> Option<String> {
+    let [to, from] = listed(operands)?;
+    (register_bits(to)? == 16).then(|| {
+        format!("{{ .reg .b32 %wide; cvt.s32.s8 %wide, {from}; cvt.u16.u32 {to}, %wide; }}")
+    })
+}
+
+/// The high half of a product of 32-bit numbers with this `sign`, taken from the whole product.
+fn high_product(sign: &str, operands: &str) -> Option<String> {
+    let [to, left, right] = listed(operands)?;
+    Some(format!(
+        "{{ .reg .b64 %product; mul.wide.{sign}32 %product, {left}, {right};\n\t\
+         mov.b64 \t{{_, {to}}}, %product; }}"
+    ))
 }
 
 /// What replaces `line`, if it holds such an instruction.
 fn replacement(line: &str) -> Option<String> {
-    let (operation, operands) = line.trim().strip_suffix(';')?.split_once(char::is_whitespace)?;
-    let operands = operands.trim();
+    let (operation, operands) = split(line)?;
     match operation {
         "sub.s16" => Some(format!("sub.u16 \t{operands};")),
         "neg.s16" => listed(operands).map(|[to, from]| format!("sub.u16 \t{to}, 0, {from};")),
         "abs.s16" | "abs.s32" | "abs.s64" => absolute(operation.strip_prefix("abs.s")?, operands),
-        "bfe.s32" | "bfe.s64" => signed_field(operation.strip_prefix("bfe.s")?, operands),
+        "bfe.s32" | "bfe.u32" => field(operation == "bfe.s32", operands),
+        "mov.b32" => halves(operands),
+        "cvt.s16.s8" | "cvt.s8.s32" | "cvt.s8.s64" => signed_byte(operands),
+        "mul.hi.s32" => high_product("s", operands),
+        "mul.hi.u32" => high_product("u", operands),
+        "selp.f32" if operands.contains(NEGATIVE_ZERO) => Some(format!("selp.b32 \t{operands};")),
         _ if operation.starts_with("min.") || operation.starts_with("max.") => {
             extreme(operation, operands)
         }
@@ -120,14 +162,7 @@ fn replacement(line: &str) -> Option<String> {
 
 /// `ptx`, as LLVM writes it, without those instructions.
 pub fn avoid(ptx: &str) -> String {
-    let mut result = String::with_capacity(ptx.len());
-    for line in ptx.lines() {
-        let _ = match replacement(line) {
-            Some(instructions) => writeln!(result, "\t{instructions}"),
-            None => writeln!(result, "{line}"),
-        };
-    }
-    result
+    replace_lines(ptx, replacement)
 }
 
 #[cfg(test)]
@@ -151,18 +186,25 @@ mod tests {
     }
 
     #[test]
-    fn a_signed_field_moves_to_the_top_and_back() {
-        assert_eq!(
-            avoid("\tbfe.s32 \t%r1, %r2, 8, 8;\n\tbfe.s64 \t%rd1, %rd2, 60, 8;"),
-            "\tshl.b32 \t%r1, %r2, 16;\n\tshr.s32 \t%r1, %r1, 24;\n\
-             \tshl.b64 \t%rd1, %rd2, 0;\n\tshr.s64 \t%rd1, %rd1, 60;\n"
-        );
+    fn a_whole_byte_or_half_is_picked_with_its_sign_or_with_zeros() {
+        for (field, digits) in [
+            ("s32 \t%r1, %r2, 8, 8", "0x9991"),
+            ("s32 \t%r1, %r2, 16, 16", "0xbb32"),
+            ("u32 \t%r1, %r2, 24, 8", "0x4443"),
+            ("u32 \t%r1, %r2, 0, 16", "0x4410"),
+        ] {
+            assert_eq!(
+                avoid(&format!("\tbfe.{field};")),
+                format!("\tprmt.b32 \t%r1, %r2, 0, {digits};\n")
+            );
+        }
     }
 
     #[test]
     fn other_instructions_stay() {
         let ptx = "\tst.global.b32 \t[%rd1], %r2;\n\tst.b8 \t[%rd1], 0;\n\tneg.s32 \t%r1, %r2;\n\
-                   \tmin.s32 \t%r1, %r2, 0;\n\tmax.f16 \t%rs1, %rs2, %rs3;\n";
+                   \tmin.s32 \t%r1, %r2, 0;\n\tmax.f16 \t%rs1, %rs2, %rs3;\n\
+                   \tbfe.s32 \t%r1, %r2, 4, 8;\n\tmov.b32 \t%r1, {%rs1, %rs2};\n\tmov.b32 \t{%rs1, _}, %r1;\n";
         assert_eq!(avoid(ptx), ptx);
     }
 }

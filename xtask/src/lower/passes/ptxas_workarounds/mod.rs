@@ -1,6 +1,13 @@
 //! Keeps from NVIDIA's assembler the code that it is known to get wrong.
 
-pub mod conversions;
+mod conversions;
 pub mod exits;
-pub mod instructions;
+mod instructions;
 pub mod masks;
+mod operands;
+mod statements;
+
+/// `ptx`, as LLVM writes it, with the rewrites that only its text allows.
+pub fn rewrite(ptx: &str) -> String {
+    operands::disguise(&instructions::avoid(&conversions::part(ptx)))
+}

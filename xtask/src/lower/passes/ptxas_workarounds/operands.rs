@@ -1,0 +1,110 @@
+//! Rewrites the instructions that NVIDIA's assembler, up to CUDA 13.0 at least, gets wrong only for certain
+//! operands. Each change costs at most an instruction in its machine code.
+//!
+//! - On sm_90 and sm_100 it merges two 32-bit minima or maxima into one of three numbers, and drops the
+//!   negation of an operand. A subtraction or a product is a negation whenever the assembler can work out a
+//!   0 or a -1, as in the first round of a loop.
+//! - It takes the absolute value of an `f32` to be above every negative number, which is false for NaN.
+
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
+
+use super::statements::{functions, listed, parse, replace_lines, split};
+use crate::lower::analysis::graph::closure;
+
+const NEGATIONS: [&str; 5] = ["neg.s32", "sub.s32", "sub.u32", "sub.u16", "mul.lo.s32"];
+
+/// How the operations start whose result may be one of their operands, or that with another sign.
+const COPIES: [&str; 5] = ["mov.", "selp.", "cvt.s32.s16", "cvt.u32.u16", "neg.f32"];
+
+/// The registers of `function` that may hold the result of one of the `operations`.
+fn results<'a>(function: &'a str, operations: &[&str]) -> HashSet<&'a str> {
+    let (mut found, mut copies) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+    for (operation, registers) in function.split([';', '\n']).filter_map(parse) {
+        let Some((&result, sources)) = registers.split_first() else { continue };
+        if operations.contains(&operation) {
+            found.push(result);
+        } else if COPIES.iter().any(|copy| operation.starts_with(copy)) {
+            sources.iter().for_each(|&source| copies.entry(source).or_default().push(result));
+        }
+    }
+    closure(found, |register| copies.get(register).cloned().unwrap_or_default())
+}
+
+/// A minimum or a maximum, with each operand that `may_be_negated` extended and cut again. The assembler
+/// removes those steps, but only after it has merged instructions.
+fn extreme(
+    operation: &str,
+    operands: &str,
+    may_be_negated: impl Fn(&str) -> bool,
+) -> Option<String> {
+    let [to, mut left, mut right] = listed(operands)?;
+    let mut steps = String::new();
+    for (operand, cut) in [(&mut left, "%cut0"), (&mut right, "%cut1")] {
+        if may_be_negated(operand) {
+            steps += &format!("cvt.u64.u32 %long, {operand}; cvt.u32.u64 {cut}, %long;\n\t");
+            *operand = cut;
+        }
+    }
+    let registers = ".reg .b64 %long; .reg .b32 %cut<2>;";
+    (!steps.is_empty())
+        .then(|| format!("{{ {registers} {steps}{operation} \t{to}, {left}, {right}; }}"))
+}
+
+/// A comparison as the negation of its `opposite`, if an operand `may_be_absolute`.
+fn comparison(
+    opposite: &str,
+    operands: &str,
+    may_be_absolute: impl Fn(&str) -> bool,
+) -> Option<String> {
+    let [to, left, right] = listed(operands)?;
+    (may_be_absolute(left) || may_be_absolute(right))
+        .then(|| format!("setp.{opposite}.f32 \t{operands};\n\tnot.pred \t{to}, {to};"))
+}
+
+/// `ptx` with those instructions in forms that the assembler gets right.
+pub fn disguise(ptx: &str) -> String {
+    let in_function = |function| {
+        let negations = LazyCell::new(|| results(function, &NEGATIONS));
+        let absolutes = LazyCell::new(|| results(function, &["abs.f32"]));
+        replace_lines(function, |line| {
+            let (operation, operands) = split(line)?;
+            let opposite = match operation {
+                "min.s32" | "max.s32" | "min.u32" | "max.u32" => {
+                    return extreme(operation, operands, |it| negations.contains(it));
+                }
+                "setp.lt.f32" => "geu",
+                "setp.le.f32" => "gtu",
+                "setp.gt.f32" => "leu",
+                "setp.ge.f32" => "ltu",
+                _ => return None,
+            };
+            comparison(opposite, operands, |it| absolutes.contains(it))
+        })
+    };
+    functions(ptx).map(in_function).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::disguise;
+
+    #[test]
+    fn only_an_operand_that_may_be_negated_is_extended() {
+        let start = "\tneg.s32 \t%r1, %r2;\n\tmov.b32 \t%r3, %r1;\n";
+        let other = "\tmax.s32 \t%r4, %r2, %r3;\n}\n";
+        let ptx = disguise(&format!("{start}{other}{other}"));
+        let steps =
+            "cvt.u64.u32 %long, %r3; cvt.u32.u64 %cut1, %long;\n\tmax.s32 \t%r4, %r2, %cut1; }";
+        assert!(ptx.starts_with(start) && ptx.ends_with(&format!("{steps}\n}}\n{other}")), "{ptx}");
+    }
+
+    #[test]
+    fn only_a_comparison_of_an_absolute_value_is_turned_around() {
+        let start = "\tabs.f32 \t%r1, %r2;\n\tsetp.gt.f32 \t%p1, %r2, %r3;\n";
+        assert_eq!(
+            disguise(&format!("{start}\tsetp.lt.f32 \t%p2, %r3, %r1;\n")),
+            format!("{start}\tsetp.geu.f32 \t%p2, %r3, %r1;\n\tnot.pred \t%p2, %p2;\n")
+        );
+    }
+}
