@@ -126,6 +126,7 @@ fn the_absolute_value_of_nan_is_not_above_a_negative_number() {
     };
     assert_eq!(in_kernel(&[[f32::NAN, 2.0, -1.0], [f32::NAN; 3]], pivot), [1, 3]);
     agree(&[f32::NAN, -3.0, 0.0], |x| (x.abs() >= -2.0, -x.abs() < 1.0));
+    agree(&[(f32::NAN, f32::NAN), (f32::NAN, 1.0)], |(x, y)| x.abs().max(y.abs()) > -1.0);
 }
 
 #[test]
@@ -142,6 +143,18 @@ fn the_high_half_of_a_number_that_was_extended_is_its_extension() {
         &Vec::from_iter(words(1000, 8).into_iter().map(|it| (it as u16, (it >> 16) as u8))),
         mixed,
     );
+}
+
+#[test]
+fn the_high_half_of_a_known_number_is_not_its_low_one() {
+    let pick = |(word, key): (u64, u32)| {
+        let high = (word >> 32) as u32;
+        match word == 255 {
+            true => key.wrapping_add(high) / (key | 1),
+            false => high / (key | 3) + 7,
+        }
+    };
+    assert_eq!(in_kernel(&[(255, 5), (6 << 32, 3)], pick), [1, 9]);
 }
 
 #[test]

@@ -12,6 +12,7 @@
 //! - It merges the extraction of a byte or a half with the conversions around it. That loses the sign's
 //!   extension before an unsigned conversion to a float, and reads the low half for the high one of a number
 //!   that was extended.
+//! - Where a comparison has shown which constant a number is, it takes that constant for the high half too.
 //! - It drops the extension of a byte to 16 bits if that was extended to 64 before.
 //! - It merges the high half of a 32-bit product with a 64-bit subtraction, which then borrows for a zero.
 //! - It takes a choice between -0.0 and 1.0 or -1.0 for the conversion of a truth value, which gives 0.0.
@@ -20,7 +21,9 @@ use std::fmt::Write;
 
 use super::statements::{listed, replace_lines, split};
 
+/// -0.0, and 1.0 and -1.0, as LLVM writes them.
 const NEGATIVE_ZERO: &str = "0f80000000";
+const ONES: [&str; 2] = ["0f3F800000", "0fBF800000"];
 
 /// The width of one of LLVM's registers, such as `%rd7`.
 fn register_bits(operand: &str) -> Option<u32> {
@@ -67,8 +70,8 @@ fn extreme(operation: &str, operands: &str) -> Option<String> {
     match ty.split_at_checked(1)? {
         (sign @ ("s" | "u"), "16") => Some(wide_extreme(which, sign, [to, left, right])),
         (sign @ ("s" | "u"), "16x2") => {
-            let left = halves(&format!("{{%half0, %half1}}, {left}"))?;
-            let right = halves(&format!("{{%half2, %half3}}, {right}"))?;
+            let left = halves(32, ["%half0", "%half1", left]);
+            let right = halves(32, ["%half2", "%half3", right]);
             let [low, high] = [["%half0", "%half0", "%half2"], ["%half1", "%half1", "%half3"]]
                 .map(|halves| wide_extreme(which, sign, halves));
             Some(format!(
@@ -110,16 +113,20 @@ fn field(is_signed: bool, operands: &str) -> Option<String> {
     Some(format!("prmt.b32 \t{to}, {from}, 0, {:#x};", (0..4).map(digit).sum::<u32>()))
 }
 
-/// The `operands` of a move that splits a number into halves, with a shift for the high one.
-fn halves(operands: &str) -> Option<String> {
-    let [low, high, from] = listed(operands.strip_prefix('{')?)?;
-    let low = if low == "_" { String::new() } else { format!("cvt.u16.u32 {low}, %whole; ") };
-    (high != "_").then(|| {
-        format!(
-            "{{ .reg .b32 %whole; mov.b32 %whole, {from}; {low}\n\t\
-             shr.u32 \t%whole, %whole, 16; cvt.u16.u32 {high}, %whole; }}"
-        )
-    })
+/// Splits a number of so many `bits` into halves, with a shift for the high one. The low one may be `_`.
+fn halves(bits: u32, [low, high, from]: [&str; 3]) -> String {
+    let (half, cut) = (bits / 2, format!("cvt.u{}.u{bits}", bits / 2));
+    let low = if low == "_" { String::new() } else { format!(" {cut} {low}, %whole;") };
+    format!(
+        "{{ .reg .b{bits} %whole; mov.b{bits} %whole, {from};{low}\n\t\
+         shr.u{bits} \t%whole, %whole, {half}; {cut} {high}, %whole; }}"
+    )
+}
+
+/// What replaces a move of so many `bits`, if it takes a number's high half.
+fn unpacking(bits: u32, operands: &str) -> Option<String> {
+    let parts @ [_, high, _] = listed(operands.strip_prefix('{')?)?;
+    (high != "_").then(|| halves(bits, parts))
 }
 
 /// The extension of a byte's sign to 16 bits, by way of 32.
@@ -133,10 +140,21 @@ fn signed_byte(operands: &str) -> Option<String> {
 /// The high half of a product of 32-bit numbers with this `sign`, taken from the whole product.
 fn high_product(sign: &str, operands: &str) -> Option<String> {
     let [to, left, right] = listed(operands)?;
+    let high = halves(64, ["_", to, "%product"]);
     Some(format!(
-        "{{ .reg .b64 %product; mul.wide.{sign}32 %product, {left}, {right};\n\t\
-         mov.b64 \t{{_, {to}}}, %product; }}"
+        "{{ .reg .b64 %product; mul.wide.{sign}32 %product, {left}, {right};\n\t{high} }}"
     ))
+}
+
+/// A choice between floats as one between their bits, if it may be between -0.0 and 1.0 or -1.0.
+fn choice(operands: &str) -> Option<String> {
+    let [_, left, right, _] = listed(operands)?;
+    let is_register = |it: &str| it.starts_with('%');
+    let is_at_risk = |one: &str, zero: &str| match ONES.contains(&one) {
+        true => zero == NEGATIVE_ZERO || is_register(zero),
+        false => zero == NEGATIVE_ZERO && is_register(one),
+    };
+    (is_at_risk(left, right) || is_at_risk(right, left)).then(|| format!("selp.b32 \t{operands};"))
 }
 
 /// What replaces `line`, if it holds such an instruction.
@@ -147,11 +165,12 @@ fn replacement(line: &str) -> Option<String> {
         "neg.s16" => listed(operands).map(|[to, from]| format!("sub.u16 \t{to}, 0, {from};")),
         "abs.s16" | "abs.s32" | "abs.s64" => absolute(operation.strip_prefix("abs.s")?, operands),
         "bfe.s32" | "bfe.u32" => field(operation == "bfe.s32", operands),
-        "mov.b32" => halves(operands),
+        "mov.b32" => unpacking(32, operands),
+        "mov.b64" => unpacking(64, operands),
         "cvt.s16.s8" | "cvt.s8.s32" | "cvt.s8.s64" => signed_byte(operands),
         "mul.hi.s32" => high_product("s", operands),
         "mul.hi.u32" => high_product("u", operands),
-        "selp.f32" if operands.contains(NEGATIVE_ZERO) => Some(format!("selp.b32 \t{operands};")),
+        "selp.f32" => choice(operands),
         _ if operation.starts_with("min.") || operation.starts_with("max.") => {
             extreme(operation, operands)
         }

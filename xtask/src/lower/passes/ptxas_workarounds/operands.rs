@@ -15,7 +15,8 @@ use crate::lower::analysis::graph::closure;
 const NEGATIONS: [&str; 5] = ["neg.s32", "sub.s32", "sub.u32", "sub.u16", "mul.lo.s32"];
 
 /// How the operations start whose result may be one of their operands, or that with another sign.
-const COPIES: [&str; 5] = ["mov.", "selp.", "cvt.s32.s16", "cvt.u32.u16", "neg.f32"];
+const COPIES: [&str; 7] =
+    ["mov.", "selp.", "cvt.s32.s16", "cvt.u32.u16", "neg.f32", "min.f32", "max.f32"];
 
 /// The registers of `function` that may hold the result of one of the `operations`.
 fn results<'a>(function: &'a str, operations: &[&str]) -> HashSet<&'a str> {
