@@ -6,12 +6,15 @@
 use std::collections::HashMap;
 use std::ffi::CStr;
 use std::ptr::null_mut;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Once, OnceLock};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use cust_raw::{CUdevice, CUfunction_attribute};
 use omp_device::abi::{Image, Key, Variant};
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 
 use super::call::{call, get};
 use crate::base::fork::Origin;
@@ -28,8 +31,10 @@ const MOST_THREADS: usize = 16;
 /// The process cannot exit during a compilation, so none that may be needless must take long.
 const MOST_BYTES: usize = 256 << 10;
 
-/// Whether the process is exiting. A thread that compiles ahead holds it for reading.
-static IS_EXITING: RwLock<bool> = RwLock::new(false);
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
+/// The threads that compile ahead, until they are joined.
+static THREADS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
 
 /// The handle of an image's library, unless the driver has refused it.
 type Library = Arc<OnceLock<Option<usize>>>;
@@ -77,18 +82,19 @@ impl Compiler {
         let threads = cores.min(MOST_THREADS).min(line.len());
         let (line, device) = (Arc::new(Mutex::new(line.into_iter())), self.device);
         stop_at_exit();
+        let mut handles = THREADS.lock();
+        handles.extract_if(.., |it| it.is_finished()).for_each(|it| _ = it.join());
         for _ in 0..threads {
             let line = line.clone();
             let work = move || {
                 while let Some((image, library)) = { line.lock().next() } {
-                    let is_exiting = IS_EXITING.read();
-                    if !*is_exiting {
+                    if !IS_EXITING.load(SeqCst) {
                         library.get_or_init(|| compile(image.ptx, image.name, device).ok());
                     }
                 }
             };
             // Without the thread, each is compiled when it is needed.
-            let _ = std::thread::Builder::new().name("omp-compiler".into()).spawn(work);
+            handles.extend(std::thread::Builder::new().name("omp-compiler".into()).spawn(work));
         }
     }
 }
@@ -109,12 +115,14 @@ fn compile(ptx: &CStr, entry: &CStr, device: CUdevice) -> Outcome<usize> {
     }
 }
 
-/// Has the process wait for the compilations that have begun before the driver shuts down.
+/// Has the process wait for the compilations that have begun before the driver shuts down. It waits for their
+/// threads to end too, since the driver runs code of its own there.
 fn stop_at_exit() {
     static ORIGIN: OnceLock<Origin> = OnceLock::new();
     extern "C" fn stop() {
         if ORIGIN.get().is_some_and(|origin| !origin.is_inherited()) {
-            *IS_EXITING.write() = true;
+            IS_EXITING.store(true, SeqCst);
+            THREADS.lock().drain(..).for_each(|it| _ = it.join());
         }
     }
     static ONCE: Once = Once::new();
