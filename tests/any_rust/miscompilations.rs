@@ -158,6 +158,23 @@ fn the_high_half_of_a_known_number_is_not_its_low_one() {
 }
 
 #[test]
+fn the_complement_of_a_known_number_is_not_that_number() {
+    macro_rules! check {
+        ($($ty:ident)*) => {$(
+            let pick = |(word, key): ($ty, $ty)| {
+                let rest = !word;
+                match word == 6 {
+                    true => (key & rest) / (key >> 2 | 1),
+                    false => key % (rest | 3) + 1,
+                }
+            };
+            assert_eq!(in_kernel(&[(6, 15), (!7, 20)], pick), [3, 7]);
+        )*};
+    }
+    check!(u8 u16 u32 u64);
+}
+
+#[test]
 fn a_flag_as_a_float_has_the_bits_of_one() {
     // The assembler goes wrong only in a kernel with a call, which `%` gives it.
     let bits = |(x, y): (i32, i32)| {

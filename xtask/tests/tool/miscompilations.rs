@@ -85,7 +85,7 @@ fn no_operation_has_a_form_that_is_merged_wrongly() {
         assert!(!has(function, operation), "{operation} is in {ptx}");
     }
     let hides_negation =
-        |words: &Vec<&str>| words[0] == "max.s32" && words.iter().any(|it| it.starts_with("%cut"));
+        |words: &Vec<&str>| words[0] == "max.s32" && words.iter().any(|it| it.starts_with("%copy"));
     assert!(statements(function).iter().any(hides_negation), "{ptx}");
 }
 

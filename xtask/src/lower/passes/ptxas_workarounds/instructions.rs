@@ -12,13 +12,16 @@
 //! - It merges the extraction of a byte or a half with the conversions around it. That loses the sign's
 //!   extension before an unsigned conversion to a float, and reads the low half for the high one of a number
 //!   that was extended.
-//! - Where a comparison has shown which constant a number is, it takes that constant for the high half too.
+//! - Where a comparison has shown which constant a number is, it takes that constant for the number's high half
+//!   too, and for its complement. Counting or reversing 64 bits reads the high half.
 //! - It drops the extension of a byte to 16 bits if that was extended to 64 before.
 //! - It merges the high half of a 32-bit product with a 64-bit subtraction, which then borrows for a zero.
 //! - It takes a choice between -0.0 and 1.0 or -1.0 for the conversion of a truth value, which gives 0.0.
+//!   It also takes a choice of -0.0 to be its own absolute value.
 
 use std::fmt::Write;
 
+use super::copies::with_copies;
 use super::statements::{listed, replace_lines, split};
 
 /// -0.0, and 1.0 and -1.0, as LLVM writes them.
@@ -146,13 +149,11 @@ fn high_product(sign: &str, operands: &str) -> Option<String> {
     ))
 }
 
-/// A choice between floats as one between their bits, if it may be between -0.0 and 1.0 or -1.0.
+/// A choice between floats as one between their bits, if it is of -0.0, or of 1.0 or -1.0 and what may be that.
 fn choice(operands: &str) -> Option<String> {
     let [_, left, right, _] = listed(operands)?;
-    let is_register = |it: &str| it.starts_with('%');
-    let is_at_risk = |one: &str, zero: &str| match ONES.contains(&one) {
-        true => zero == NEGATIVE_ZERO || is_register(zero),
-        false => zero == NEGATIVE_ZERO && is_register(one),
+    let is_at_risk = |first: &str, second: &str| {
+        first == NEGATIVE_ZERO || ONES.contains(&first) && second.starts_with('%')
     };
     (is_at_risk(left, right) || is_at_risk(right, left)).then(|| format!("selp.b32 \t{operands};"))
 }
@@ -170,6 +171,10 @@ fn replacement(line: &str) -> Option<String> {
         "cvt.s16.s8" | "cvt.s8.s32" | "cvt.s8.s64" => signed_byte(operands),
         "mul.hi.s32" => high_product("s", operands),
         "mul.hi.u32" => high_product("u", operands),
+        "not.b16" | "not.b32" | "not.b64" | "popc.b64" | "clz.b64" | "brev.b64" => {
+            let ([to, from], (_, bits)) = (listed(operands)?, operation.split_once(".b")?);
+            with_copies(operation, to, &[from], bits.parse().ok()?, |_| true)
+        }
         "selp.f32" => choice(operands),
         _ if operation.starts_with("min.") || operation.starts_with("max.") => {
             extreme(operation, operands)

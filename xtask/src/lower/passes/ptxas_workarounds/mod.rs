@@ -1,6 +1,7 @@
 //! Keeps from NVIDIA's assembler the code that it is known to get wrong.
 
 mod conversions;
+mod copies;
 pub mod exits;
 mod instructions;
 pub mod masks;

@@ -9,13 +9,15 @@
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
+use super::copies::with_copies;
 use super::statements::{functions, listed, parse, replace_lines, split};
 use crate::lower::analysis::graph::closure;
 
-const NEGATIONS: [&str; 5] = ["neg.s32", "sub.s32", "sub.u32", "sub.u16", "mul.lo.s32"];
+const NEGATIONS: [&str; 6] =
+    ["neg.s32", "sub.s32", "sub.u32", "sub.u16", "mul.lo.s32", "mul.wide.s16"];
 
 /// How the operations start whose result may be one of their operands, or that with another sign.
-const COPIES: [&str; 7] =
+const PASSING_ON: [&str; 7] =
     ["mov.", "selp.", "cvt.s32.s16", "cvt.u32.u16", "neg.f32", "min.f32", "max.f32"];
 
 /// The registers of `function` that may hold the result of one of the `operations`.
@@ -25,31 +27,11 @@ fn results<'a>(function: &'a str, operations: &[&str]) -> HashSet<&'a str> {
         let Some((&result, sources)) = registers.split_first() else { continue };
         if operations.contains(&operation) {
             found.push(result);
-        } else if COPIES.iter().any(|copy| operation.starts_with(copy)) {
+        } else if PASSING_ON.iter().any(|copy| operation.starts_with(copy)) {
             sources.iter().for_each(|&source| copies.entry(source).or_default().push(result));
         }
     }
     closure(found, |register| copies.get(register).cloned().unwrap_or_default())
-}
-
-/// A minimum or a maximum, with each operand that `may_be_negated` extended and cut again. The assembler
-/// removes those steps, but only after it has merged instructions.
-fn extreme(
-    operation: &str,
-    operands: &str,
-    may_be_negated: impl Fn(&str) -> bool,
-) -> Option<String> {
-    let [to, mut left, mut right] = listed(operands)?;
-    let mut steps = String::new();
-    for (operand, cut) in [(&mut left, "%cut0"), (&mut right, "%cut1")] {
-        if may_be_negated(operand) {
-            steps += &format!("cvt.u64.u32 %long, {operand}; cvt.u32.u64 {cut}, %long;\n\t");
-            *operand = cut;
-        }
-    }
-    let registers = ".reg .b64 %long; .reg .b32 %cut<2>;";
-    (!steps.is_empty())
-        .then(|| format!("{{ {registers} {steps}{operation} \t{to}, {left}, {right}; }}"))
 }
 
 /// A comparison as the negation of its `opposite`, if an operand `may_be_absolute`.
@@ -72,7 +54,10 @@ pub fn disguise(ptx: &str) -> String {
             let (operation, operands) = split(line)?;
             let opposite = match operation {
                 "min.s32" | "max.s32" | "min.u32" | "max.u32" => {
-                    return extreme(operation, operands, |it| negations.contains(it));
+                    let [to, left, right] = listed(operands)?;
+                    return with_copies(operation, to, &[left, right], 32, |it| {
+                        negations.contains(it)
+                    });
                 }
                 "setp.lt.f32" => "geu",
                 "setp.le.f32" => "gtu",
@@ -91,12 +76,12 @@ mod tests {
     use super::disguise;
 
     #[test]
-    fn only_an_operand_that_may_be_negated_is_extended() {
+    fn only_an_operand_that_may_be_negated_is_copied() {
         let start = "\tneg.s32 \t%r1, %r2;\n\tmov.b32 \t%r3, %r1;\n";
         let other = "\tmax.s32 \t%r4, %r2, %r3;\n}\n";
         let ptx = disguise(&format!("{start}{other}{other}"));
         let steps =
-            "cvt.u64.u32 %long, %r3; cvt.u32.u64 %cut1, %long;\n\tmax.s32 \t%r4, %r2, %cut1; }";
+            "cvt.u64.u32 %long, %r3; cvt.u32.u64 %copy1, %long;\n\tmax.s32 \t%r4, %r2, %copy1; }";
         assert!(ptx.starts_with(start) && ptx.ends_with(&format!("{steps}\n}}\n{other}")), "{ptx}");
     }
 
