@@ -113,6 +113,10 @@ fn a_negated_flag_is_a_negative_zero() {
     assert_eq!(Vec::from_iter(bits), [0x8000_0000, 0xbf80_0000]);
     agree(&[(2.0, 1.0), (1.0, 2.0)], |(x, y): (f32, f32)| x / if x < y { 1.0 } else { -0.0 });
     agree(&[(2, 1), (1, 2)], |(x, y): (i32, i32)| x as f32 / if x < y { -1.0 } else { -0.0 });
+    agree(&[(2, 1), (1, 2)], |(x, y): (i32, i32)| {
+        let step = if x < y { -1.0f32 } else { 0.0 };
+        (step, step as u64)
+    });
 }
 
 #[test]
@@ -172,6 +176,15 @@ fn the_complement_of_a_known_number_is_not_that_number() {
         )*};
     }
     check!(u8 u16 u32 u64);
+}
+
+#[test]
+#[expect(clippy::manual_clamp, reason = "`clamp` keeps NaN")]
+fn the_order_of_a_minimum_and_a_maximum_decides_what_nan_gives() {
+    let all = [f32::NAN, -2.0, 0.25, 7.0];
+    assert_eq!(in_kernel(&all, |x| x.min(1.0).max(0.0)), [1.0, 0.0, 0.25, 1.0]);
+    assert_eq!(in_kernel(&all, |x| x.max(0.0).min(1.0)), [0.0, 0.0, 0.25, 1.0]);
+    assert_eq!(in_kernel(&all.map(f64::from), |x| x.min(1.0).max(0.0)), [1.0, 0.0, 0.25, 1.0]);
 }
 
 #[test]

@@ -7,12 +7,12 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use super::statements::{functions, parse};
+use super::statements::{self, functions, parse};
 
 /// The registers of `function` that an instruction reads as integers, directly or through copies.
 fn integers(function: &str) -> HashSet<&str> {
     let (mut found, mut copies) = (HashSet::new(), Vec::new());
-    for (operation, registers) in function.lines().filter_map(parse) {
+    for (operation, registers) in statements::all(function) {
         let Some((&result, sources)) = registers.split_first() else { continue };
         if operation.starts_with("mov.") || operation.starts_with("selp.") {
             copies.extend(sources.iter().map(|&source| (result, source)));
@@ -36,7 +36,7 @@ fn converted(line: &str) -> Option<(&str, &str)> {
         .then_some((*registers.first()?, float))
 }
 
-/// `ptx`, as LLVM writes it, with an addition after each such conversion.
+/// `ptx` with an addition after each such conversion.
 pub fn part(ptx: &str) -> String {
     let mut result = String::with_capacity(ptx.len());
     for function in functions(ptx) {

@@ -12,21 +12,22 @@
 //! - It merges the extraction of a byte or a half with the conversions around it. That loses the sign's
 //!   extension before an unsigned conversion to a float, and reads the low half for the high one of a number
 //!   that was extended.
-//! - Where a comparison has shown which constant a number is, it takes that constant for the number's high half
-//!   too, and for its complement. Counting or reversing 64 bits reads the high half.
+//! - Where a comparison has shown which constant a number is, it takes that constant for the number's
+//!   high half too, and for its complement. Counting or reversing 64 bits reads the high half.
 //! - It drops the extension of a byte to 16 bits if that was extended to 64 before.
 //! - It merges the high half of a 32-bit product with a 64-bit subtraction, which then borrows for a zero.
-//! - It takes a choice between -0.0 and 1.0 or -1.0 for the conversion of a truth value, which gives 0.0.
-//!   It also takes a choice of -0.0 to be its own absolute value.
+//! - It takes a choice between a zero and 1.0 or -1.0 for a converted truth value. That makes 0.0 of -0.0,
+//!   and casts -1.0 to the largest unsigned number. It also takes a chosen -0.0 to have no sign.
 
 use std::fmt::Write;
 
 use super::copies::with_copies;
 use super::statements::{listed, replace_lines, split};
 
-/// -0.0, and 1.0 and -1.0, as LLVM writes them.
-const NEGATIVE_ZERO: &str = "0f80000000";
-const ONES: [&str; 2] = ["0f3F800000", "0fBF800000"];
+/// These floats, as LLVM writes them.
+const ONE: &str = "0f3F800000";
+const MINUS_ONE: &str = "0fBF800000";
+const MINUS_ZERO: &str = "0f80000000";
 
 /// The width of one of LLVM's registers, such as `%rd7`.
 fn register_bits(operand: &str) -> Option<u32> {
@@ -78,8 +79,7 @@ fn extreme(operation: &str, operands: &str) -> Option<String> {
             let [low, high] = [["%half0", "%half0", "%half2"], ["%half1", "%half1", "%half3"]]
                 .map(|halves| wide_extreme(which, sign, halves));
             Some(format!(
-                "{{ .reg .b16 %half<4>;\n\t\
-                 {left}\n\t{right}\n\t\
+                "{{ .reg .b16 %half<4>;\n\t{left}\n\t{right}\n\t\
                  {low}\n\t{high}\n\tmov.b32 \t{to}, {{%half0, %half1}}; }}"
             ))
         }
@@ -149,11 +149,11 @@ fn high_product(sign: &str, operands: &str) -> Option<String> {
     ))
 }
 
-/// A choice between floats as one between their bits, if it is of -0.0, or of 1.0 or -1.0 and what may be that.
+/// A choice between floats as one between their bits, if it could be taken for a converted truth value.
 fn choice(operands: &str) -> Option<String> {
     let [_, left, right, _] = listed(operands)?;
     let is_at_risk = |first: &str, second: &str| {
-        first == NEGATIVE_ZERO || ONES.contains(&first) && second.starts_with('%')
+        [MINUS_ZERO, MINUS_ONE].contains(&first) || first == ONE && second.starts_with('%')
     };
     (is_at_risk(left, right) || is_at_risk(right, left)).then(|| format!("selp.b32 \t{operands};"))
 }
@@ -175,6 +175,7 @@ fn replacement(line: &str) -> Option<String> {
             let ([to, from], (_, bits)) = (listed(operands)?, operation.split_once(".b")?);
             with_copies(operation, to, &[from], bits.parse().ok()?, |_| true)
         }
+        "xor.b32" => replacement(&format!("not.b32 {};", operands.strip_suffix(", -1")?)),
         "selp.f32" => choice(operands),
         _ if operation.starts_with("min.") || operation.starts_with("max.") => {
             extreme(operation, operands)

@@ -10,5 +10,6 @@ mod statements;
 
 /// `ptx`, as LLVM writes it, with the rewrites that only its text allows.
 pub fn rewrite(ptx: &str) -> String {
-    operands::disguise(&instructions::avoid(&conversions::part(ptx)))
+    // Each may write instructions that those after it must see.
+    conversions::part(&operands::disguise(&instructions::avoid(ptx)))
 }

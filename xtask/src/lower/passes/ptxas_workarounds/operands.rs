@@ -1,16 +1,17 @@
 //! Rewrites the instructions that NVIDIA's assembler, up to CUDA 13.0 at least, gets wrong only for certain
-//! operands. Each change costs at most an instruction in its machine code.
+//! operands. Each change costs at most an instruction or two in its machine code.
 //!
 //! - On sm_90 and sm_100 it merges two 32-bit minima or maxima into one of three numbers, and drops the
 //!   negation of an operand. A subtraction or a product is a negation whenever the assembler can work out a
 //!   0 or a -1, as in the first round of a loop.
 //! - It takes the absolute value of an `f32` to be above every negative number, which is false for NaN.
+//! - It takes a float's minimum with 1, and then its maximum with 0, in the other order. NaN then gives 0.
 
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use super::copies::with_copies;
-use super::statements::{functions, listed, parse, replace_lines, split};
+use super::statements::{self, functions, listed, replace_lines, split};
 use crate::lower::analysis::graph::closure;
 
 const NEGATIONS: [&str; 6] =
@@ -23,7 +24,7 @@ const PASSING_ON: [&str; 7] =
 /// The registers of `function` that may hold the result of one of the `operations`.
 fn results<'a>(function: &'a str, operations: &[&str]) -> HashSet<&'a str> {
     let (mut found, mut copies) = (Vec::new(), HashMap::<_, Vec<_>>::new());
-    for (operation, registers) in function.split([';', '\n']).filter_map(parse) {
+    for (operation, registers) in statements::all(function) {
         let Some((&result, sources)) = registers.split_first() else { continue };
         if operations.contains(&operation) {
             found.push(result);
@@ -34,14 +35,10 @@ fn results<'a>(function: &'a str, operations: &[&str]) -> HashSet<&'a str> {
     closure(found, |register| copies.get(register).cloned().unwrap_or_default())
 }
 
-/// A comparison as the negation of its `opposite`, if an operand `may_be_absolute`.
-fn comparison(
-    opposite: &str,
-    operands: &str,
-    may_be_absolute: impl Fn(&str) -> bool,
-) -> Option<String> {
+/// A comparison as the negation of its `opposite`, if an operand is one of the `absolutes`.
+fn comparison(opposite: &str, operands: &str, absolutes: &HashSet<&str>) -> Option<String> {
     let [to, left, right] = listed(operands)?;
-    (may_be_absolute(left) || may_be_absolute(right))
+    (absolutes.contains(left) || absolutes.contains(right))
         .then(|| format!("setp.{opposite}.f32 \t{operands};\n\tnot.pred \t{to}, {to};"))
 }
 
@@ -50,22 +47,23 @@ pub fn disguise(ptx: &str) -> String {
     let in_function = |function| {
         let negations = LazyCell::new(|| results(function, &NEGATIONS));
         let absolutes = LazyCell::new(|| results(function, &["abs.f32"]));
+        let minima = LazyCell::new(|| results(function, &["min.f32", "min.f64"]));
         replace_lines(function, |line| {
             let (operation, operands) = split(line)?;
-            let opposite = match operation {
-                "min.s32" | "max.s32" | "min.u32" | "max.u32" => {
-                    let [to, left, right] = listed(operands)?;
-                    return with_copies(operation, to, &[left, right], 32, |it| {
-                        negations.contains(it)
-                    });
-                }
-                "setp.lt.f32" => "geu",
-                "setp.le.f32" => "gtu",
-                "setp.gt.f32" => "leu",
-                "setp.ge.f32" => "ltu",
-                _ => return None,
+            let hide = |bits, registers: &HashSet<&str>| {
+                let [to, left, right] = listed(operands)?;
+                with_copies(operation, to, &[left, right], bits, |it| registers.contains(it))
             };
-            comparison(opposite, operands, |it| absolutes.contains(it))
+            match operation {
+                "min.s32" | "max.s32" | "min.u32" | "max.u32" => hide(32, &negations),
+                "max.f32" => hide(32, &minima),
+                "max.f64" => hide(64, &minima),
+                "setp.lt.f32" => comparison("geu", operands, &absolutes),
+                "setp.le.f32" => comparison("gtu", operands, &absolutes),
+                "setp.gt.f32" => comparison("leu", operands, &absolutes),
+                "setp.ge.f32" => comparison("ltu", operands, &absolutes),
+                _ => None,
+            }
         })
     };
     functions(ptx).map(in_function).collect()

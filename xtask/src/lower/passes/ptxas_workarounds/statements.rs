@@ -12,6 +12,11 @@ pub fn parse(statement: &str) -> Option<(&str, Vec<&str>)> {
     Some((operation, words.filter(|word| word.starts_with('%')).collect()))
 }
 
+/// Each statement of `function`, as [`parse`] gives it.
+pub fn all(function: &str) -> impl Iterator<Item = (&str, Vec<&str>)> {
+    function.split([';', '\n']).filter_map(parse)
+}
+
 /// The operation on `line`, and the text of its operands.
 pub fn split(line: &str) -> Option<(&str, &str)> {
     let (operation, operands) = line.trim().strip_suffix(';')?.split_once(char::is_whitespace)?;
