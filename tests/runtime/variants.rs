@@ -56,8 +56,10 @@ fn adjacent_loops_are_one_launch_if_their_ranges_are_equal() {
     });
     let counts =
         ["launch 100 ", "launch 70 ", "launch 60 ", "upload"].map(|it| log.matches(it).count());
-    assert_eq!(counts, [1, 1, 1, 1], "{log}");
-    assert_eq!(log.matches("launch adjacent loop 1 too").count(), 1, "{log}");
+    // With debug assertions any kernel may panic, since it checks its pointers.
+    let fused = usize::from(!cfg!(debug_assertions));
+    assert_eq!(counts, [2 - fused, 1, 1, 1], "{log}");
+    assert_eq!(log.matches("launch adjacent loop 1 too").count(), fused, "{log}");
 }
 
 #[test]
