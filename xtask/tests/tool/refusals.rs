@@ -67,7 +67,7 @@ refused! {
     chosen_by_types: "`rand`, which is not written in Rust", "nohost";
     assembly: "run inline assembly", "nohost";
     intrinsic: "the CPU intrinsic `llvm.x86.rdtsc`", "nohost";
-    unasked: "the CPU intrinsic `llvm.x86.bmi.pext.32`", "nohost";
+    unasked: "the CPU intrinsic `llvm.x86.bmi.bextr.32`", "nohost";
     like_a_cache: "the mutable static `refused::like_a_cache::STORAGE`", "copy its value";
     in_a_crate: "use a thread-local", "inside the crate `fastrand`";
     chosen_by_features: "capture a `Cipher`", "make that value inside the loop";
