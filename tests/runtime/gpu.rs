@@ -154,7 +154,7 @@ fn a_sort_in_a_kernel_reserves_little() {
     }
     on_gpu(&[], || {
         let mut rows = [std::array::from_fn(|at| at as u32 * 7919 % 307)];
-        reserves_at_most(600, || sort_each(&mut rows));
+        reserves_at_most(599, || sort_each(&mut rows));
         assert!(rows[0].is_sorted());
     });
 }
@@ -175,7 +175,7 @@ fn a_long_loop_reserves_the_variables_of_one_iteration() {
     }
     on_gpu(&[], || {
         let mut words = Vec::from_iter(0..1 << 20);
-        reserves_at_most(1000, || medians(&mut words));
+        reserves_at_most(999, || medians(&mut words));
         assert!((0..1 << 20).step_by(999).all(|at| words[at as usize] == median(at)));
     });
 }
