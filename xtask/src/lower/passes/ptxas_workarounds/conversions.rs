@@ -4,14 +4,14 @@
 //! truth value. It overlooks that the second may read the first's float as an integer, so the bits of
 //! 1.0 become 1. Adding zero parts the two, and changes no float that came from an integer.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::fmt::Write;
 
-use super::statements::{self, functions, parse};
+use super::statements::{self, follow, functions, parse, replace_lines};
 
 /// The registers of `function` that an instruction reads as integers, directly or through copies.
 fn integers(function: &str) -> HashSet<&str> {
-    let (mut found, mut copies) = (HashSet::new(), Vec::new());
+    let (mut found, mut copies) = (Vec::new(), Vec::new());
     for (operation, registers) in statements::all(function) {
         let Some((&result, sources)) = registers.split_first() else { continue };
         if operation.starts_with("mov.") || operation.starts_with("selp.") {
@@ -22,10 +22,7 @@ fn integers(function: &str) -> HashSet<&str> {
             found.extend(sources);
         }
     }
-    while let Some(at) = copies.iter().position(|(copy, _)| found.contains(copy)) {
-        found.insert(copies.swap_remove(at).1);
-    }
-    found
+    follow(found, copies)
 }
 
 /// If `line` converts an integer to a float, the register and the type of that.
@@ -38,17 +35,14 @@ fn converted(line: &str) -> Option<(&str, &str)> {
 
 /// `ptx` with an addition after each such conversion.
 pub fn part(ptx: &str) -> String {
-    let mut result = String::with_capacity(ptx.len());
-    for function in functions(ptx) {
-        let integers = std::cell::LazyCell::new(|| integers(function));
-        for line in function.split_inclusive('\n') {
-            result.push_str(line);
-            if let Some((float, ty)) = converted(line).filter(|(it, _)| integers.contains(it)) {
-                let _ = writeln!(result, "\tadd.rn.{ty} \t{float}, {float}, 0.0;");
-            }
-        }
-    }
-    result
+    let in_function = |function| {
+        let integers = LazyCell::new(|| integers(function));
+        replace_lines(function, |line| {
+            let (float, ty) = converted(line).filter(|(it, _)| integers.contains(it))?;
+            Some(format!("{}\n\tadd.rn.{ty} \t{float}, {float}, 0.0;", line.trim_start()))
+        })
+    };
+    functions(ptx).map(in_function).collect()
 }
 
 #[cfg(test)]

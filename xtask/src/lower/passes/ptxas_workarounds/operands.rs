@@ -8,11 +8,10 @@
 //! - It takes a float's minimum with 1, and then its maximum with 0, in the other order. NaN then gives 0.
 
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::copies::with_copies;
-use super::statements::{self, functions, listed, replace_lines, split};
-use crate::lower::analysis::graph::closure;
+use super::statements::{self, follow, functions, listed, replace_lines, split};
 
 const NEGATIONS: [&str; 6] =
     ["neg.s32", "sub.s32", "sub.u32", "sub.u16", "mul.lo.s32", "mul.wide.s16"];
@@ -23,16 +22,16 @@ const PASSING_ON: [&str; 7] =
 
 /// The registers of `function` that may hold the result of one of the `operations`.
 fn results<'a>(function: &'a str, operations: &[&str]) -> HashSet<&'a str> {
-    let (mut found, mut copies) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+    let (mut found, mut copies) = (Vec::new(), Vec::new());
     for (operation, registers) in statements::all(function) {
         let Some((&result, sources)) = registers.split_first() else { continue };
         if operations.contains(&operation) {
             found.push(result);
         } else if PASSING_ON.iter().any(|copy| operation.starts_with(copy)) {
-            sources.iter().for_each(|&source| copies.entry(source).or_default().push(result));
+            copies.extend(sources.iter().map(|&source| (source, result)));
         }
     }
-    closure(found, |register| copies.get(register).cloned().unwrap_or_default())
+    follow(found, copies)
 }
 
 /// A comparison as the negation of its `opposite`, if an operand is one of the `absolutes`.

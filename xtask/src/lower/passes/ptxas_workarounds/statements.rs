@@ -1,5 +1,9 @@
 //! Reads the statements of PTX, as far as the rewrites need.
 
+use std::collections::{HashMap, HashSet};
+
+use crate::lower::analysis::graph::closure;
+
 /// The pieces of `ptx` that each end with a function. Registers are numbered anew in each.
 pub fn functions(ptx: &str) -> impl Iterator<Item = &str> {
     ptx.split_inclusive("\n}\n")
@@ -15,6 +19,13 @@ pub fn parse(statement: &str) -> Option<(&str, Vec<&str>)> {
 /// Each statement of `function`, as [`parse`] gives it.
 pub fn all(function: &str) -> impl Iterator<Item = (&str, Vec<&str>)> {
     function.split([';', '\n']).filter_map(parse)
+}
+
+/// These `registers`, and all to which the `links` lead from them.
+pub fn follow<'a>(registers: Vec<&'a str>, links: Vec<(&'a str, &'a str)>) -> HashSet<&'a str> {
+    let mut next = HashMap::<_, Vec<_>>::new();
+    links.into_iter().for_each(|(from, to)| next.entry(from).or_default().push(to));
+    closure(registers, |register| next.get(register).into_iter().flatten().copied())
 }
 
 /// The operation on `line`, and the text of its operands.
